@@ -1,0 +1,40 @@
+"""A number that travels with its 95% interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+Z95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """NaN stands for undefined, in the value or in the interval alone."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+
+
+def wilson(share: float, size: float) -> Estimate:
+    """Wilson's score interval for a share of `size` patients; `size` may be an effective one."""
+    if not size > 0:
+        return Estimate(math.nan)
+    spread = Z95**2 / size
+    centre = (share + spread / 2) / (1 + spread)
+    half = math.sqrt(max(spread * share * (1 - share), 0) + spread**2 / 4) / (1 + spread)
+    return Estimate(float(share), max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0))
+
+
+def proportion(hit: np.ndarray, weight: np.ndarray | None = None) -> Estimate:
+    """The share of hits. Weights are not counts: the sandwich variance sets the interval's effective size."""
+    weight = np.ones(len(hit)) if weight is None else weight
+    total = weight.sum()
+    if total == 0:
+        return Estimate(math.nan)
+    share = float(np.clip(weight @ hit / total, 0, 1))
+    if share * (1 - share) < 1e-12:
+        return wilson(share, total**2 / (weight @ weight))
+    variance = np.sum((weight * (hit - share)) ** 2) / total**2
+    return wilson(share, share * (1 - share) / variance)

@@ -1,0 +1,102 @@
+"""The one way in which long work runs: as short tasks, here or on a pool of processes."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from diabcore.errors import Cancelled
+
+T = TypeVar("T")
+
+WORKERS = min(os.cpu_count() or 1, 8)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_pool_lock = threading.Lock()
+
+
+def _yield_to_pages() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+
+def process_pool() -> Executor:
+    """The server-wide pool. loky replaces it if a worker dies, and retires workers that sit idle."""
+    from joblib.externals.loky import get_reusable_executor
+
+    with _pool_lock:
+        return get_reusable_executor(WORKERS, timeout=900, initializer=_yield_to_pages, env=_ONE_THREAD)
+
+
+@dataclass
+class Work:
+    """Where one job's tasks run, how far it has come, and whether it is still wanted."""
+
+    pool: Callable[[], Executor] = process_pool
+    width: int = WORKERS  # tasks in flight: few, so that jobs take turns and a cancel acts soon
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    done: float = 0.0
+    share: float = 1.0  # of the whole job, for the loop that is now running
+
+
+_work: ContextVar[Work | None] = ContextVar("work", default=None)
+
+
+@contextmanager
+def parallel(work: Work | None = None) -> Iterator[Work]:
+    """Inside this block, long work uses a pool of processes. The results are the same."""
+    work = work or Work()
+    token = _work.set(work)
+    try:
+        yield work
+    finally:
+        _work.reset(token)
+
+
+def steps(items: Iterable[T]) -> Iterator[T]:
+    """Loop over the parts of a job, giving each an equal share of its progress, until it is cancelled."""
+    parts, work = list(items), _work.get() or Work()
+    start, whole = work.done, work.share
+    try:
+        for position, part in enumerate(parts):
+            if work.cancelled.is_set():
+                raise Cancelled
+            work.done, work.share = start + whole * position / len(parts), whole / len(parts)
+            yield part
+    finally:
+        work.done, work.share = start + whole, whole
+
+
+def run_tasks(function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> list[T]:
+    """`function(*each)` for each tuple, in order. The function is module-level and takes seconds at most."""
+    work = _work.get()
+    if work is None:
+        return [function(*each) for each in arguments]
+    futures: list[Future[T]] = []
+    running: set[Future[T]] = set()
+    try:
+        for each in steps(arguments):
+            futures.append(work.pool().submit(function, *each))
+            running = _wait_until_fewer(running | {futures[-1]}, work.width, work)
+        _wait_until_fewer(running, 1, work)
+        return [future.result() for future in futures]
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def run_task(function: Callable[..., T], *arguments: Any) -> T:
+    return run_tasks(function, [arguments])[0]
+
+
+def _wait_until_fewer(running: set[Future[T]], limit: int, work: Work) -> set[Future[T]]:
+    while len(running) >= limit:
+        if work.cancelled.is_set():
+            raise Cancelled
+        finished, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+        for future in finished:
+            future.result()  # a failure stops the job at once
+    return running

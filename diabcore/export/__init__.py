@@ -1,0 +1,1 @@
+"""The report, the handout and the workbook."""

@@ -1,0 +1,54 @@
+"""One palette and one plotly template. Text and grid colours suit a light or a dark page."""
+
+import html
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Okabe and Ito's colour-blind-safe palette.
+BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
+GREY = "#8A949E"
+PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
+EVENT, NO_EVENT = VERMILION, SKY
+MODEL_COLOURS = dict(zip(("logistic", "tree", "fcp", "forest", "svm", "bayes"), PALETTE, strict=False))
+INK = "#1C2733"
+FONT = "Source Sans, Helvetica, Arial, sans-serif"
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtons": [["toImage", "resetScale2d"]],
+}
+
+_AXIS = {
+    "gridcolor": "rgba(138,148,158,0.2)",
+    "linecolor": GREY,
+    "tickcolor": GREY,
+    "showline": True,
+    "ticks": "outside",
+    "zeroline": False,
+    "automargin": True,
+}
+_TEMPLATE = {
+    "layout": {
+        "font": {"family": FONT, "size": 14, "color": INK},
+        "colorway": PALETTE,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "margin": {"l": 10, "r": 15, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def figure(x: str = "", y: str = "", height: int = 400, **layout: Any) -> go.Figure:
+    """An empty figure in the house style; `x` and `y` are the axis titles, taken literally."""
+    axes = {"xaxis_title_text": plain(x), "yaxis_title_text": plain(y)}
+    return go.Figure(layout={"template": _TEMPLATE, "height": height, **axes, **layout})
+
+
+def plain(text: str) -> str:
+    """Users' text, safe from plotly's tags, entities, templates and TeX."""
+    return html.escape(text, quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")

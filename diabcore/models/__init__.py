@@ -1,0 +1,1 @@
+"""The tree, logistic regression, FCP and the comparison learners."""

@@ -1,0 +1,1 @@
+"""The settings, the analysis they define, and what is saved from it."""

@@ -1,0 +1,1 @@
+"""Browser state, background jobs and widgets: the only part that imports streamlit."""
