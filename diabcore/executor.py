@@ -14,7 +14,10 @@ from diabcore.errors import Cancelled
 T = TypeVar("T")
 
 WORKERS = min(os.cpu_count() or 1, 8)
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+WORKER_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "PYTHONWARNINGS": "ignore",  # a library's warning may quote a patient's value
+}
 _pool_lock = threading.Lock()
 
 
@@ -28,7 +31,9 @@ def process_pool() -> Executor:
     from joblib.externals.loky import get_reusable_executor
 
     with _pool_lock:
-        return get_reusable_executor(WORKERS, timeout=900, initializer=_yield_to_pages, env=_ONE_THREAD)
+        return get_reusable_executor(
+            WORKERS, timeout=900, initializer=_yield_to_pages, env=WORKER_ENVIRONMENT
+        )
 
 
 @dataclass

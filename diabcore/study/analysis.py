@@ -1,0 +1,96 @@
+"""A file and a study, and the stages from the file to each target's cohort."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, TypeVar
+
+from diabcore.data.cohort import Cohort, Patients, build_cohort, select_patients
+from diabcore.data.imputation import impute
+from diabcore.data.meaning import Described, apply_meaning
+from diabcore.data.reading.table import Table, read_table
+from diabcore.data.samples import Sample, samples
+from diabcore.data.settings import Target
+from diabcore.data.source import Source
+from diabcore.errors import InputError
+from diabcore.study.stage import Stage, Store, key_of
+from diabcore.study.study import Study
+
+T = TypeVar("T")
+
+_SAMPLE_RESULTS = Store(300_000_000)  # the samples are public, so every tab may share their results
+
+
+@dataclass(frozen=True)
+class Analysis:
+    source: Source
+    study: Study
+    store: Store = field(default_factory=Store)
+    sample: Sample | None = None
+
+    @property
+    def name(self) -> str:
+        return self.study.name or PurePath(self.source.name).stem
+
+    @property
+    def key(self) -> str:
+        return key_of(self.source, self.study)
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return self.study.targets
+
+    def changed(self, **settings: Any) -> "Analysis":
+        return Analysis(self.source, self.study.replace(**settings), self.store, self.sample)
+
+    def stage(self, function: Callable[..., T], *arguments: Any) -> Stage[T]:
+        return Stage(self.store, function, *arguments)
+
+    @cached_property
+    def table(self) -> Stage[Table]:
+        return self.stage(read_table, self.source, self.study.reading)
+
+    @cached_property
+    def described(self) -> Stage[Described]:
+        return self.stage(apply_meaning, self.table, self.study.variables)
+
+    @cached_property
+    def patients(self) -> Stage[Patients]:
+        return self.stage(select_patients, self.described, self.study.population, self.study.outcomes)
+
+    def cohort(self, target: Target) -> Stage[Cohort]:
+        study = self.study
+        complete_only = study.imputation.method == "complete"
+        return self.stage(
+            build_cohort, self.patients, study.outcomes, target, study.predictors, complete_only
+        )
+
+    def imputed(self, target: Target) -> Stage[Cohort]:
+        return self.stage(impute, self.cohort(target), self.study.imputation, self.study.seed)
+
+    def refusal(self, target: Target) -> str | None:
+        """Why this target cannot be analysed, if it cannot."""
+        try:
+            self.cohort(target).get()
+        except InputError as error:
+            return str(error)
+        return None
+
+    def first_usable(self, preferred: Target | None = None) -> Target:
+        """`preferred` or else the first target that has a cohort. With none, the first one's refusal."""
+        if not self.targets:
+            raise InputError("Choose an outcome.")
+        ranked = sorted(self.targets, key=lambda target: target != preferred)
+        usable = next((target for target in ranked if self.refusal(target) is None), None)
+        if usable is None:
+            raise InputError(self.refusal(ranked[0]))
+        return usable
+
+
+def open_sample(key: str | None = None) -> Analysis:
+    """A shipped sample with its ready study; the default one if none is named."""
+    sample = samples()[key or next(iter(samples()))]
+    return Analysis(
+        sample.source(), Study.parse({"name": sample.title, **sample.study}), _SAMPLE_RESULTS, sample
+    )

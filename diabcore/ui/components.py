@@ -1,0 +1,21 @@
+"""Interactive SVG components, from `assets/components/`."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from diabcore.paths import ASSETS
+
+
+@cache
+def _code(file_name: str) -> str:
+    return (ASSETS / "components" / file_name).read_text(encoding="utf-8")
+
+
+def component(name: str) -> Callable[..., Any]:
+    """Call the result as `st.components.v2.component` describes. Its script draws into `.root`."""
+    return st.components.v2.component(
+        name, html='<div class="root"></div>', js=_code(f"{name}.js"), css=_code(f"{name}.css")
+    )

@@ -1,0 +1,83 @@
+"""The server's side of privacy: response headers, foreign pages, the log, and closed tabs."""
+
+import asyncio
+import logging
+import threading
+import traceback
+import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from diabcore.errors import InputError
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self' blob: data:; script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:; "
+        "style-src 'self' 'unsafe-inline'; form-action 'self'; frame-ancestors 'self'"
+    ),
+    "Referrer-Policy": "no-referrer",
+}
+
+
+class KeepLocal:
+    """Forbids our pages to reach any other site, and refuses requests that another site's page makes."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        app = self.app
+        if scope["type"] != "lifespan" and _is_foreign(Headers(scope=scope)):
+            # Streamlit would refuse too, but only after looking up this machine's outside address.
+            app = PlainTextResponse("Forbidden", 403) if scope["type"] == "http" else WebSocketClose(1008)
+        await app(scope, receive, send_with_headers)
+
+
+def _is_foreign(headers: Headers) -> bool:
+    return "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
+
+
+def without_values(record: logging.LogRecord) -> bool:
+    """Log where an error happened and its type, but not its message, which may quote a patient's value."""
+    if not record.exc_info or record.exc_info[1] is None:
+        return True
+    _, error, trace = record.exc_info
+    record.msg = f"{type(error).__name__} at\n{''.join(traceback.format_tb(trace))}"
+    record.args, record.exc_info = (), None
+    return not isinstance(error, InputError)
+
+
+def show_error(error: Exception) -> bool:
+    from diabcore.ui.widgets import literal
+
+    fault = (
+        f"diabcore met a fault of its own ({type(error).__name__}). Your data and settings are still loaded. "
+        "The console shows where it happened, without any values."
+    )
+    st.error(literal(str(error) if isinstance(error, InputError) else fault))
+    return True
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    from diabcore.ui.sessions import sweep_forever
+
+    warnings.simplefilter("ignore")  # a library's warning may quote a patient's value
+    logging.getLogger("streamlit.error_util").addFilter(without_values)
+    threading.Thread(target=import_module, args=("diabcore.ui.shell",), daemon=True).start()
+    sweeper = asyncio.create_task(sweep_forever())
+    yield
+    sweeper.cancel()

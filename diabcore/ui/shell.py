@@ -1,0 +1,22 @@
+"""What surrounds every page."""
+
+import streamlit as st
+
+from diabcore.errors import InputError
+from diabcore.paths import ASSETS
+from diabcore.ui.sidebar import show_sidebar
+from diabcore.ui.state import current
+from diabcore.ui.widgets import literal
+
+_STYLE = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("sheet.css", "style.css"))
+
+
+def show(page: st.Page) -> None:
+    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
+    st.html(f"<style>{_STYLE}</style>")
+    with st.sidebar:
+        show_sidebar(current())
+    try:
+        page.run()
+    except InputError as error:
+        st.error(literal(str(error)))

@@ -1,0 +1,72 @@
+"""What one browser tab has loaded."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from diabcore.data.settings import Target
+from diabcore.data.source import Source
+from diabcore.errors import InputError
+from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.study import Study
+from diabcore.ui.background import Jobs
+from diabcore.ui.sessions import on_leaving
+
+
+@dataclass
+class Tab:
+    """`analysis` always has a cohort. `draft` is what the Data page is preparing, which may not have one."""
+
+    analysis: Analysis
+    draft: Analysis
+    target: Target
+    problem: str | None = None  # why the draft has not taken over
+    jobs: Jobs = field(default_factory=Jobs)
+
+    @property
+    def study(self) -> Study:
+        return self.analysis.study
+
+    def open(self, source: Source, study: Study | None = None) -> None:
+        """Start a draft on an uploaded file, with a store of its own."""
+        self.propose(Analysis(source, study or Study()))
+
+    def propose(self, draft: Analysis) -> None:
+        self.draft = draft
+        try:
+            draft.table.get()
+            self._adopt(draft)
+        except InputError as error:
+            self.problem = str(error)
+        else:
+            self.problem = None
+
+    def change(self, **settings: Any) -> None:
+        """Change the loaded study, or raise InputError and leave it as it was."""
+        self._adopt(self.analysis.changed(**settings))
+        if self.problem is None:
+            self.draft = self.analysis
+        elif self.draft.source == self.analysis.source:
+            self.draft = self.draft.changed(**settings)
+
+    def rest(self) -> None:
+        """The browser has gone: stop working for it and let go of all that can be computed again."""
+        self.jobs.cancel_all()
+        for analysis in (self.analysis, self.draft):
+            if analysis.sample is None:
+                analysis.store.clear()
+
+    def _adopt(self, analysis: Analysis) -> None:
+        self.target = analysis.first_usable(self.target)
+        if analysis.source.digest != self.analysis.source.digest:
+            self.jobs.cancel_all()
+        self.analysis = analysis
+
+
+def current() -> Tab:
+    if "tab" not in st.session_state:
+        analysis = open_sample()
+        st.session_state.tab = Tab(analysis, analysis, analysis.first_usable())
+        on_leaving(st.session_state.tab.rest)
+    return st.session_state.tab

@@ -1,0 +1,63 @@
+import json
+import math
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from diabcore.paths import DASHBOARD
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """R's answers, as `tests/reference/make_answers.R` froze them."""
+    return lambda part: json.loads((Path(__file__).parent / "reference" / f"{part}.json").read_text())
+
+
+def _one_page(path):
+    import streamlit as st
+
+    from diabcore.ui import shell
+
+    shell.show(st.navigation([st.Page(path)]))
+
+
+@pytest.fixture
+def app(monkeypatch):
+    """`app("tree")` runs a page on the default sample; `app("tree", analysis)` on another; `app("patient", like=at)` in an earlier run's tab.
+
+    Background jobs finish before the page goes on. The tab is `at.session_state.tab`.
+    """
+    from streamlit.testing.v1 import AppTest
+
+    from diabcore import executor
+    from diabcore.ui import background, jobs
+    from diabcore.ui.state import Tab
+
+    monkeypatch.setattr(jobs, "PATIENCE", 300)
+    monkeypatch.setattr(background, "Work", lambda: executor.Work(pool=_InProcess, width=math.inf))
+
+    def run(page, analysis=None, like=None):
+        at = AppTest.from_function(_one_page, args=(DASHBOARD / "pages" / f"{page}.py",), default_timeout=300)
+        if like:
+            at.session_state.tab = like.session_state.tab
+        elif analysis:
+            at.session_state.tab = Tab(analysis, analysis, analysis.first_usable())
+        return at.run()
+
+    return run
+
+
+class _InProcess:
+    """Spares each test run the start of a pool."""
+
+    def submit(self, function, *arguments):
+        from concurrent.futures import Future
+        from contextvars import Context
+
+        future = Future()
+        future.set_result(Context().run(function, *arguments))
+        return future
