@@ -1,0 +1,47 @@
+"""Which models are compared, and how they are validated."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from diabcore.errors import InputError
+from diabcore.record import Record
+
+ModelName = Literal["logistic", "tree", "fcp", "bayes", "svm", "forest"]
+Scheme = Literal["kfold", "loo", "bootstrap", "holdout"]
+
+MODEL_LABELS: dict[ModelName, str] = {  # the quickest first
+    "logistic": "Logistic regression",
+    "bayes": "Naive Bayes",
+    "tree": "CART tree",
+    "fcp": "FCP",
+    "svm": "SVM",
+    "forest": "Random forest",
+}
+SCHEME_LABELS: dict[Scheme, str] = {
+    "kfold": "Cross-validation",
+    "loo": "Leave-one-out",
+    "bootstrap": "Bootstrap optimism",
+    "holdout": "Hold-out",
+}
+
+
+class Resampling(Record):
+    scheme: Scheme = "kfold"
+    folds: int = Field(10, ge=2, le=20)
+    repeats: int = Field(1, ge=1, le=20)
+    bootstrap_samples: int = Field(200, ge=20, le=2000)
+    holdout_share: float = Field(0.3, ge=0.1, le=0.5)
+
+
+class ComparisonSettings(Record):
+    models: tuple[ModelName, ...] = tuple(MODEL_LABELS)
+    with_balanced: bool = True  # also validate each model's balanced form
+    resampling: Resampling = Resampling()
+    threshold: float | None = Field(None, gt=0, lt=1)  # for the metric table; None is the event rate
+
+    @model_validator(mode="after")
+    def _has_a_model(self) -> Self:
+        if not self.models:
+            raise InputError("Choose at least one model to compare.")
+        return self
