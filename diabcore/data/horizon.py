@@ -1,0 +1,70 @@
+"""From times and statuses to a weighted yes/no outcome at a horizon."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.censoring import fit_censoring
+from diabcore.data.survival import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.errors import InputError
+from diabcore.formatting import exact, number, percent, plural
+
+FEWEST_FOLLOWED = 10
+LEAST_CHANCE = 0.02  # of being observed: no patient stands for more than fifty
+MOST_UNSEEN = 0.10  # the share of patients who may have less than that chance
+
+
+def at_horizon(
+    time: Any, status: Any, horizon: float, event: Any = 1, competing: Any = None, covariates: Any = None
+) -> pd.DataFrame:
+    """A row per patient: `event` (1 if it came at or before `horizon`) and `weight`.
+
+    `event` and `competing` are values of `status`, or lists of them; any other value is a censoring.
+    A competing event is a known non-event. A patient censored before the horizon has weight 0; the
+    others have the inverse probability of still being observed, from a Cox model of censoring on
+    `covariates` (Kaplan–Meier without them), which may hold categories and blanks. Rows match by position.
+    """
+    try:
+        times = pd.Series(time).astype(float)
+    except (TypeError, ValueError):
+        raise InputError("`time` must hold numbers.") from None
+    statuses = pd.Series(status)
+    table = pd.DataFrame(index=times.index) if covariates is None else pd.DataFrame(covariates)
+    if not len(times) == len(statuses) == len(table):
+        raise InputError("`time`, `status` and `covariates` must have a row for each patient.")
+    if not (np.isfinite(times) & (times >= 0)).all() or statuses.isna().any():
+        raise InputError("Every patient needs a `status` and a `time` of zero or more.")
+    if not 0 < horizon < np.inf:
+        raise InputError("`horizon` must be a number above zero.")
+    had, competed = (statuses.isin(np.atleast_1d(codes)).to_numpy() for codes in (event, competing))
+    if (had & competed).any():
+        raise InputError("A status cannot be both the `event` and `competing`.")
+    if not had.any():
+        raise InputError(f"No patient's `status` is {event!r}. Pass the event's value as `event`.")
+    follow_up = FollowUp(times.to_numpy(), np.select([had, competed], [EVENT, COMPETING], CENSORED), horizon)
+    columns = {"event": follow_up.event.astype(int), "weight": censoring_weights(follow_up, table)}
+    return pd.DataFrame(columns, index=times.index)
+
+
+def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, unit: str = "") -> np.ndarray:
+    """Refuses a horizon at which the patients who remain cannot stand for those who left."""
+    time, horizon, known = follow_up.time, follow_up.horizon, follow_up.known
+    if known.all():
+        return np.ones(len(time))
+    length = f"{exact(horizon)}-{unit} horizon" if unit else f"horizon of {exact(horizon)}"
+    refusal = f"The follow-up cannot support a {length}"
+    longest = f"{number(time.max())} {unit}s" if unit else number(time.max())
+    if (followed := int((time >= horizon).sum())) < FEWEST_FOLLOWED:
+        raise InputError(
+            f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
+            f"are needed. The longest follow-up is {longest}. Choose a shorter horizon."
+        )
+    model = fit_censoring(time, ~known, covariates)
+    if (unseen := float((model.observed(horizon) < LEAST_CHANCE).mean())) > MOST_UNSEEN:
+        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most"
+        raise InputError(
+            f"{refusal}: {percent(unseen, 0)} of patients had almost no chance of being followed that long. "
+            f"Choose a shorter horizon{remedy if model.strongest and unseen < 0.9 else ''}."
+        )
+    return known / np.maximum(model.observed(np.minimum(time, horizon)), LEAST_CHANCE)
