@@ -1,0 +1,124 @@
+"""Growing a branch from a node, until a stopping rule ends each path."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diabcore.models.cart.sample import Sample, Tally
+from diabcore.models.cart.search import TIE, Search
+from diabcore.models.cart.settings import TreeSettings
+from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Split
+from diabcore.models.cart.surrogates import best_surrogates, imitate
+from diabcore.models.cart.tree import Evidence, Fork, Node, Stop, Tree
+
+
+@dataclass(frozen=True)
+class Bud:
+    """A node that has yet to be split or ended."""
+
+    id: int
+    rows: np.ndarray
+    inferred: np.ndarray  # for each of the rows, whether a split above could not place it by its own value
+    tallies: list[Tally]
+
+
+def bud_from(sample: Sample, rows: np.ndarray) -> Bud:
+    return Bud(1, rows, np.zeros(len(rows), bool), sample.tallies(rows))
+
+
+def bud_at(sample: Sample, tree: Tree, node_id: int) -> Bud:
+    """The patients of one of a tree's nodes."""
+    rows, inferred, forks = sample.rows, np.zeros(len(sample.y), bool), tree.forks
+    for up in range(node_id.bit_length() - 1, 0, -1):
+        side, chooser = forks[node_id >> up].sides(sample.columns, rows)
+        taken = side == (node_id >> (up - 1)) % 2
+        rows, inferred = rows[taken], (inferred | (chooser > 0))[taken]
+    return Bud(node_id, rows, inferred, sample.tallies(rows))
+
+
+def grow(sample: Sample, settings: TreeSettings, bud: Bud, chosen: Fork | None = None) -> list[Node]:
+    """The nodes of the branch, by id. `chosen` gives the split of its top node."""
+    nodes, buds = [], [bud]
+    while buds:
+        bud = buds.pop()
+        decision = chosen or _decide(sample, settings, bud)
+        chosen = None
+        if isinstance(decision, Fork):
+            decision, children = _divide(sample, bud, decision, bud.id.bit_length() < settings.max_depth)
+            buds += children
+        nodes.append(_node(sample, bud, decision))
+    return sorted(nodes, key=lambda node: node.id)
+
+
+def bare_fork(split: Split, evidence: Evidence, by_hand: bool = False) -> Fork:
+    """A fork that does not yet know what to do with blanks."""
+    return Fork(split=split, evidence=evidence, larger_side=0, by_hand=by_hand)
+
+
+def _decide(sample: Sample, settings: TreeSettings, bud: Bud) -> Fork | Stop:
+    outcomes = sample.y[bud.rows][sample.known[bud.rows]]
+    if outcomes.min() == outcomes.max():
+        return "pure"
+    if bud.id.bit_length() > settings.max_depth:
+        return "depth"
+    if len(outcomes) < settings.min_parent:
+        return "min_parent"
+    search = Search(sample, settings, bud.rows, bud.tallies)
+    if winner := search.winner():
+        return bare_fork(winner.split, winner.evidence)
+    return "not_significant" if search.best_gains else "min_child"
+
+
+def _divide(sample: Sample, bud: Bud, fork: Fork, will_search: bool) -> tuple[Fork, list[Bud]]:
+    """Find the fork's surrogates and send the patients down it."""
+    own_side = fork.split.sides(sample.columns[fork.split.column][bud.rows])
+    left, right, blank = (bud.rows.compress(own_side == side) for side in (LEFT, RIGHT, UNKNOWN))
+    weights = float(sample.weight[left].sum()), float(sample.weight[right].sum())
+    smaller, unplaced = sample.by_class(min(left, right, key=len)), sample.by_class(blank)
+    imitations, sums = [], []
+    for predictor, tally in zip(sample.predictors, bud.tallies, strict=True):
+        counted = sample.count(predictor, smaller, tally.codes)
+        rest = tally.sums - counted
+        if len(blank):
+            rest -= sample.count(predictor, unplaced, tally.codes)
+        sides = (counted, rest) if len(left) <= len(right) else (rest, counted)
+        if predictor.name != fork.split.column and (imitation := imitate(predictor, tally, *sides)):
+            imitations.append(imitation)
+        if will_search:
+            sums.append(sides[LEFT])
+    larger_side = RIGHT if weights[RIGHT] > weights[LEFT] * (1 + TIE) else LEFT
+    fork = fork.model_copy(
+        update={"surrogates": best_surrogates(imitations, *weights), "larger_side": larger_side}
+    )
+
+    side, chooser = fork.sides(sample.columns, bud.rows)
+    inferred = bud.inferred | (chooser > 0)
+    children = [
+        Bud(2 * bud.id + taken, bud.rows.compress(side == taken), inferred.compress(side == taken), [])
+        for taken in (LEFT, RIGHT)
+    ]
+    late = sample.by_class(bud.rows.compress((chooser > 0) & (side == LEFT)))
+    for predictor, tally, to_left in zip(sample.predictors, bud.tallies, sums, strict=False):
+        if len(blank):
+            to_left += sample.count(predictor, late, tally.codes)
+        children[LEFT].tallies.append(Tally(tally.codes, to_left).without_empty())
+        children[RIGHT].tallies.append(Tally(tally.codes, tally.sums - to_left).without_empty())
+    return fork, children
+
+
+def _node(sample: Sample, bud: Bud, decision: Fork | Stop) -> Node:
+    known, y, weight = sample.known[bud.rows], sample.y[bud.rows], sample.weight[bud.rows]
+    total = float(weight.sum())
+    rate = min(float(weight @ y) / total, 1)
+    return Node(
+        id=bud.id,
+        n=len(bud.rows),
+        events=int(np.count_nonzero(y & known)),
+        censored=len(known) - int(np.count_nonzero(known)),
+        inferred=int(np.count_nonzero(bud.inferred)),
+        rate=sample.rate(bud.rows),
+        share=min(total / sample.total_weight, 1),
+        gini=min(2 * rate * (1 - rate), 0.5),
+        fork=decision if isinstance(decision, Fork) else None,
+        stop=None if isinstance(decision, Fork) else decision,
+    )

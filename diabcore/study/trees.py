@@ -1,0 +1,84 @@
+"""The tree of one target: grown, edited and inspected."""
+
+from diabcore.data.cohort import Cohort
+from diabcore.data.settings import Target
+from diabcore.errors import InputError
+from diabcore.evaluation.roc import auc
+from diabcore.models.cart.classifier import CartClassifier
+from diabcore.models.cart.inspection import Inspection, Stability, inspect_node, node_stability
+from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.settings import Edit, TreeSettings
+from diabcore.study.analysis import Analysis
+from diabcore.study.stage import Stage
+
+
+def tree_estimator(analysis: Analysis, target: Target) -> CartClassifier:
+    """Unfitted, for validation, which cannot repeat edits made by hand. It takes the data unimputed."""
+    return _estimator(analysis.study.tree, analysis.study.seed)
+
+
+def fitted_tree(analysis: Analysis, target: Target) -> Stage[CartClassifier]:
+    """With the target's edits; `.tree_.edited` says whether they changed it."""
+    sample = _sample(analysis, target)
+    grown = analysis.stage(_grow, sample, analysis.study.tree, analysis.study.seed)
+    edits = edits_of(analysis, target)
+    return analysis.stage(CartClassifier.edited, grown, edits, sample) if edits else grown
+
+
+def edits_of(analysis: Analysis, target: Target) -> tuple[Edit, ...]:
+    return analysis.study.tree_edits.get(target.key, ())
+
+
+def with_edits(analysis: Analysis, target: Target, edits: tuple[Edit, ...]) -> Analysis:
+    every = analysis.study.tree_edits | {target.key: edits}
+    return analysis.changed(tree_edits={key: made for key, made in every.items() if made})
+
+
+def with_edit(analysis: Analysis, target: Target, edit: Edit) -> Analysis:
+    """One more edit, or an InputError that says why it cannot be made."""
+    changed = with_edits(analysis, target, (*edits_of(analysis, target), edit))
+    if reason := dict(fitted_tree(changed, target).get().dropped_).get(edit):
+        raise InputError(reason)
+    return changed
+
+
+def inspection(analysis: Analysis, target: Target, node_id: int) -> Stage[Inspection]:
+    return analysis.stage(_inspect, fitted_tree(analysis, target), _sample(analysis, target), node_id)
+
+
+def stability(analysis: Analysis, target: Target, node_id: int) -> Stage[Stability]:
+    model, sample = fitted_tree(analysis, target), _sample(analysis, target)
+    return analysis.stage(_bootstrap, model, sample, node_id, analysis.study.seed)
+
+
+def apparent_auc(analysis: Analysis, target: Target) -> Stage[float]:
+    """On the patients that the tree was grown on, and so too high."""
+    return analysis.stage(_apparent_auc, fitted_tree(analysis, target), analysis.cohort(target))
+
+
+def _estimator(settings: TreeSettings, seed: int) -> CartClassifier:
+    return CartClassifier(**dict(settings), random_state=seed)
+
+
+def _sample(analysis: Analysis, target: Target) -> Stage[Sample]:
+    return analysis.stage(_code, analysis.cohort(target))
+
+
+def _code(cohort: Cohort) -> Sample:
+    return Sample(cohort.X, cohort.y, cohort.weight, cohort.follow_up)
+
+
+def _grow(sample: Sample, settings: TreeSettings, seed: int) -> CartClassifier:
+    return _estimator(settings, seed).fit_sample(sample)
+
+
+def _inspect(model: CartClassifier, sample: Sample, node_id: int) -> Inspection:
+    return inspect_node(sample, model.settings_, model.tree_, node_id)
+
+
+def _bootstrap(model: CartClassifier, sample: Sample, node_id: int, seed: int) -> Stability:
+    return node_stability(sample, model.settings_, model.tree_, node_id, seed)
+
+
+def _apparent_auc(model: CartClassifier, cohort: Cohort) -> float:
+    return auc(cohort.y, model.risk(cohort.X), sample_weight=cohort.weight).value
