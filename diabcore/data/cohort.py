@@ -50,6 +50,7 @@ class Cohort(Observed):
     X: pd.DataFrame
     variables: Variables  # of every column
     left_out: Mapping[str, str]  # the reason, by column
+    characteristics: tuple[str, ...]  # the predictors, and the columns too incomplete or constant to be one
 
 
 def observed_outcome(
@@ -97,13 +98,13 @@ def build_cohort(
     X = observed.frame[[name for name in chosen if name not in reasons]]
     if X.columns.empty:
         raise InputError(
-            f"No column is left to predict “{target.title}” from. Choose at least one predictor."
+            f"No column is left to predict “{target.title}” from. Choose a predictor."
         )
     for name in X.select_dtypes("category"):
         X[name] = X[name].cat.remove_unused_categories()
 
     notes = observed.notes
-    leaks = [name for name, objection in objections.items() if objection.leak]
+    leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
         ([name for name in leaks if name in reasons], "Left out, as it seems to give an outcome away"),
         ([name for name in leaks if name in X], "Kept by choice, though it seems to give an outcome away"),
@@ -111,6 +112,8 @@ def build_cohort(
         if names:
             notes += (f"{fate}: {listing(patients.variables[name].label for name in names)}.",)
     left_out = {name: reasons[name] for name in patients.variables if name in reasons}
+    weak = {name for name, objection in objections.items() if objection.kind in ("missing", "constant")}
+    shown = {*chosen, *(weak - set(predictors.exclude))}
     return Cohort(
         **{**vars(observed), "notes": notes},
         target=target,
@@ -118,6 +121,7 @@ def build_cohort(
         X=X,
         variables=patients.variables,
         left_out=left_out,
+        characteristics=tuple(name for name in patients.variables if name in shown),
     )
 
 

@@ -150,7 +150,8 @@ def definition(outcome: Outcome, variables: Variables) -> str:
         competing = f"; “{label(outcome.competing)}” competes" if outcome.competing else ""
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""
         onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
-        return f"From “{label(outcome.first_visit)}” to {onset}, or else “{label(outcome.last_contact)}”{competing}"
+        start, end = label(outcome.first_visit), label(outcome.last_contact)
+        return f"From “{start}” to {onset}, or else to “{end}”{competing}"
     joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
     return joint.join(condition.text(variables) for condition in outcome.conditions)
 

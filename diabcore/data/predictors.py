@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -28,9 +29,13 @@ _FOLLOW_UP_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Objection:
+    kind: Literal["unusable", "constant", "identifier", "leak", "missing"]
     reason: str
-    final: bool = False  # the user cannot overrule it
-    leak: bool = False  # the column seems to give an outcome away
+
+    @property
+    def final(self) -> bool:
+        """Whether it stands even if the user asks for the column."""
+        return self.kind in ("unusable", "constant")
 
 
 def names_follow_up(column: str) -> bool:
@@ -47,26 +52,24 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
     for name, variable in patients.variables.items():
         column = patients.frame[name]
         if name in roles:
-            found[name] = Objection(roles[name], final=True)
+            found[name] = Objection("unusable", roles[name])
         elif name in patients.questions:
-            found[name] = Objection("A question about how to read it is unanswered", final=True)
+            found[name] = Objection("unusable", "A question about how to read it is unanswered")
         elif variable.kind in ("date", "text"):
-            found[name] = Objection(
-                "A date" if variable.kind == "date" else "An identifier or free text", True
-            )
+            found[name] = Objection("unusable", "A date" if variable.kind == "date" else "Identifier or text")
         elif is_constant(column[kept]):
-            found[name] = Objection("Blank, or the same for every patient", final=True)
+            found[name] = Objection("constant", "Blank, or the same for every patient")
         elif not variable.concept and is_identifier(name, column):
-            found[name] = Objection("Looks like an identifier")
+            found[name] = Objection("identifier", "Looks like an identifier")
         elif name == patients.population.visit_order and not variable.concept:
-            found[name] = Objection("Orders the visits")
+            found[name] = Objection("identifier", "Orders the visits")
     candidates = [name for name in patients.variables if name not in found]
     leaks = _leaks(patients, [outcome, *(other for other in outcomes if other != outcome)], candidates)
     for name in candidates:
         if name in leaks:
-            found[name] = Objection(leaks[name], leak=True)
+            found[name] = Objection("leak", leaks[name])
         elif (missing := patients.frame[name].isna()[kept].mean()) > MOST_MISSING:
-            found[name] = Objection(f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
+            found[name] = Objection("missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
     return found
 
 

@@ -12,6 +12,7 @@ from diabcore.record import Record
 
 Design = Literal["present", "follow-up"]  # a patient "has" the outcome, or "develops" it
 Comparison = Literal["is", "<", "<=", "=", ">=", ">"]
+Summary = Literal["mean", "geometric", "median"]
 TimeUnit = Literal["years", "months", "weeks", "days"]
 
 SIGNS = {"is": "is", "<": "<", "<=": "≤", "=": "=", ">=": "≥", ">": ">"}
@@ -169,7 +170,7 @@ class DatesOutcome(_Timed):
     def _distinct(self) -> Self:
         if self.onset is None and self.recorded is None:
             raise InputError(
-                "Choose the date of onset, or the column that records the outcome at each visit."
+                "Choose the date of onset, or a column that records it at each visit."
             )
         if self.onset and self.onset in (self.first_visit, self.last_contact, self.competing):
             raise InputError("The onset needs a column of its own.")
@@ -190,6 +191,12 @@ class PredictorChoice(Record):
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+
+
+class BaselineSettings(Record):
+    """How to summarise numbers, by column. Otherwise: the median if skewed, and the mean if not."""
+
+    summaries: dict[str, Summary] = Field(default_factory=dict)
 
 
 class Target(Record):

@@ -28,7 +28,7 @@ class SimulatedClinic:
     hazards: pd.DataFrame  # each patient's constant yearly hazards
 
     def true_risk(self, complication: str, horizon: float) -> np.ndarray:
-        """Each patient's chance of an onset within `horizon` years and before death, if free of it at first."""
+        """The chance of an onset within `horizon` years and before death, for each patient."""
         either = self.hazards[complication] + self.hazards["death"]
         return (self.hazards[complication] / either * -np.expm1(-either * horizon)).to_numpy()
 
