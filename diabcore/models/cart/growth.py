@@ -56,12 +56,12 @@ def bare_fork(split: Split, evidence: Evidence, by_hand: bool = False) -> Fork:
 
 
 def _decide(sample: Sample, settings: TreeSettings, bud: Bud) -> Fork | Stop:
-    outcomes = sample.y[bud.rows][sample.known[bud.rows]]
-    if outcomes.min() == outcomes.max():
+    non_events, events = sample.class_sizes(bud.rows)
+    if not (non_events and events):
         return "pure"
     if bud.id.bit_length() > settings.max_depth:
         return "depth"
-    if len(outcomes) < settings.min_parent:
+    if non_events + events < settings.min_parent:
         return "min_parent"
     search = Search(sample, settings, bud.rows, bud.tallies)
     if winner := search.winner():
@@ -107,14 +107,15 @@ def _divide(sample: Sample, bud: Bud, fork: Fork, will_search: bool) -> tuple[Fo
 
 
 def _node(sample: Sample, bud: Bud, decision: Fork | Stop) -> Node:
-    known, y, weight = sample.known[bud.rows], sample.y[bud.rows], sample.weight[bud.rows]
+    non_events, events = sample.class_sizes(bud.rows)
+    weight = sample.weight.take(bud.rows)
     total = float(weight.sum())
-    rate = min(float(weight @ y) / total, 1)
+    rate = min(float(weight @ sample.y.take(bud.rows)) / total, 1)
     return Node(
         id=bud.id,
         n=len(bud.rows),
-        events=int(np.count_nonzero(y & known)),
-        censored=len(known) - int(np.count_nonzero(known)),
+        events=events,
+        censored=len(bud.rows) - non_events - events,
         inferred=int(np.count_nonzero(bud.inferred)),
         rate=sample.rate(bud.rows),
         share=min(total / sample.total_weight, 1),

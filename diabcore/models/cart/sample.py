@@ -40,6 +40,17 @@ def weights_of(sums: np.ndarray) -> np.ndarray:
     return sums[2:4] if len(sums) > 2 else sums
 
 
+def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.unique` with its inverse, whose larger scratch arrays would cost a sixth of a whole fit."""
+    filled = np.fmin(values, np.inf)  # a blank becomes infinity, which sorts last and far faster than NaN
+    order = filled.argsort()
+    ordered = filled.take(order)
+    is_new = np.r_[True, ordered[1:] != ordered[:-1]]
+    ranks = np.empty(len(values), np.int32)
+    ranks[order] = is_new.cumsum(dtype=np.int32) - 1
+    return ordered.compress(is_new & (ordered < np.inf)), ranks
+
+
 class Predictor:
     """Codes rank the distinct values or levels. A blank has the last code of all."""
 
@@ -53,9 +64,7 @@ class Predictor:
             codes = np.where(column.isna(), self.blank, column.cat.codes.to_numpy(np.intp))
         else:
             self.values, self.levels, self.nominal = np.ascontiguousarray(column, float), [], False
-            filled = np.where(np.isnan(self.values), np.inf, self.values)  # sorts last, and faster than NaN
-            distinct, codes = np.unique(filled, return_inverse=True)
-            self.distinct = distinct[distinct < np.inf]
+            self.distinct, codes = _ranked(self.values)
             self.blank = len(self.distinct)
         self.codes = codes.astype(np.min_scalar_type(self.blank))
 
@@ -130,6 +139,10 @@ class Sample:
             every = np.arange(predictor.blank + 1)
             tallies.append(Tally(every, self.count(predictor, groups, every)).without_empty())
         return tallies
+
+    def class_sizes(self, rows: np.ndarray) -> list[int]:
+        classes = self._class.take(rows)
+        return [int(np.count_nonzero(classes == outcome)) for outcome in (0, 1)]
 
     def by_class(self, rows: np.ndarray) -> list[tuple[np.ndarray, np.ndarray | None]]:
         """The non-events' rows and the events' rows, each with their weights if those differ."""

@@ -27,11 +27,11 @@ def imitate(predictor: Predictor, tally: Tally, left: np.ndarray, right: np.ndar
     if measured < 2:
         return None
     codes, left, right = tally.codes[:measured], left[:, :measured], right[:, :measured]
-    to_left, to_right = np.add(*weights_of(left)), np.add(*weights_of(right))
-    sizes = left[0] + left[1] + right[0] + right[1] if len(left) > 2 else to_left + to_right
-    lead = to_left - to_right
+    to_left, to_right = _both(weights_of(left)), _both(weights_of(right))
+    total, lead = to_left + to_right, to_left - to_right
+    sizes = _both(left + right) if len(left) > 2 else total
     if predictor.nominal:
-        tied = np.abs(lead) <= TIE * (to_left + to_right)
+        tied = np.abs(lead) <= TIE * total
         goes_left = np.where(tied, lead.sum() >= 0, lead > 0)
         groups = codes[goes_left & (sizes > 0)], codes[~goes_left & (sizes > 0)]
         agreeing = float(np.maximum(to_left, to_right).sum())
@@ -40,15 +40,16 @@ def imitate(predictor: Predictor, tally: Tally, left: np.ndarray, right: np.ndar
     if stop <= start:
         return None
     lead = lead.cumsum(dtype=lead.dtype)
-    total_left, total_right = float(to_left.sum()), float(to_right.sum())
     # Twice the agreement, less the total: a cutoff is as good flipped as its negative is unflipped.
     margin = np.abs(2 * lead[start:stop] - lead[-1])
     last = start + first_best(margin)
-    agreeing = (float(margin[last - start]) + total_left + total_right) / 2
-    flipped = bool(2 * lead[last] < lead[-1])
-    return Imitation(
-        predictor, agreeing, codes[last : last + 1].copy(), codes[last + 1 : last + 2].copy(), flipped
-    )
+    agreeing = float(margin[last - start] + total.sum()) / 2
+    below, above = codes[[last]], codes[[last + 1]]
+    return Imitation(predictor, agreeing, below, above, flipped=bool(2 * lead[last] < lead[-1]))
+
+
+def _both(sums: np.ndarray) -> np.ndarray:
+    return sums[0] + sums[1]
 
 
 def _enough(sizes: np.ndarray) -> int:
