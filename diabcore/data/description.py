@@ -1,0 +1,98 @@
+"""How a file was read, as tables for the page and as text for the command line."""
+
+import pandas as pd
+
+from diabcore.data.meaning import Described, apply_meaning
+from diabcore.data.reading.options import ReadOptions
+from diabcore.data.reading.table import Readable, Table, read_table
+from diabcore.data.variable import Kind, Variable
+from diabcore.data.vocabulary import concepts
+from diabcore.formatting import exact, number, plural
+from diabcore.sheet import Sheet
+
+KIND_NAMES: dict[Kind, str] = {
+    "number": "Number",
+    "category": "Category",
+    "ordinal": "Ordered category",
+    "date": "Date",
+    "text": "Text",
+}
+_LEVELS_SHOWN = 8
+
+
+def describe(source: Readable, options: ReadOptions | None = None) -> str:
+    """Each column's type, values and blanks, then what was changed and what is still open."""
+    table = read_table(source, options)
+    described = apply_meaning(table, {})
+    columns = columns_sheet(described).shown().drop(columns="Vocabulary")
+    rows = [list(columns), *columns.to_numpy().tolist()]
+    widths = [max(len(row[i]) for row in rows) for i in range(columns.shape[1])]
+    lines = [size_sentence(table), ""]
+    lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    if described.notes:
+        lines += ["", "Changed", *(f"- {note}" for note in described.notes)]
+    if described.questions:
+        lines += ["", "Questions, to answer on the Data page before these columns are used"]
+        lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]
+    # A file's own control characters must not reach the terminal.
+    return "\n".join("".join(c if c.isprintable() else "\ufffd" for c in line) for line in lines)
+
+
+def size_sentence(table: Table) -> str:
+    rows, columns = table.frame.shape
+    return f"{table.format}: {plural(rows, 'row')} and {plural(columns, 'column')}."
+
+
+def columns_sheet(described: Described) -> Sheet:
+    rows = [
+        {
+            "Column": name,
+            "Label": variable.title,
+            "Type": KIND_NAMES[variable.kind],
+            "Missing": int(described.frame[name].isna().sum()),
+            "Values": _summary(described.frame[name], variable),
+            "Vocabulary": _match(variable),
+        }
+        for name, variable in described.variables.items()
+    ]
+    return Sheet("Columns", pd.DataFrame(rows))
+
+
+def changes_sheet(described: Described) -> Sheet:
+    rows = [(note.column or "", note.text) for note in described.notes]
+    return Sheet("Changes made in reading", pd.DataFrame(rows, columns=["Column", "Change"]))
+
+
+def preview_sheet(described: Described, rows: int = 50) -> Sheet:
+    head = described.frame.head(rows)
+    columns = {variable.title: _as_text(head[name]) for name, variable in described.variables.items()}
+    return Sheet("First rows", pd.DataFrame(columns))
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    return column.map(exact if column.dtype == float else lambda value: value, na_action="ignore").astype(
+        "str"
+    )
+
+
+def _match(variable: Variable) -> str:
+    if not variable.concept:
+        return ""
+    concept = concepts()[variable.concept]
+    unit_unknown = concept.kind == "number" and variable.unit not in concept.units
+    return concept.label + ", unit not known" * unit_unknown
+
+
+def _summary(column: pd.Series, variable: Variable) -> str:
+    if not column.count():
+        return "none"
+    if variable.kind == "number":
+        low, high, median, mean = (number(x, 4) for x in column.agg(["min", "max", "median", "mean"]))
+        return f"{low} to {high}, median {median}, mean {mean}"
+    if variable.kind == "date":
+        return f"{column.min():%Y-%m-%d} to {column.max():%Y-%m-%d}"
+    if variable.kind == "text":
+        return f"{column.nunique():,} different"
+    counts = column.value_counts(sort=False)
+    shown = [f"{level} ({count:,})" for level, count in counts.head(_LEVELS_SHOWN).items()]
+    return ", ".join(shown + [f"{len(counts) - _LEVELS_SHOWN:,} more"] * (len(counts) > _LEVELS_SHOWN))

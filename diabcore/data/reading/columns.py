@@ -1,0 +1,236 @@
+"""Gives a column its type. Clean numbers go straight through Arrow; all else is worked out per distinct value."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diabcore.data.reading import limits
+from diabcore.data.reading.cells import Declared
+from diabcore.data.reading.dates import from_day_numbers, looks_like_date, parse_dates
+from diabcore.data.reading.findings import Findings, examples
+from diabcore.data.reading.levels import merge_spellings, natural_order
+from diabcore.data.reading.numbers import is_bound, parse_numbers
+from diabcore.data.reading.options import ColumnOptions
+from diabcore.data.reading.spelling import MISSING_MARKS, MISSING_WORDS, fold, tidy
+from diabcore.errors import InputError
+from diabcore.formatting import exact, plural
+
+_DATE_NAME = re.compile(r"dat[eau]|dob|birth|visit|fecha|onset|contact|(?:^|_)dt(?:_|$)", re.IGNORECASE)
+_KEEP_MISSING = {"Keep as values": {"keep_missing_codes": True}}
+
+
+class ColumnReader:
+    def __init__(self, name: str, options: ColumnOptions, declared: Declared, file_mark: str | None) -> None:
+        self.options, self.declared, self.file_mark = options, declared, file_mark
+        self.findings = Findings(name)
+
+    def read(self, cells: pd.Series) -> pd.Series:
+        """`cells` is indexed by row number, and so is the result."""
+        cells = self._without_declared_missing(cells)
+        kind = self.options.kind
+        if cells.dtype.kind == "M" and kind in (None, "date"):
+            return cells.dt.tz_localize(None).astype("datetime64[us]")
+        if self._uses_labels(cells):
+            return self._from_text(self._labelled(cells), labelled=True)
+        if kind in (None, "number", "date") and (numbers := self._clean_numbers(cells)) is not None:
+            return self._numbers_or_dates(numbers)
+        return self._from_text(cells)
+
+    def _without_declared_missing(self, cells: pd.Series) -> pd.Series:
+        if self.options.keep_missing_codes or not (cells.dtype.kind == "f" or cells.dtype == "str"):
+            return cells
+        coded = np.any([cells.between(low, high) for low, high in self.declared.missing_ranges], axis=0)
+        if not coded.any():
+            return cells
+        codes = examples(map(_spell, cells[coded].unique()))
+        text = f"{plural(coded.sum(), 'value')} that the file declares missing ({codes}) left blank."
+        self.findings.note(text, _KEEP_MISSING)
+        return cells.mask(coded)
+
+    def _uses_labels(self, cells: pd.Series) -> bool:
+        labels, options = self.declared.value_labels, self.options
+        if not labels or options.keep_codes or options.kind in ("number", "date"):
+            return False
+        present = pd.Series(cells.dropna().unique())
+        present = present[~present.isin(self._missing_numbers())]
+        named = present[present.isin(list(labels))].tolist()
+        if options.kind or 2 * len(named) >= len(present) or cells.dtype.kind not in "fiu":
+            return bool(named)
+        if named:
+            self.findings.ask(
+                f"Among its numbers, {examples(f'{_spell(code)} = {labels[code]}' for code in named)} "
+                "has a label. Does that mark a missing value?",
+                {
+                    "Yes, missing": {"missing": (*options.missing, *map(_spell, named))},
+                    "No, a real value": {"keep_codes": True},
+                },
+            )
+        return False
+
+    def _labelled(self, cells: pd.Series) -> pd.Series:
+        labels = self.declared.value_labels
+        if any(code != label for code, label in labels.items()):
+            self.findings.note("Codes are shown by the file's labels.", {"Keep codes": {"keep_codes": True}})
+        cells = cells.mask(cells.isin(self._missing_numbers()))
+        return cells.map({code: labels.get(code) or _spell(code) for code in cells.dropna().unique()})
+
+    def _clean_numbers(self, cells: pd.Series) -> pd.Series | None:
+        """The column, if every cell is a plain number, blank or NA."""
+        marks = 0
+        if cells.dtype.kind in "fiu":
+            # Through text, so that 7.1 in single precision does not become 7.099999904.
+            numbers = cells.astype("str").astype(float) if cells.dtype == "float32" else cells.astype(float)
+        elif cells.dtype == "str" and "," not in (self.file_mark, self.options.decimal):
+            texts = pa.array(cells)
+            marked = pc.equal(texts, "NA")
+            marks = pc.sum(marked).as_py() or 0
+            blank = pc.or_(marked, pc.equal(texts, ""))
+            try:
+                parsed = pc.cast(pc.if_else(blank, None, texts) if pc.any(blank).as_py() else texts, "double")
+            except pa.ArrowInvalid:
+                return None
+            if pc.any(pc.is_nan(parsed)).as_py() or (marks and self.options.keep_missing_codes):
+                return None
+            if not self.options.kind and _has_padded_codes(cells):
+                return None
+            numbers = pd.Series(parsed.to_numpy(zero_copy_only=False), index=cells.index)
+        else:
+            return None
+        if (numbers.abs() >= 1e15).any():
+            return None
+        if marks:
+            self.findings.note(f"{plural(marks, 'cell')} with “NA” read as missing.", _KEEP_MISSING)
+        return numbers
+
+    def _missing_numbers(self) -> list[float]:
+        codes = pd.Series(self.options.missing, dtype="str")
+        return pd.to_numeric(codes, errors="coerce").dropna().tolist()
+
+    def _numbers_or_dates(self, numbers: pd.Series) -> pd.Series:
+        if self.options.missing:
+            numbers = numbers.mask(numbers.isin(self._missing_numbers()))
+        if self.options.kind == "date":
+            dates = from_day_numbers(numbers)
+            if lost := numbers.count() - dates.count():
+                text = f"{plural(lost, 'number')} could not be a date, and became missing."
+                self.findings.note(text, {"Read as numbers": {"kind": "number"}})
+            return dates
+        if not self.options.kind and _DATE_NAME.search(self.findings.column) and numbers.count():
+            middle = numbers.quantile([0.5], interpolation="lower")
+            date = from_day_numbers(middle).item()
+            # Counts from 1960, as SAS and Stata keep them, are lower than this.
+            if middle.item() > 30_000 and pd.notna(date):
+                self.findings.ask(
+                    f"Is {exact(middle.item())} a date, {date:%d %B %Y}?",
+                    {"Yes, dates": {"kind": "date"}, "No, numbers": {"kind": "number"}},
+                )
+        return numbers
+
+    def _from_text(self, cells: pd.Series, labelled: bool = False) -> pd.Series:
+        codes, distinct = pd.factorize(cells)
+        texts = pd.Series(distinct if distinct.dtype == "str" else map(_spell, distinct), dtype="str")
+        texts = tidy(texts).str.replace(r'^"(.*)"$', r"\1", regex=True)
+        counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(texts)))
+        texts = texts[(texts != "") & ~texts.isin(self.options.missing)]
+        marks = MISSING_MARKS - {"-"} if texts.str.fullmatch(r"\++").any() else MISSING_MARKS
+        texts = self._without(marks, texts, counts, self.findings)
+
+        values = None if labelled else self._measurements(texts, counts, cells.index, codes)
+        if values is None:
+            values = self._levels(texts, counts[texts.index], labelled)
+        column = pd.Series(values.reindex(counts.index).array.take(codes, allow_fill=True), cells.index)
+        return self._numbers_or_dates(column) if column.dtype == float else column
+
+    def _without(self, marks: frozenset[str], texts: pd.Series, counts: pd.Series, to: Findings) -> pd.Series:
+        marked = fold(texts).isin(marks)
+        if self.options.keep_missing_codes or not marked.any():
+            return texts
+        total = plural(counts[texts.index][marked].sum(), "cell")
+        to.note(f"{total} with {examples(texts[marked].unique())} read as missing.", _KEEP_MISSING)
+        return texts[~marked]
+
+    def _measurements(
+        self, texts: pd.Series, counts: pd.Series, rows: pd.Index, codes: np.ndarray
+    ) -> pd.Series | None:
+        """The distinct texts as numbers or dates, or None if they are neither."""
+        kind = self.options.kind
+        if kind not in (None, "number", "date"):
+            return None
+        trial = replace(self.findings, notes=[], questions=[])
+        texts = self._without(MISSING_WORDS, texts, counts, trial)
+        counts = counts[texts.index]
+        if (
+            not kind
+            and self.options.keep_missing_codes
+            and fold(texts).isin(MISSING_MARKS | MISSING_WORDS).any()
+        ):
+            return None
+        dated = looks_like_date(texts) & ~texts.str.fullmatch(r"\d+")
+        if dated.any() and (kind == "date" or (not kind and 2 * counts[dated].sum() > counts.sum())):
+            noun, values = "date", parse_dates(texts, self.options.date_order, trial)
+        else:
+            noun, values = "number", parse_numbers(texts, counts, self.options, self.file_mark, trial)
+            if not kind and _are_codes(texts, values):
+                return None
+        unread = values.isna()
+        share = counts[unread].sum() / max(counts.sum(), 1)
+        if not kind and share > 0.5:
+            return None
+        if unread.any():
+            row = rows[np.argmax(codes == unread.idxmax())]
+            found = f"{plural(counts[unread].sum(), 'cell')} cannot be read as a {noun}"
+            found += f": {examples(texts[unread])} (first in row {row})."
+            as_text = {"Read as text": {"kind": "text"}, "Read as categories": {"kind": "category"}}
+            if kind or share <= 0.05:
+                trial.note(f"{found} Left blank.", as_text)
+            else:
+                answers = {"Leave them blank": {"kind": noun}, **as_text}
+                trial.ask(f"{found} What should be done?", answers)
+        if noun == "number" and self.options.detection_limits == "missing":
+            values = values.mask(is_bound(texts))
+        self.findings.notes += trial.notes
+        self.findings.questions += trial.questions
+        self.findings.unit = trial.unit
+        return values
+
+    def _levels(self, texts: pd.Series, counts: pd.Series, labelled: bool) -> pd.Series:
+        kind, distinct = self.options.kind, texts.nunique()
+        mostly_unique = distinct > max(20, counts.sum() / 2) and not labelled
+        if kind == "text" or (not kind and (mostly_unique or distinct > limits.LEVELS)):
+            return texts
+        if distinct > limits.LEVELS:
+            raise InputError(
+                f"“{self.findings.column}” has {distinct:,} different values; a category may have "
+                f"{limits.LEVELS:,} at most."
+            )
+        if not self.options.keep_spellings and not labelled:
+            texts = merge_spellings(texts, counts, self.findings)
+        present = set(texts)
+        in_file = self.declared.value_labels.values() if labelled else ()
+        order = dict.fromkeys([*self.options.levels, *in_file, *sorted(present, key=natural_order)])
+        ordered = kind == "ordinal" or (not kind and labelled and self.declared.ordinal)
+        levels = pd.Index([level for level in order if level in present], dtype="str")
+        return texts.astype(pd.CategoricalDtype(levels, ordered))
+
+
+def _spell(value: object) -> str:
+    return exact(value) if isinstance(value, float) and abs(value) < 1e12 else str(value).removesuffix(".0")
+
+
+def _has_padded_codes(texts: pd.Series) -> bool:
+    """`00123` is an identifier, and is not the same as `123`."""
+    return bool(texts[texts.str.startswith("0")].str.fullmatch(r"0\d{3,}").any())
+
+
+def _are_codes(texts: pd.Series, numbers: pd.Series) -> bool:
+    """Identifiers, bands such as `<40` and `≥40`, or grades such as 1, 2, 3a."""
+    plain = numbers[~is_bound(texts)].dropna()
+    has_words = (
+        len(plain) < len(texts) and not fold(texts).str.fullmatch(r"[+-]?(?:inf|infinity|[\d.]+)").all()
+    )
+    is_grade = has_words and plain.isin(range(6)).all()
+    return bool(is_grade or _has_padded_codes(texts) or texts.str.fullmatch(r"\d{16,}").any())

@@ -1,0 +1,127 @@
+"""Numbers as laboratories and spreadsheets write them."""
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.reading.findings import Findings, examples
+from diabcore.data.reading.options import ColumnOptions
+from diabcore.data.reading.spelling import UNIT, fold
+from diabcore.formatting import exact, plural
+
+_PLAIN = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?"
+_BOUND = r"^[<>≤≥]=? ?"
+_WITH_UNIT = rf"^(.*\d) ?({UNIT})$"
+_OTHER = {",": ".", ".": ","}
+_NAMES = {",": "comma", ".": "point"}
+
+
+def _is_doubtful(texts: pd.Series, mark: str) -> pd.Series:
+    """`1,250`: a thousand and more, or one and a quarter."""
+    return texts.str.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}")
+
+
+def _is_decimal(texts: pd.Series, mark: str) -> pd.Series:
+    return texts.str.fullmatch(rf"[+-]?\d*[{mark}]\d+(?:e[+-]?\d+)?") & ~_is_doubtful(texts, mark)
+
+
+def _is_grouped(texts: pd.Series, mark: str) -> pd.Series:
+    """`1,234.5` and `1,234,567`, where the mark can only separate thousands."""
+    pattern = rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{_OTHER[mark]}]\d+)?"
+    return texts.str.fullmatch(pattern) & ~_is_doubtful(texts, mark)
+
+
+def decimal_mark(texts: pd.Series, separator: str | None) -> str | None:
+    """The mark that a sample of a file's cells shows it to use, if only one."""
+    marks = [mark for mark in ",." if _is_decimal(texts, mark).any()]
+    if not marks and separator == ";":
+        return ","
+    return marks[0] if len(marks) == 1 else None
+
+
+def parse_numbers(
+    texts: pd.Series, counts: pd.Series, options: ColumnOptions, file_mark: str | None, findings: Findings
+) -> pd.Series:
+    """Distinct texts as numbers, or NaN. `counts` says how many cells hold each."""
+    bare = _without_unit(fold(texts).str.replace("^[−–]", "-", regex=True), texts, counts, findings)
+    below, bounded = bare.str.match("[<≤]"), bare.str.match(_BOUND)
+    bare = bare.str.replace(_BOUND, "", regex=True)
+    spaced = bare.str.fullmatch(r"[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")
+    bare = bare.mask(spaced, bare[spaced].str.replace("[ '’]", "", regex=True))
+    bare = _with_decimal_points(bare, options.decimal, file_mark, findings)
+    numbers = bare.where(bare.str.fullmatch(_PLAIN)).astype("float64[pyarrow]").astype(float)
+    numbers = numbers.where(np.isfinite(numbers))
+
+    bounded &= numbers.notna()
+    if bounded.any():
+        if options.detection_limits == "half":
+            numbers = numbers.mask(below & (numbers > 0), numbers / 2)
+        first = bounded.idxmax()
+        result = "missing" if options.detection_limits == "missing" else exact(numbers[first])
+        ways = {"half": "Halve lower limits", "limit": "Use the limit", "missing": "Make missing"}
+        findings.note(
+            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: “{texts[first]}” is {result}.",
+            {
+                label: {"detection_limits": way}
+                for way, label in ways.items()
+                if way != options.detection_limits
+            },
+        )
+    return numbers
+
+
+def is_bound(texts: pd.Series) -> pd.Series:
+    return fold(texts).str.match(_BOUND)
+
+
+def _without_unit(bare: pd.Series, texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
+    """Removes the commonest unit. Values in any other stay unreadable, since they are on another scale."""
+    units = bare[bare.str.match(_WITH_UNIT)].str.replace(_WITH_UNIT, r"\2", regex=True)
+    if units.empty:
+        return bare
+    totals = counts[units.index].groupby(units).sum()
+    unit = totals.idxmax()
+    chosen = units.index[units == unit]
+    # A unit typed on a few cells may mark them out as different from the rest.
+    if 2 * totals.sum() < counts.sum() and unit != "%":
+        return bare
+    findings.unit = texts[chosen[0]][-len(unit) :]
+    findings.note(
+        f"The unit was taken off {plural(totals[unit], 'value')}, such as {examples(texts[chosen[:1]])}.",
+        {"Read as categories": {"kind": "category"}},
+    )
+    return bare.mask(bare.index.isin(chosen), bare[chosen].str.replace(_WITH_UNIT, r"\1", regex=True))
+
+
+def _with_decimal_points(
+    bare: pd.Series, chosen: str | None, file_mark: str | None, findings: Findings
+) -> pd.Series:
+    shown = {mark for mark in ",." if _is_decimal(bare, mark).any()}
+    grouped = {mark: _is_grouped(bare, mark) for mark in ",."}
+    result = bare
+    for mark, other in _OTHER.items():
+        doubtful = _is_doubtful(bare, mark)
+        if chosen or mark in shown:
+            is_decimal = chosen in (mark, None)
+        elif grouped[mark].any():
+            is_decimal = False
+        elif mark == "." and "," not in {*shown, file_mark}:
+            is_decimal = True
+        elif mark == "," and (shown or file_mark):
+            is_decimal = not shown and file_mark == ","
+        else:
+            is_decimal = True
+            for text in bare[doubtful].head(1):
+                readings = {exact(float(text.replace(mark, "."))): mark, text.replace(mark, ""): other}
+                answers = {f"It is {value}": {"decimal": way} for value, way in readings.items()}
+                findings.ask(f"Is “{text}” {' or '.join(readings)}?", answers)
+        thousands = grouped[mark] | (doubtful & (not is_decimal))
+        result = result.mask(thousands, bare[thousands].str.replace(mark, "", regex=False))
+        if thousands.any():
+            findings.note(
+                f"The {_NAMES[mark]} in {examples(bare[thousands], 1)} separates thousands.",
+                {"Read as decimals": {"decimal": mark}} if doubtful.any() else {},
+            )
+    commas = result.str.fullmatch(r"[+-]?\d*,\d+(?:e[+-]?\d+)?")
+    if commas.any():
+        findings.note("Decimal commas were read as points.", {"Read as categories": {"kind": "category"}})
+    return result.mask(commas, result[commas].str.replace(",", ".", regex=False))

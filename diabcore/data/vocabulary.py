@@ -1,0 +1,111 @@
+"""Clinical knowledge about the usual variables, from `assets/vocabulary.json`."""
+
+import json
+import re
+import unicodedata
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import Field
+
+from diabcore.data.reading.spelling import NO, YES
+from diabcore.errors import InputError
+from diabcore.formatting import listing
+from diabcore.paths import ASSETS
+from diabcore.record import Record
+
+Bounds = tuple[float | None, float | None]
+
+
+def words(text: str) -> list[str]:
+    """The words and numbers of a name, without case, accents or punctuation."""
+    plain = unicodedata.normalize("NFKD", text).casefold().replace("μ", "u").replace("%", " pct ")
+    return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
+
+
+def squeezed(text: str) -> str:
+    return "".join(words(text))
+
+
+class Scale(Record):
+    """A unit. A value in it is `value * factor + offset` in the concept's base unit."""
+
+    factor: float = 1
+    offset: float = 0
+    spellings: tuple[str, ...] = ()
+    medians: tuple[float, float] | None = None  # a cohort's median in this range can be in no other unit
+
+
+class Concept(Record):
+    """Ranges are stored in the base unit, which is the first."""
+
+    key: str
+    label: str
+    kind: Literal["number", "category"] = "number"
+    names: tuple[str, ...]
+    scales: dict[str, Scale] = Field(default_factory=dict)
+    possible: tuple[float, float] = (0, 0)
+    target: Bounds = (None, None)
+    target_for_women: Bounds | None = None
+    healthy: Literal["lower", "higher"] | None = None
+    on_target: tuple[str, ...] = ()
+    off_target: tuple[str, ...] = ()
+    modifiable: bool = False
+    treatment: bool = False
+    source: str = ""  # of the target
+    advice: str = ""
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        return tuple(self.scales)
+
+    def unit_named(self, text: str) -> str | None:
+        """The unit that `text` spells, such as mg/dL for `mgdl`."""
+        for unit, scale in self.scales.items():
+            if squeezed(text) in (squeezed(unit), *scale.spellings):
+                return unit
+        return None
+
+    def convert(self, value: Any, from_unit: str, to_unit: str) -> Any:
+        """Of a number or an array."""
+        if from_unit == to_unit:
+            return value
+        for unit in (from_unit, to_unit):
+            if unit not in self.scales:
+                known = listing(self.units, "or")
+                raise InputError(f"{self.label} must be in {known}, but its unit is {unit or 'not known'}.")
+        old, new = self.scales[from_unit], self.scales[to_unit]
+        return (value * old.factor + old.offset - new.offset) / new.factor
+
+    def plausible(self, unit: str) -> tuple[float, float]:
+        """What a living patient can have; in any of the concept's units, if `unit` is not one of them."""
+        units = [unit] if unit in self.scales else self.units
+        ends = [self.convert(end, self.units[0], each) for each in units for end in self.possible]
+        return float(f"{min(ends):.3g}"), float(f"{max(ends):.3g}")
+
+    def target_range(self, unit: str, female: bool = False) -> Bounds:
+        """Rounded as guidelines print it. There is none in an unknown unit."""
+        if unit not in self.scales:
+            return None, None
+
+        def rounded(end: float | None) -> float | None:
+            value = None if end is None else self.convert(end, self.units[0], unit)
+            return None if value is None else float(round(value, 1 if value < 20 else 0))
+
+        low, high = self.target_for_women if female and self.target_for_women else self.target
+        return rounded(low), rounded(high)
+
+    def healthy_level(self, level: str) -> bool | None:
+        """Whether a level is on target, or None if its wording does not say."""
+        # A bare 1 may as well be "never" in a coding of 1, 2 and 3.
+        if not self.on_target or level.strip().isdigit():
+            return None
+        if squeezed(level) in self.on_target or level.casefold() in NO - {"f"}:
+            return True
+        return False if squeezed(level) in self.off_target or level.casefold() in YES else None
+
+
+@cache
+def concepts() -> dict[str, Concept]:
+    entries = json.loads((ASSETS / "vocabulary.json").read_bytes())
+    return {key: Concept.parse({"key": key, **entry}) for key, entry in entries.items()}
