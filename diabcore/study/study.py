@@ -1,11 +1,12 @@
 """Every setting of an analysis, and no data."""
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from diabcore.data.imputation import ImputationSettings
 from diabcore.data.meaning import VariableChoice
 from diabcore.data.reading.options import ReadOptions
-from diabcore.data.settings import Outcome, Population, PredictorChoice, Target
+from diabcore.data.settings import BaselineSettings, Outcome, Population, PredictorChoice, Target, targets_of
+from diabcore.errors import InputError
 from diabcore.evaluation.settings import ComparisonSettings
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.models.fcp_model import Group
@@ -20,6 +21,7 @@ class Study(Record):
     population: Population = Population()
     outcomes: tuple[Outcome, ...] = ()
     predictors: PredictorChoice = PredictorChoice()
+    baseline: BaselineSettings = BaselineSettings()
     imputation: ImputationSettings = ImputationSettings()
     tree: TreeSettings = TreeSettings()
     tree_edits: dict[str, tuple[Edit, ...]] = Field(default_factory=dict)  # by the target's key
@@ -28,10 +30,13 @@ class Study(Record):
     fcp: Group | None = None  # None: fitted to the data
     seed: int = Field(default=0, ge=0, lt=2**31)
 
+    @field_validator("outcomes")
+    @classmethod
+    def _distinct(cls, outcomes: tuple[Outcome, ...]) -> tuple[Outcome, ...]:
+        if len({outcome.name for outcome in outcomes}) < len(outcomes):
+            raise InputError("Two outcomes have the same name. Rename one of them.")
+        return outcomes
+
     @property
     def targets(self) -> tuple[Target, ...]:
-        return tuple(
-            Target(outcome=outcome.name, horizon=horizon)
-            for outcome in self.outcomes
-            for horizon in outcome.horizons or (None,)
-        )
+        return targets_of(self.outcomes)
