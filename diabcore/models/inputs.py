@@ -76,6 +76,11 @@ def require_both_outcomes(y: np.ndarray, weight: np.ndarray) -> None:
         raise InputError("There must be patients both with and without the event.")
 
 
+def refuse_above(limit: int, patients: int, work: str) -> None:
+    if patients > limit:
+        raise InputError(f"{work} would take too long here: it is limited to {limit:,} patients.")
+
+
 def training_data(X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """All three checked against each other, with both outcomes present."""
     frame = as_frame(X)

@@ -1,0 +1,68 @@
+"""Fitting a fresh copy of any scikit-learn model on some of the patients."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from diabcore.data.survival import FollowUp
+from diabcore.errors import InputError
+from diabcore.models.estimator import HeldOut
+
+Outcome = HeldOut | ValueError  # a fit that fails is counted, and the others go on
+
+
+@dataclass(frozen=True)
+class Refitter:
+    model: Any
+    X: pd.DataFrame
+    y: np.ndarray
+    weight: np.ndarray
+    follow_up: FollowUp | None
+
+    @property
+    def final(self) -> Any:
+        return _final(self.model)
+
+    def score(self, training: Any, testing: Any) -> HeldOut:
+        """Risks for the `testing` rows, from a model that has seen only the `training` rows."""
+        extras: dict[str, Any] = {}
+        if (self.weight != 1).any():
+            if not has_fit_parameter(self.final, "sample_weight"):
+                raise InputError(f"{type(self.final).__name__} cannot be fitted with weights.")
+            extras["sample_weight"] = self.weight[training]
+        if self.follow_up is not None and has_fit_parameter(self.final, "follow_up"):
+            extras["follow_up"] = self.follow_up[training]
+        step = f"{self.model.steps[-1][0]}__" if isinstance(self.model, Pipeline) else ""
+        fitted = clone(self.model).fit(
+            self.X.iloc[training], self.y[training], **{step + name: value for name, value in extras.items()}
+        )
+        selected = getattr(_final(fitted), "selected_", None)
+        risk = fitted.predict_proba(self.X.iloc[testing])[:, 1].copy()
+        return HeldOut(risk, () if selected is None else (tuple(selected),))
+
+    def attempt(self, training: Any, testing: Any) -> Outcome:
+        try:
+            return self.score(training, testing)
+        except ValueError as error:
+            return error.with_traceback(None)
+
+    def leave_out(self, fold: np.ndarray, numbers: Iterable[int]) -> list[Outcome]:
+        return [self.attempt(fold != number, fold == number) for number in numbers]
+
+
+def successes(outcomes: list[Outcome]) -> list[HeldOut]:
+    """The fits that were made. If more than half failed, the rest cannot speak for the model."""
+    failures = [each for each in outcomes if isinstance(each, ValueError)]
+    if 2 * len(failures) > len(outcomes):
+        raise failures[0]
+    return [each for each in outcomes if isinstance(each, HeldOut)]
+
+
+def _final(model: Any) -> Any:
+    return model[-1] if isinstance(model, Pipeline) else model

@@ -1,0 +1,109 @@
+"""The ROC curve and the area under it, with DeLong's (1988) variance.
+
+A higher score always means the event, and a tie counts a half. The direction is never taken from the data.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from diabcore.errors import InputError
+from diabcore.estimate import Z95, Estimate
+from diabcore.models.inputs import as_outcome, as_vector, as_weights, require_both_outcomes
+
+
+@dataclass(frozen=True)
+class Difference(Estimate):
+    p_value: float = math.nan
+
+
+@dataclass(frozen=True)
+class Area:
+    """An AUC, and each patient's influence on it: the squares sum to its variance."""
+
+    value: float
+    influence: np.ndarray
+
+    def estimate(self) -> Estimate:
+        half = Z95 * float(np.linalg.norm(self.influence))
+        return Estimate(self.value, max(self.value - half, 0.0), min(self.value + half, 1.0))
+
+    def minus(self, other: "Area") -> Difference:
+        """The paired difference, for two models of the same patients."""
+        gap, error = self.value - other.value, float(np.linalg.norm(self.influence - other.influence))
+        p_value = math.erfc(abs(gap) / error / math.sqrt(2)) if error else float(gap == 0)
+        return Difference(gap, gap - Z95 * error, gap + Z95 * error, p_value)
+
+
+@dataclass(frozen=True)
+class RocCurve:
+    """From nobody flagged to everybody. A patient is flagged at or above the threshold."""
+
+    threshold: np.ndarray
+    sensitivity: np.ndarray
+    specificity: np.ndarray
+
+
+def auc(y: Any, score: Any, sample_weight: Any = None) -> Estimate:
+    """The chance that a patient with the event scores above one without, with its 95% interval."""
+    return area(*checked_scores(y, score, sample_weight)).estimate()
+
+
+def compare_auc(y: Any, a: Any, b: Any, sample_weight: Any = None) -> Difference:
+    """The AUC of `a` less that of `b` on the same patients, with DeLong's paired test."""
+    return area(*checked_scores(y, a, sample_weight)).minus(area(*checked_scores(y, b, sample_weight)))
+
+
+def area(y: np.ndarray, score: np.ndarray, weight: np.ndarray, fold: np.ndarray | None = None) -> Area:
+    """With `fold`, patients are compared only with others in their fold. NaN if there is no such pair."""
+    concordant, pairs = np.zeros(len(y)), np.zeros(len(y))
+    for rows in [slice(None)] if fold is None else (fold == each for each in np.unique(fold)):
+        concordant[rows], pairs[rows] = _pairs(y[rows], score[rows], weight[rows])
+    total = (weight @ pairs) / 2
+    if total == 0:
+        return Area(math.nan, np.full(len(y), np.nan))
+    value = min(float(weight @ concordant / 2 / total), 1.0)
+    sizes = np.bincount(y[weight * pairs > 0], minlength=2)
+    correction = np.sqrt(sizes / np.where(sizes > 1, sizes - 1, np.nan))
+    return Area(value, weight * (concordant - value * pairs) * (correction / total)[y])
+
+
+def roc_curve(y: np.ndarray, score: np.ndarray, weight: np.ndarray, points: int = 250) -> RocCurve:
+    """At most about `points` points, evenly spread along the curve's length."""
+    values, level = np.unique(-score, return_inverse=True)
+    flagged = np.pad(_masses(y, level, weight).cumsum(axis=0), ((1, 0), (0, 0)))
+    false, true = (flagged / flagged[-1]).T
+    reached = np.searchsorted(false + true, np.linspace(0, 2, points)).clip(max=len(values))
+    shown = np.unique(np.r_[reached, len(values)]) if len(values) > points else slice(None)
+    return RocCurve(np.r_[np.inf, -values][shown], true[shown], 1 - false[shown])
+
+
+def _pairs(y: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each patient, the weight of those with the other outcome: ranked rightly against them, and in all."""
+    order = np.argsort(score)
+    ranked, outcome = score[order], y[order]
+    level = np.cumsum(np.r_[False, ranked[1:] != ranked[:-1]])
+    mass = _masses(outcome, level, weight[order])
+    below = mass.cumsum(axis=0)
+    totals = below[-1].copy()
+    below -= mass / 2
+    below[:, 1] = totals[1] - below[:, 1]
+    concordant = np.empty(len(y))
+    concordant[order] = below.ravel()[2 * level + 1 - outcome]
+    return concordant, totals[::-1][y]
+
+
+def _masses(y: np.ndarray, level: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight of non-events and of events at each level of the score."""
+    return np.bincount(2 * level + y, weight, minlength=2 * level.max() + 2).reshape(-1, 2)
+
+
+def checked_scores(y: Any, score: Any, sample_weight: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    outcome = as_outcome(y)
+    scores, weight = as_vector(score, len(outcome), "The scores"), as_weights(sample_weight, len(outcome))
+    if (np.isnan(scores) & (weight > 0)).any():
+        raise InputError("The scores have missing values. Leave those patients out.")
+    require_both_outcomes(outcome, weight)
+    return outcome, scores, weight

@@ -1,0 +1,183 @@
+"""Validation schemes. Whatever sees the outcome is fitted again without the patients that it is judged on."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from diabcore.data.survival import FollowUp
+from diabcore.errors import InputError
+from diabcore.evaluation.refit import Outcome, Refitter, successes
+from diabcore.evaluation.result import Round, Validation
+from diabcore.evaluation.roc import area
+from diabcore.evaluation.settings import SCHEME_LABELS, Resampling, Scheme
+from diabcore.executor import run_task, run_tasks, steps
+from diabcore.formatting import listing
+from diabcore.models.estimator import HeldOut
+from diabcore.models.inputs import refuse_above, training_data
+from diabcore.models.logistic import StepwiseLogistic
+from diabcore.resampling import bootstrap_counts, stratified_folds
+
+MAX_LEAVE_ONE_OUT = 10_000
+MAX_BOOTSTRAP = 50_000
+_CELLS_IN_FLIGHT = 40_000_000  # each task holds several copies of its data
+_FITS_IN_A_TASK = 10
+_MOST_TIES = 0.03  # the share of pairs; leave-one-out ranks a tied pair the wrong way round
+_MOST_EMPTY = 0.05  # the share of fits that select no predictor
+
+
+def validate(
+    model: Any,
+    X: Any,
+    y: Any,
+    scheme: Scheme = "kfold",
+    sample_weight: Any = None,
+    *,
+    follow_up: FollowUp | None = None,
+    seed: int = 0,
+    **settings: Any,
+) -> Validation:
+    """Judge an unfitted model by "kfold", "loo", "bootstrap" (logistic regression only) or "holdout".
+
+    `settings` are `folds` (10), `repeats` (1), `bootstrap_samples` (200) and `holdout_share` (0.3).
+    `follow_up` goes to a model whose `fit` takes it.
+    """
+    if scheme not in SCHEME_LABELS:
+        raise InputError(f"There is no scheme named {scheme!r}. Choose {listing(SCHEME_LABELS, 'or')}.")
+    plan = Resampling.parse({"scheme": scheme, **settings})
+    refitter = Refitter(model, *training_data(X, y, sample_weight), follow_up)
+    if _rarer_outcome(refitter) < 2:
+        raise InputError("Validation needs at least two patients with the event and two without.")
+    schemes = {"kfold": _kfold, "loo": _leave_one_out, "bootstrap": _bootstrap, "holdout": _holdout}
+    return schemes[scheme](refitter, plan, seed)
+
+
+def held_out_rows(y: np.ndarray, weight: np.ndarray | None, share: float, seed: int) -> np.ndarray:
+    """The hold-out set: that share of the events, of the non-events and of the unknown outcomes."""
+    strata, held = _strata(y, weight), np.zeros(len(y), bool)
+    order = np.random.default_rng(seed).permutation(len(y))
+    for stratum in np.unique(strata):
+        rows = order[strata[order] == stratum]
+        held[rows[: max(round(share * len(rows)), 1)]] = True
+    return held
+
+
+def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
+    folds = min(plan.folds, _rarer_outcome(refitter))
+    at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
+    rounds, outcomes = [], []
+    for repeat in steps(range(plan.repeats)):
+        fold = stratified_folds(_strata(refitter.y, refitter.weight), folds, seed + repeat).astype(np.int8)
+        risk = np.full(len(fold), np.nan)
+        for numbers in steps(_blocks(folds, at_once)):
+            found = run_tasks(refitter.leave_out, [(fold, [number]) for number in numbers])
+            for number, (outcome,) in zip(numbers, found, strict=True):
+                risk[fold == number] = outcome.risk if isinstance(outcome, HeldOut) else np.nan
+                outcomes.append(outcome)
+        rounds.append(Round(risk, fold))
+    method = f"{folds}-fold cross-validation" + f", repeated {plan.repeats} times" * (plan.repeats > 1)
+    return _result(refitter, rounds, method, outcomes)
+
+
+def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
+    held = held_out_rows(refitter.y, refitter.weight, plan.holdout_share, seed)
+    found, risk = run_task(refitter.score, ~held, held), np.full(len(held), np.nan)
+    risk[held] = found.risk
+    result = _result(refitter, [Round(risk)], f"Hold-out of {plan.holdout_share:.0%}", [found])
+    return replace(result, event_rate=float(np.average(refitter.y[~held], weights=refitter.weight[~held])))
+
+
+def _leave_one_out(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
+    known = np.flatnonzero(refitter.weight)
+    refuse_above(MAX_LEAVE_ONE_OUT, len(known), "Leave-one-out")
+    outcomes: list[Outcome]
+    if short_cut := getattr(refitter.model, "leave_one_out", None):
+        outcomes = [short_cut(refitter.X.iloc[known], refitter.y[known], refitter.weight[known], seed)]
+    else:
+        tasks = [(np.arange(len(refitter.y)), known[rows]) for rows in _blocks(len(known), _FITS_IN_A_TASK)]
+        outcomes = [each for found in run_tasks(refitter.leave_out, tasks) for each in found]
+    apparent = _apparent(refitter)
+    risk = apparent.copy()  # no fit has seen an unknown outcome
+    risk[known] = np.concatenate([getattr(each, "risk", [np.nan]) for each in outcomes])
+    method = getattr(refitter.model, "leave_one_out_name", "Leave-one-out")
+    result = replace(_result(refitter, [Round(risk)], method, outcomes), fits=len(known))
+    empty = sum(not chosen for chosen in result.selected) > _MOST_EMPTY * len(known)
+    return _by_ten_folds(result, refitter, seed) if empty or _is_coarse(apparent) else result
+
+
+def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
+    """Harrell's optimism corrects the AUC. The other measures use each patient's out-of-bag risk."""
+    if not isinstance(refitter.final, StepwiseLogistic):
+        raise InputError('Bootstrap optimism is for logistic regression only. Use "kfold" for this model.')
+    y, weight = refitter.y, refitter.weight
+    refuse_above(MAX_BOOTSTRAP, len(y), "The bootstrap")
+    tasks = [(refitter, samples, seed) for samples in _blocks(plan.bootstrap_samples, _FITS_IN_A_TASK)]
+    drawn = [each for found in run_tasks(_bootstrap_samples, tasks) for each in found]
+    outcomes = [outcome for outcome, _ in drawn]
+    risk = _mean_risk([each.risk for each in successes(outcomes)])
+    apparent = _apparent(refitter)
+    result = replace(
+        _result(refitter, [Round(risk)], f"Bootstrap optimism, {len(drawn)} samples", outcomes),
+        apparent=area(y, apparent, weight),
+        optimism=float(np.nanmean([optimism for _, optimism in drawn])),
+    )
+    return _by_ten_folds(result, refitter, seed) if _is_coarse(apparent) else result
+
+
+def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Outcome, float]]:
+    y, weight, found = refitter.y, refitter.weight, []
+    for sample in samples:
+        counts = bootstrap_counts(len(y), int(sample), seed)
+        outcome, optimism = refitter.attempt(np.repeat(np.arange(len(y)), counts), slice(None)), np.nan
+        if isinstance(outcome, HeldOut):
+            optimism = area(y, outcome.risk, weight * counts).value - area(y, outcome.risk, weight).value
+            outcome = replace(outcome, risk=np.where(counts, np.nan, outcome.risk))
+        found.append((outcome, optimism))
+    return found
+
+
+def _by_ten_folds(result: Validation, refitter: Refitter, seed: int) -> Validation:
+    """Leaving a patient out lowers their risk if they had the event, which decides every tie wrongly."""
+    folded = _kfold(refitter, Resampling(), seed)
+    return replace(folded, risk=result.risk, method=f"{folded.method}, as the model gives few distinct risks")
+
+
+def _result(refitter: Refitter, rounds: list[Round], method: str, outcomes: list[Outcome]) -> Validation:
+    fitted = successes(outcomes)
+    return Validation(
+        truth=refitter.y,
+        weights=refitter.weight,
+        risk=_mean_risk([each.risk for each in rounds]),
+        rounds=tuple(rounds),
+        method=method,
+        event_rate=float(np.average(refitter.y, weights=refitter.weight)),
+        fits=len(outcomes),
+        failed=len(outcomes) - len(fitted),
+        selected=tuple(chosen for each in fitted for chosen in each.selected),
+    )
+
+
+def _mean_risk(risks: list[np.ndarray]) -> np.ndarray:
+    given = np.sum(~np.isnan(risks), axis=0)
+    return np.nansum(risks, axis=0) / np.where(given, given, np.nan)
+
+
+def _apparent(refitter: Refitter) -> np.ndarray:
+    return run_task(refitter.score, slice(None), slice(None)).risk
+
+
+def _is_coarse(risk: np.ndarray) -> bool:
+    sizes = np.unique(risk.round(12), return_counts=True)[1]
+    return bool(sizes @ (sizes - 1) > _MOST_TIES * len(risk) * (len(risk) - 1))
+
+
+def _strata(y: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+    return y if weight is None else np.where(weight > 0, y, 2)
+
+
+def _rarer_outcome(refitter: Refitter) -> int:
+    return int(np.bincount(refitter.y[refitter.weight > 0]).min())
+
+
+def _blocks(count: int, size: int) -> list[np.ndarray]:
+    return np.split(np.arange(count), range(size, count, size))

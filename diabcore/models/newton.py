@@ -1,0 +1,159 @@
+"""Logistic fits by Newton's method: many weightings of the same patients at once.
+
+`Z` has a row for each parameter and a column for each patient; `W` has a row of weights for each fit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from diabcore.models.equation import logistic
+
+_CELLS_AT_ONCE = 32_768  # keeps the temporaries in the processor's cache
+_MAX_STEPS = 100
+_FAINT = 1e-4  # a direction with less information than this is one that separation has emptied
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Each fit's log-likelihood and its derivatives."""
+
+    log_likelihood: np.ndarray
+    score: np.ndarray
+    information: np.ndarray
+    score_variance: np.ndarray  # the information itself, unless the weights call for a sandwich
+
+    def penalty(self, kept: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """trace(H⁻¹J) over the parameters kept: their number, when there are no weights."""
+        H, J = (matrix[:, kept][:, :, kept] for matrix in (self.information, self.score_variance))
+        if self.score_variance is self.information:
+            return np.full(len(H), float(H.shape[1]))
+        # An emptied direction would cost nothing; this charges it what the intercept costs.
+        ridge, cost = _FAINT * np.eye(H.shape[1]), J[:, :1, :1] / H[:, :1, :1]
+        return np.trace(np.linalg.solve(H + ridge, J + cost * ridge), axis1=1, axis2=2)
+
+
+@dataclass(frozen=True)
+class Fits:
+    coefficients: np.ndarray
+    aic: np.ndarray
+    drift: np.ndarray  # zero, or under separation the direction in which the coefficients grow without end
+
+    @property
+    def separated(self) -> np.ndarray:
+        return self.drift.any(axis=1)
+
+
+def gram(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
+    """Z·diag(w)·Zᵀ for each row w of W."""
+    if len(W) == 1:
+        return ((Z * W) @ Z.T)[None]
+    i, j = np.triu_indices(len(Z))
+    products = np.empty((len(W), len(Z), len(Z)))
+    products[:, i, j] = products[:, j, i] = W @ (Z[i] * Z[j]).T
+    return products
+
+
+def divide(H: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """H⁻¹v for each pair, with a ridge just large enough to keep a separated fit solvable."""
+    ridge = (1e-14 * H[:, :1, :1] + 1e-12) * np.eye(H.shape[1])
+    return np.linalg.solve(H + ridge, vectors[..., None])[..., 0]
+
+
+def surface(Z: np.ndarray, y: np.ndarray, W: np.ndarray, beta: np.ndarray, robust: bool = False) -> Surface:
+    fits, size = len(W), len(Z)
+    log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
+    J = H.copy() if robust else H
+    width = max(_CELLS_AT_ONCE // max(fits, size), 128)
+    for start in range(0, len(y), width):
+        rows = slice(start, start + width)
+        signed, w = Z[:, rows] * (2.0 * y[rows] - 1), W[:, rows]
+        odds_against = np.exp(np.minimum(-beta @ signed, 700))
+        right = 1 / (1 + odds_against)  # the probability given to what happened
+        residual = w * (odds_against * right)
+        log_likelihood += np.vecdot(w, np.log(right))
+        score += residual @ signed.T
+        H += gram(signed, residual * right)
+        if robust:
+            J += gram(signed, residual**2)
+    return Surface(log_likelihood, score, H, J)
+
+
+def solve(
+    Z: np.ndarray,
+    y: np.ndarray,
+    W: np.ndarray,
+    start: np.ndarray | None = None,
+    robust: bool = False,
+    tolerance: float = 1e-7,
+) -> Fits:
+    """Maximum likelihood. A fit stops once the next step promises less than `tolerance`, and takes that step.
+
+    `start` has one row, which makes the first step cheap, or a row for each fit.
+    """
+    at = np.zeros((1, len(Z))) if start is None else start
+    beta = np.broadcast_to(at, (len(W), len(Z))).copy()
+    step, aic, best = np.zeros_like(beta), np.full(len(W), np.inf), np.full(len(W), -np.inf)
+    active = np.arange(len(W))
+    for _ in range(_MAX_STEPS):
+        here = surface(Z, y, W if len(active) == len(W) else W[active], at, robust)
+        better = here.log_likelihood >= best[active] - 1e-11 * abs(best[active])
+        newton = divide(here.information, here.score)
+        promised = np.vecdot(newton, here.score)
+        kept, overshot = active[better], active[~better]
+        best[kept] = here.log_likelihood[better]
+        aic[kept] = (2 * here.penalty() - 2 * here.log_likelihood - promised)[better]
+        step[kept] = newton[better]
+        beta[kept] += step[kept]
+        step[overshot] /= 2
+        beta[overshot] -= step[overshot]
+        active = active[~better | (promised > tolerance)]
+        if not len(active):
+            break
+        at = beta[active]
+    # Under separation the likelihood has levelled off while some patients' log-odds still move by about 1.
+    moving = np.flatnonzero(abs(step).max(axis=1) > 1e-3)
+    separated = moving[(abs(step[moving] @ Z) * (W[moving] > 0)).max(axis=1) > 0.1]
+    drift = np.zeros_like(step)
+    drift[separated] = step[separated]
+    return Fits(beta, aic, drift)
+
+
+def fit(Z: np.ndarray, y: np.ndarray, w: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, ...]:
+    """One model's coefficients, covariance and drift: by Firth's method if there is separation.
+
+    Weights average 1. If they differ, the covariance is a sandwich.
+    """
+    robust = is_weighted(w)
+    found = solve(Z, y, w[None], start[None], tolerance=1e-10)
+    if found.separated[0]:
+        beta, H, J = firth(Z, y, w)
+    else:
+        beta = found.coefficients[0]
+        here = surface(Z, y, w[None], beta[None], robust)
+        H, J = here.information[0], here.score_variance[0]
+    inverse = np.linalg.pinv(H, hermitian=True)
+    return beta, inverse @ J @ inverse if robust else inverse, found.drift[0]
+
+
+def firth(Z: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Firth's (1993) finite coefficients, with the information and the score's variance there."""
+    beta = np.zeros(len(Z))
+    for _ in range(5 * _MAX_STEPS):
+        p = logistic(beta @ Z)
+        variance = p * (1 - p)
+        H = gram(Z, (w * variance)[None])[0]
+        leverage = w * variance * np.einsum("ij,ij->j", np.linalg.pinv(H, hermitian=True) @ Z, Z)
+        score = Z @ (w * (y - p) + leverage * (0.5 - p))
+        step = divide(gram(Z, ((w + leverage) * variance)[None]), score[None])[0]
+        if step @ score < 1e-13:
+            break
+        beta += step / max(abs(step).max() / 5, 1)
+    # The penalty acts as half an event and half a non-event for each unit of leverage. Without their
+    # residuals, a sandwich would give a separated level a falsely narrow interval.
+    residuals = (w * (y - p)) ** 2 + w * leverage * (0.5 - variance)
+    return beta, H, gram(Z, residuals[None])[0]
+
+
+def is_weighted(w: np.ndarray) -> bool:
+    return bool(np.ptp(w[w > 0]) > 1e-9 * w.max())
