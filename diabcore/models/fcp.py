@@ -112,7 +112,7 @@ def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:
 def _rising_logistic(
     scores: np.ndarray, y: np.ndarray, weight: np.ndarray, least: float
 ) -> tuple[float, np.ndarray]:
-    """The intercept and slopes of a logistic regression on the rows of `scores`, with no slope below `least`."""
+    """Intercept and slopes of a logistic regression on the rows of `scores`; no slope is below `least`."""
     total = weight.sum()
     centre = scores @ weight / total
 
