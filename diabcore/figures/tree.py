@@ -60,8 +60,9 @@ def render(dot: str, format: str) -> bytes:
             import pygraphviz
         except ImportError:
             raise InputError(
-                "Graphviz could not be loaded to draw the tree. On Linux it needs the glib, X11, Xext, Xrender "
-                "and expat libraries: apt-get install libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1"
+                "Graphviz could not be loaded to draw the tree. On Linux it needs the glib, X11, Xext, "
+                "Xrender and expat libraries: "
+                "apt-get install libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1"
             ) from None
         graph = pygraphviz.AGraph(string=dot)
         if format == "png":

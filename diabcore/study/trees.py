@@ -10,6 +10,7 @@ from diabcore.models.cart.sample import Sample
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.study.analysis import Analysis
 from diabcore.study.stage import Stage
+from diabcore.study.tree_text import dropped_texts, edits_text, growth_text
 
 
 def tree_estimator(analysis: Analysis, target: Target) -> CartClassifier:
@@ -37,7 +38,7 @@ def with_edits(analysis: Analysis, target: Target, edits: tuple[Edit, ...]) -> A
 def with_edit(analysis: Analysis, target: Target, edit: Edit) -> Analysis:
     """One more edit, or an InputError that says why it cannot be made."""
     changed = with_edits(analysis, target, (*edits_of(analysis, target), edit))
-    if reason := dict(fitted_tree(changed, target).get().dropped_).get(edit):
+    if reason := fitted_tree(changed, target).get().dropped_.get(edit):
         raise InputError(reason)
     return changed
 
@@ -54,6 +55,18 @@ def stability(analysis: Analysis, target: Target, node_id: int) -> Stage[Stabili
 def apparent_auc(analysis: Analysis, target: Target) -> Stage[float]:
     """On the patients that the tree was grown on, and so too high."""
     return analysis.stage(_apparent_auc, fitted_tree(analysis, target), analysis.cohort(target))
+
+
+def methods_text(analysis: Analysis, target: Target) -> str:
+    model, cohort = fitted_tree(analysis, target).get(), analysis.cohort(target).get()
+    sentences = [growth_text(model.settings_, timed=cohort.follow_up is not None)]
+    if model.tree_.edited:
+        sentences += [
+            edits_text(model, cohort.variables),
+            "Validation cannot repeat such choices, so validated figures are those of the unedited tree; the "
+            f"edited tree's AUC of {apparent_auc(analysis, target).get():.2f} is apparent only.",
+        ]
+    return " ".join(sentences + dropped_texts(model, cohort.variables))
 
 
 def _estimator(settings: TreeSettings, seed: int) -> CartClassifier:

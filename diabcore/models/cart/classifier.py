@@ -59,18 +59,21 @@ class CartClassifier(RiskClassifier):
             nodes = pruned(nodes, self.penalty_)
         self.settings_, self.tree_ = settings, Tree(nodes=tuple(nodes))
         self.feature_names_in_ = np.array(list(sample.columns), dtype=object)
-        self.dropped_: list[tuple[Edit, str]] = []
+        self.applied_: list[Edit] = []
+        self.dropped_: dict[Edit, str] = {}
         return self
 
     def edited(self, edits: Sequence[Edit], sample: Sample) -> Self:
         """A copy with the edits made in turn. Those that do not fit go to `dropped_`, with the reason."""
-        model, tree, dropped = copy(self), self.tree_, []
+        model, tree = copy(self), self.tree_
+        model.applied_, model.dropped_ = [], {}
         for edit in in_force(edits):
             try:
                 tree = edited_tree(tree, edit, sample, self.settings_, self.penalty_)
+                model.applied_.append(edit)
             except InputError as misfit:
-                dropped.append((edit, str(misfit)))
-        model.tree_, model.dropped_ = Tree(nodes=tree.nodes, edited=tree.nodes != self.tree_.nodes), dropped
+                model.dropped_[edit] = str(misfit)
+        model.tree_ = Tree(nodes=tree.nodes, edited=tree.nodes != self.tree_.nodes)
         return model
 
     def risk(self, X: Any) -> np.ndarray:
@@ -81,7 +84,12 @@ class CartClassifier(RiskClassifier):
         """A row for each node. The root is node 1, and the children of node k are 2k and 2k + 1."""
         rows = []
         for node in self.tree_.nodes:
-            row = {"node": node.id, "depth": node.depth, "n": node.n, "events": node.events}
+            row: dict[str, object] = {
+                "node": node.id,
+                "depth": node.depth,
+                "n": node.n,
+                "events": node.events,
+            }
             row |= {"rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
             if fork := node.fork:
                 row |= {"variable": fork.split.column, "cutoff": fork.split.cutoff, **dict(fork.evidence)}

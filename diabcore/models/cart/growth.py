@@ -64,9 +64,12 @@ def _decide(sample: Sample, settings: TreeSettings, bud: Bud) -> Fork | Stop:
     if non_events + events < settings.min_parent:
         return "min_parent"
     search = Search(sample, settings, bud.rows, bud.tallies)
-    if winner := search.winner():
-        return bare_fork(winner.split, winner.evidence)
-    return "not_significant" if search.best_gains else "min_child"
+    reason: Stop = "not_significant" if search.best_gains else "min_child"
+    for candidate in search.ranked():
+        if candidate.eligible:
+            return bare_fork(candidate.split, candidate.evidence)
+        reason = "unconfirmed" if candidate.significant else reason
+    return reason
 
 
 def _divide(sample: Sample, bud: Bud, fork: Fork, will_search: bool) -> tuple[Fork, list[Bud]]:

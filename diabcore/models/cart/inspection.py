@@ -21,12 +21,13 @@ SAMPLES, TASKS = 200, 10
 
 @dataclass(frozen=True)
 class Profile:
-    """One predictor within one node. `positions` are the middles of bars, or levels in the order of search."""
+    """One predictor within one node. Levels stand at positions 0, 1, 2, … in the order of the search."""
 
     column: str
-    positions: list[float] | list[str]
-    shares: np.ndarray  # of the non-events, then of the events, at each position
-    cutoffs: np.ndarray  # among levels, k + ½ lies between the kth and the next
+    levels: list[str]
+    positions: np.ndarray  # the middles of the bars
+    shares: np.ndarray  # of the non-events, then of the events, in each bar
+    cutoffs: np.ndarray
     improvements: np.ndarray
 
 
@@ -55,24 +56,22 @@ def inspect_node(sample: Sample, settings: TreeSettings, tree: Tree, node_id: in
 def _profile(scan: Scan, weight: float) -> Profile:
     predictor, tried = scan.predictor, np.arange(len(scan.gains))
     weights = np.diff(weights_of(scan.running), prepend=0)
-    if predictor.is_number:
-        values = predictor.distinct[scan.codes]
-        cutoffs = (values[:-1] / 2 + values[1:] / 2)[scan.start + tried]
-        positions, weights = _bars(values, weights)
-    else:
-        positions, cutoffs = [predictor.levels[code] for code in scan.codes], scan.start + tried + 0.5
+    values = predictor.distinct[scan.codes] if predictor.is_number else np.arange(len(scan.codes))
+    cutoffs = (values[:-1] / 2 + values[1:] / 2)[scan.start + tried]
+    levels = [] if predictor.is_number else [predictor.levels[code] for code in scan.codes]
+    positions, weights = (values, weights) if levels else _bars(values, weights)
     drawn = np.union1d(tried[:: len(tried) // MOST_POINTS + 1], [scan.best, tried[-1]])
     shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-    return Profile(predictor.name, positions, shares, cutoffs[drawn], scan.gains[drawn] / weight)
+    return Profile(predictor.name, levels, positions, shares, cutoffs[drawn], scan.gains[drawn] / weight)
 
 
-def _bars(values: np.ndarray, weights: np.ndarray) -> tuple[list, np.ndarray]:
+def _bars(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each bar spans the same number of the values' own steps, or rounded data would look like a comb."""
     step = float(np.median(np.diff(values)))
     width = step * np.ceil((values[-1] - values[0] + step) / step / MOST_BARS)
     bar = ((values - values[0] + step / 2) // width).astype(np.intp)
     middles = values[0] - step / 2 + width * (np.arange(bar[-1] + 1) + 0.5)
-    return middles.tolist(), np.array([np.bincount(bar, each) for each in weights])
+    return middles, np.array([np.bincount(bar, each) for each in weights])
 
 
 def node_stability(sample: Sample, settings: TreeSettings, tree: Tree, node_id: int, seed: int) -> Stability:
@@ -96,15 +95,15 @@ def _search_again(
             results.append((None, {}))
             continue
         search = Search(sample, settings, drawn, sample.tallies(drawn))
-        winner = search.winner()
+        winner = next((candidate for candidate in search.ranked() if candidate.eligible), None)
         scans = (search.scan(each) for each in search.best_gains if sample.predictors[each].is_number)
-        cutoffs = {scan.predictor.name: scan.split(scan.best).cutoff for scan in scans}
+        cutoffs = {scan.predictor.name: scan.split(scan.best).shown_cutoff for scan in scans}
         results.append((winner.split.column if winner else None, cutoffs))
     return results
 
 
 def importance(tree: Tree) -> pd.DataFrame:
-    """Each predictor's fall in the cohort's Gini index, as a split and as a surrogate, as rpart credits it."""
+    """The fall in the cohort's Gini index that rpart credits to each predictor's splits and surrogates."""
     credits = []
     for node_id, fork in tree.forks.items():
         gain = fork.evidence.improvement * tree.node(node_id).share

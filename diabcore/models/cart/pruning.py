@@ -101,8 +101,8 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
         reached = Tree(nodes=tuple(branch)).descend(sample.columns, held_out)
         leaves, leaf_of = np.unique(reached, return_inverse=True)
         for position, penalty in enumerate(typical):
-            rates = {node.id: node.rate.value for node in pruned(branch, penalty * branch[0].share)}
-            risk = np.array([_nearest(rates, int(leaf)) for leaf in leaves])[leaf_of]
+            cut = Tree(nodes=tuple(pruned(branch, penalty * branch[0].share)))
+            risk = np.array([cut.node(cut.nearest(leaf)).rate.value for leaf in leaves.tolist()])[leaf_of]
             loss = weight[held_out] * (sample.y[held_out] - risk) ** 2
             error[position] += loss.sum()
             squares[position] += loss @ loss
@@ -121,10 +121,3 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
 
 def penalty_of(path: PruningPath, rule: Pruning, root: Node) -> float:
     return float(path.complexity[path.choice(rule)]) * _cost(root)
-
-
-def _nearest(rates: dict[int, float], node_id: int) -> float:
-    """The rate of a node or, if it was pruned away, of the leaf that took it in."""
-    while node_id not in rates:
-        node_id //= 2
-    return rates[node_id]

@@ -105,14 +105,11 @@ class Search:
         for position in sorted(self.best_gains, key=lambda each: -round(self.best_gains[each], 14)):
             yield self.candidate(position)
 
-    def winner(self) -> Candidate | None:
-        return next((candidate for candidate in self.ranked() if candidate.eligible), None)
-
     def candidate(self, position: int) -> Candidate:
         scan, settings = self.scan(position), self.settings
         split, sides = scan.split(scan.best), scan.sides(scan.best)
         evidence = self.evidence(scan, *sides)
-        p = evidence.p_adjusted if settings.adjust else evidence.p_value
+        p = evidence.deciding_p(settings.adjust)
         significant = evidence.improvement > 1e-14 and (settings.alpha is None or p < settings.alpha)
         unchecked = self.sample.follow_up is None or not (significant and (settings.alpha or settings.prune))
         return Candidate(position, split, evidence, significant, unchecked or self._confirms(split, *sides))

@@ -1,7 +1,7 @@
 """One question about one predictor, which sends a patient left or right."""
 
 from collections.abc import Iterable, Mapping
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from diabcore.formatting import listing
 from diabcore.record import Record
 
 LEFT, RIGHT, UNKNOWN = 0, 1, -1
-Values = np.ndarray | pd.Categorical
+Values: TypeAlias = np.ndarray | pd.Categorical
 Columns = Mapping[str, Values]
 
 

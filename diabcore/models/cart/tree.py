@@ -17,7 +17,9 @@ from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Columns, Split, Sur
 from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
-Stop = Literal["pure", "depth", "min_parent", "min_child", "not_significant", "pruned", "collapsed"]
+Stop = Literal[
+    "pure", "depth", "min_parent", "min_child", "not_significant", "unconfirmed", "pruned", "collapsed"
+]
 
 
 class Evidence(Record):
@@ -25,6 +27,9 @@ class Evidence(Record):
     p_value: float = Field(ge=0, le=1)
     p_adjusted: float = Field(ge=0, le=1)
     exact: bool = False  # p_value is Fisher's p′, not Pearson's p
+
+    def deciding_p(self, adjust: bool) -> float:
+        return self.p_adjusted if adjust else self.p_value
 
 
 class Fork(Record):
@@ -152,6 +157,12 @@ class Tree(Record):
 
     def node(self, node_id: int) -> Node:
         return self.by_id[node_id]
+
+    def nearest(self, node_id: int) -> int:
+        """The id itself or, if that node has been cut away, the id of the leaf that took it in."""
+        while node_id not in self.by_id:
+            node_id //= 2
+        return node_id
 
     def children(self, node_id: int) -> tuple[Node, Node]:
         return self.node(2 * node_id), self.node(2 * node_id + 1)

@@ -22,7 +22,7 @@ def table(columns):
 
 @pytest.fixture(params=["whole", "holes", "weighted"])
 def case(request, answers):
-    """Our model, its sample, rpart's answers, and our id for each of rpart's nodes, whose sides may be swapped."""
+    """Our model and sample, and rpart's answers with our ids for its nodes, whose sides may be swapped."""
     X, y = table(answers["whole" if request.param == "whole" else "holes"])
     sample = Sample(X, y, answers["weight"] if request.param == "weighted" else None)
     model = CartClassifier(max_depth=3, alpha=None).fit_sample(sample)

@@ -1,0 +1,124 @@
+"""The tree in plain sentences."""
+
+from diabcore.data.cohort import Cohort
+from diabcore.data.variable import Variables
+from diabcore.formatting import count, exact, listing, p_value, percent, plural
+from diabcore.models.cart.classifier import CartClassifier
+from diabcore.models.cart.inspection import SAMPLES, Inspection, Stability
+from diabcore.models.cart.settings import Edit, TreeSettings
+from diabcore.models.cart.split import digits, label_of
+from diabcore.models.cart.tree import Node
+
+NEAREST = 3
+
+
+def headline(model: CartClassifier, cohort: Cohort) -> str:
+    tree, root = model.tree_, model.tree_.node(1)
+    if not root.fork:
+        return f"The tree finds no subgroups for “{cohort.target.title}”. {stop_text(root, model.settings_)}"
+    lowest, *_, highest = sorted(tree.leaves, key=lambda leaf: leaf.rate.value)
+    return (
+        f"“{cohort.target.title}” is most common where {tree.rule(highest.id, cohort.variables)}: "
+        f"{percent(highest.rate.value, 0)} of {plural(highest.n, 'patient')}, against "
+        f"{percent(root.rate.value, 0)} overall and {percent(lowest.rate.value, 0)} in the lowest of "
+        f"{len(tree.leaves)} subgroups."
+    )
+
+
+def nearest_text(inspection: Inspection, settings: TreeSettings, variables: Variables) -> str:
+    """The predictors that came closest to splitting a node."""
+    name = "adjusted p" if settings.adjust else "p"
+    ranked = sorted(inspection.candidates, key=lambda each: each.evidence.deciding_p(settings.adjust))
+    nearest = [
+        f"{each.split.condition(0, variables)} ({name} {p_value(each.evidence.deciding_p(settings.adjust))})"
+        for each in ranked[:NEAREST]
+    ]
+    return f"Nearest to a split: {'; '.join(nearest)}." if nearest else ""
+
+
+def node_text(node: Node, settings: TreeSettings) -> str:
+    censored = f", {count(node.censored)} censored earlier" if node.censored else ""
+    return (
+        f"{plural(node.n, 'patient')}, {plural(node.events, 'event')}{censored}: an event rate of "
+        f"{percent(node.rate.value)} (95% interval {percent(node.rate.low)} to {percent(node.rate.high)}). "
+        + stop_text(node, settings)
+    ).strip()
+
+
+def stop_text(node: Node, settings: TreeSettings) -> str:
+    """Which stopping rule ended a leaf."""
+    known = " with a known outcome" if node.censored else ""
+    reasons = {
+        None: "",
+        "pure": f"It is not split, as all its patients{known} have the same outcome.",
+        "depth": f"It is not split, as the depth limit of {settings.max_depth} is reached.",
+        "min_parent": f"It is not split, as it has fewer than {settings.min_parent:,} patients{known}.",
+        "min_child": f"No split leaves {plural(settings.min_child, 'patient')}{known} on each side.",
+        "not_significant": f"No split is significant at {_test(settings)}."
+        if settings.alpha
+        else "No split improves on it.",
+        "unconfirmed": "The splits that pass the test may reflect unequal follow-up: their two sides' own "
+        "incidence does not clearly differ.",
+        "pruned": "Its split was pruned, as it did not predict held-out patients well enough.",
+        "collapsed": "It was collapsed by hand.",
+    }
+    return reasons[node.stop]
+
+
+def stability_text(stability: Stability, column: str, variables: Variables) -> str:
+    text = (
+        f"{label_of(column, variables)} splits this node in {stability.wins.get(column, 0):.0%} of "
+        f"{SAMPLES} bootstrap samples of its patients."
+    )
+    if cutoff := stability.cutoffs.get(column):
+        ends = f"{digits(cutoff.low)} and {digits(cutoff.high)} {variables[column].unit}".rstrip()
+        text += f" In 95% of them its best cutoff lies between {ends}."
+    return text
+
+
+def edit_text(edit: Edit, variables: Variables) -> str:
+    if edit.column is None:
+        return f"{edit.action} node {edit.node}"
+    where = f"at {digits(edit.cutoff)}" if edit.cutoff is not None else "at its best split"
+    where = f"with {listing(edit.levels)} to the left" if edit.levels else where
+    return f"split node {edit.node} on {label_of(edit.column, variables)} {where}"
+
+
+def edits_text(model: CartClassifier, variables: Variables) -> str:
+    return f"Edited by hand: {'; '.join(edit_text(edit, variables) for edit in model.applied_)}."
+
+
+def dropped_texts(model: CartClassifier, variables: Variables) -> list[str]:
+    return [
+        f"The edit “{edit_text(edit, variables)}” was dropped. {why}" for edit, why in model.dropped_.items()
+    ]
+
+
+def growth_text(settings: TreeSettings, timed: bool) -> str:
+    sentences = [
+        f"A classification tree was grown on the unimputed data by the Gini index, to a depth of at most "
+        f"{settings.max_depth}, with at least {settings.min_parent:,} patients in a node that was split and "
+        f"{settings.min_child:,} in each child; missing values followed surrogate splits."
+    ]
+    if settings.alpha:
+        allowance = "allowing" if settings.adjust else "with no allowance"
+        sentences.append(
+            f"A split required {_test(settings)} (Pearson's χ², or Fisher's exact test where an expected "
+            f"count was below 5), {allowance} for the cutoffs and predictors tried."
+        )
+    if settings.prune:
+        size = (
+            "the smallest size within one standard error of"
+            if settings.prune == "one-se"
+            else "the size with"
+        )
+        sentences.append(f"The tree was pruned to {size} the lowest Brier score in 10-fold cross-validation.")
+    if timed:
+        sentences.append(
+            "Splits and tests used the censoring weights, and a node's rate is its own cumulative incidence."
+        )
+    return " ".join(sentences)
+
+
+def _test(settings: TreeSettings) -> str:
+    return f"{'adjusted ' if settings.adjust else ''}p < {exact(settings.alpha or 1)}"
