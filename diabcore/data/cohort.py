@@ -70,7 +70,7 @@ def observed_outcome(
         selection.drop("A predictor is missing", patients.frame[list(covariates)].isna().any(axis=1))
     kept = selection.kept
     if not kept.any():
-        raise InputError(f"No patient is left for “{outcome.name}”.{_exclusions(selection.flow)}")
+        raise InputError(f"No patient is left for “{outcome.name}”.{exclusions_text(selection.flow)}")
     frame, y, weight, follow_up = take(patients.frame, kept), past.status[kept], None, None
     if past.time is not None and horizon is not None:
         follow_up = FollowUp(past.time[kept], past.status[kept], horizon)
@@ -97,17 +97,15 @@ def build_cohort(
     reasons |= {name: "The same for every patient" for name in chosen if is_constant(observed.frame[name])}
     X = observed.frame[[name for name in chosen if name not in reasons]]
     if X.columns.empty:
-        raise InputError(
-            f"No column is left to predict “{target.title}” from. Choose a predictor."
-        )
+        raise InputError(f"No column is left to predict “{target.title}” from. Choose a predictor.")
     for name in X.select_dtypes("category"):
         X[name] = X[name].cat.remove_unused_categories()
 
     notes = observed.notes
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
-        ([name for name in leaks if name in reasons], "Left out, as it seems to give an outcome away"),
-        ([name for name in leaks if name in X], "Kept by choice, though it seems to give an outcome away"),
+        ([name for name in leaks if name in reasons], "Left out for seeming to give an outcome away"),
+        ([name for name in leaks if name in X], "Kept by choice, despite seeming to give an outcome away"),
     ):
         if names:
             notes += (f"{fate}: {listing(patients.variables[name].label for name in names)}.",)
@@ -133,12 +131,12 @@ def _check_events(observed: Observed, target: Target) -> None:
     blanks = not others and any(step.reason == UNKNOWN for step in observed.flow)
     raise InputError(
         f"“{target.title}” {fault}: {plural(events, 'event')} and {plural(others, 'non-event')}. "
-        f"At least {FEWEST_EVENTS} of each are needed.{_exclusions(observed.flow)}"
+        f"At least {FEWEST_EVENTS} of each are needed.{exclusions_text(observed.flow)}"
         + " A blank is read as unknown, not as no."
         * blanks
     )
 
 
-def _exclusions(flow: Sequence[Step]) -> str:
+def exclusions_text(flow: Sequence[Step]) -> str:
     steps = "; ".join(f"{step.reason} ({step.removed:,})" for step in flow[1:])
     return f" Excluded: {steps}." if steps else ""

@@ -5,6 +5,7 @@ import operator
 import numpy as np
 import pandas as pd
 
+from diabcore.data.reading.spelling import NO, YES
 from diabcore.data.settings import Condition
 from diabcore.data.variable import Variables
 from diabcore.errors import InputError
@@ -13,7 +14,7 @@ from diabcore.formatting import exact, listing
 MOST_LEVELS = 12  # that a column of numbers may have and still be read as codes
 _OPERATORS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 # The same coding reads as No/Yes in one file and, beside a third code, as 0/1/2 in another.
-_SYNONYMS = {"1": "yes", "y": "yes", "true": "yes", "0": "no", "n": "no", "false": "no"}
+_SYNONYMS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 
 
 def _key(level: str) -> str:

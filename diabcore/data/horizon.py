@@ -12,7 +12,8 @@ from diabcore.formatting import exact, number, percent, plural
 
 FEWEST_FOLLOWED = 10
 LEAST_CHANCE = 0.02  # of being observed: no patient stands for more than fifty
-MOST_UNSEEN = 0.10  # the share of patients who may have less than that chance
+MOST_UNSEEN = 0.15
+LEAST_GROUP = 0.01  # of the cohort
 
 
 def at_horizon(
@@ -60,11 +61,33 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, unit: str =
             f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
             f"are needed. The longest follow-up is {longest}. Choose a shorter horizon."
         )
+    if column := _unfollowed_group(covariates, time >= horizon, ~known):
+        raise InputError(
+            f"{refusal}: for some values of “{column}”, nobody was followed that long. "
+            "Choose a shorter horizon, or leave that predictor out."
+        )
     model = fit_censoring(time, ~known, covariates)
-    if (unseen := float((model.observed(horizon) < LEAST_CHANCE).mean())) > MOST_UNSEEN:
+    weight = known / np.maximum(model.observed(np.minimum(time, horizon)), LEAST_CHANCE)
+    # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
+    if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
         remedy = f", or leave out “{model.strongest}”, on which follow-up depends most"
         raise InputError(
-            f"{refusal}: {percent(unseen, 0)} of patients had almost no chance of being followed that long. "
-            f"Choose a shorter horizon{remedy if model.strongest and unseen < 0.9 else ''}."
+            f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
+            f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy if model.strongest else ''}."
         )
-    return known / np.maximum(model.observed(np.minimum(time, horizon)), LEAST_CHANCE)
+    return weight
+
+
+def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.ndarray) -> str | None:
+    """A covariate with values that no followed patient has. Only their events are known: a risk of 100%."""
+    chance = left.sum() / (left.sum() + followed.sum())
+    for name, column in covariates.items():
+        seen, unseen = column[followed], column[left]
+        if pd.api.types.is_numeric_dtype(column):
+            groups = [(unseen < seen.min()).sum(), (unseen > seen.max()).sum()]
+        else:
+            groups = list(unseen[unseen.notna() & ~unseen.isin(seen.unique())].value_counts())
+        size = max(0 if seen.isna().any() else unseen.isna().sum(), *groups, 0)
+        if size >= max(FEWEST_FOLLOWED, LEAST_GROUP * len(column)) and chance**size < 1e-7:
+            return str(name)
+    return None

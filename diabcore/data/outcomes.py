@@ -151,7 +151,7 @@ def definition(outcome: Outcome, variables: Variables) -> str:
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""
         onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
         start, end = label(outcome.first_visit), label(outcome.last_contact)
-        return f"From “{start}” to {onset}, or else to “{end}”{competing}"
+        return f"Time from “{start}” to {onset}, censored at “{end}”{competing}"
     joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
     return joint.join(condition.text(variables) for condition in outcome.conditions)
 

@@ -54,9 +54,7 @@ class Patients:
             if column not in self.variables:
                 raise InputError(f"The study uses the column “{column}”, which is not in the file.")
             if column in self.questions:
-                raise InputError(
-                    f"“{column}” has a question to answer first: {self.questions[column]}"
-                )
+                raise InputError(f"“{column}” has a question to answer first: {self.questions[column]}")
 
 
 def take(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
@@ -93,7 +91,7 @@ def _check_repeats(frame: pd.DataFrame) -> tuple[str, ...]:
     if repeated := repeated_identifier(frame):
         raise InputError(
             f"“{repeated[0]}” shows {plural(repeated[1], 'patient')} on more than one row. "
-            "Under “Who is in”, say whether the rows are visits or different patients."
+            "On the Data page, say whether the rows are visits or different patients."
         )
     detail = np.log10(frame.head(10_000).nunique().clip(lower=1)).sum()
     if detail < 2 * np.log10(max(len(frame), 1)) + 3:  # few enough values for rows to agree by chance

@@ -9,14 +9,16 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from diabcore.data.identifiers import is_identifier, words
+from diabcore.data.identifiers import is_identifier, phrase
 from diabcore.data.leakage import dated_by, gives_away, restates_time
 from diabcore.data.outcomes import history
 from diabcore.data.patients import Patients
 from diabcore.data.settings import DatesOutcome, Outcome, PredictorChoice
 from diabcore.data.survival import COMPETING, EVENT
+from diabcore.data.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import percent
+from diabcore.sheet import Sheet
 
 MOST_MISSING = 0.30
 SCREENED_ROWS = 50_000
@@ -39,7 +41,7 @@ class Objection:
 
 
 def names_follow_up(column: str) -> bool:
-    return bool(_FOLLOW_UP_NAME.search(words(column)))
+    return bool(_FOLLOW_UP_NAME.search(phrase(column)))
 
 
 def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Outcome) -> dict[str, Objection]:
@@ -56,7 +58,9 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
         elif name in patients.questions:
             found[name] = Objection("unusable", "A question about how to read it is unanswered")
         elif variable.kind in ("date", "text"):
-            found[name] = Objection("unusable", "A date" if variable.kind == "date" else "Identifier or text")
+            found[name] = Objection(
+                "unusable", "A date" if variable.kind == "date" else "An identifier, or free text"
+            )
         elif is_constant(column[kept]):
             found[name] = Objection("constant", "Blank, or the same for every patient")
         elif not variable.concept and is_identifier(name, column):
@@ -69,7 +73,9 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
         if name in leaks:
             found[name] = Objection("leak", leaks[name])
         elif (missing := patients.frame[name].isna()[kept].mean()) > MOST_MISSING:
-            found[name] = Objection("missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
+            found[name] = Objection(
+                "missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}"
+            )
     return found
 
 
@@ -108,3 +114,8 @@ def _leaks(patients: Patients, outcomes: Sequence[Outcome], candidates: list[str
 def reasons_left_out(objections: Mapping[str, Objection], choice: PredictorChoice) -> dict[str, str]:
     standing = {name: o.reason for name, o in objections.items() if o.final or name not in choice.include}
     return dict.fromkeys(choice.exclude, "Left out by choice") | standing
+
+
+def left_out_sheet(reasons: Mapping[str, str], variables: Variables) -> Sheet:
+    rows = [(variable.label, reasons[name]) for name, variable in variables.items() if name in reasons]
+    return Sheet("Columns that are not predictors", pd.DataFrame(rows, columns=["Column", "Reason"]))

@@ -169,9 +169,7 @@ class DatesOutcome(_Timed):
     @model_validator(mode="after")
     def _distinct(self) -> Self:
         if self.onset is None and self.recorded is None:
-            raise InputError(
-                "Choose the date of onset, or a column that records it at each visit."
-            )
+            raise InputError("Choose the date of onset, or a column that records it at each visit.")
         if self.onset and self.onset in (self.first_visit, self.last_contact, self.competing):
             raise InputError("The onset needs a column of its own.")
         return self
