@@ -16,6 +16,7 @@ METHOD_NAMES: dict[Method, str] = {
     "missforest": "missForest",
     "complete": "Complete rows only",
 }
+METHODS_TRIED: tuple[Method, ...] = ("mean", "median", "missforest")
 
 
 class ImputationSettings(Record):

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diabcore.data.imputation import ImputationSettings, Method, imputer
+from diabcore.data.imputation import METHODS_TRIED, ImputationSettings, Method, imputer
 from diabcore.errors import InputError
 from diabcore.executor import steps
 
-METHODS: tuple[Method, ...] = ("mean", "median", "missforest")
 FEWEST_ROWS = 30
 MOST_ROWS = 20_000
 _MOST_REPEATS = 5
@@ -58,12 +57,12 @@ def compare_imputers(X: pd.DataFrame, seed: int) -> Trial:
     # One blanking of a small cohort says little, so it is repeated.
     repeats = int(np.clip(5000 // len(truth), 1, _MOST_REPEATS))
     blanks = (rates * len(truth)).round().clip(1, len(truth) - 1).astype(int)
-    loss = pd.DataFrame(0.0, index=rates.index, columns=list(METHODS))
+    loss = pd.DataFrame(0.0, index=rates.index, columns=list(METHODS_TRIED))
     for _ in steps(range(repeats)):
         holes = truth.copy()
         for column, count in blanks.items():
             holes[column] = truth[column].mask(random.permutation(len(truth)) < count)
-        for method in METHODS:
+        for method in METHODS_TRIED:
             filled = imputer(ImputationSettings(method=method), seed).fit_transform(holes)
             loss[method] += [_loss(filled[column], truth[column]) for column in rates.index]
     columns = []

@@ -27,7 +27,7 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             if column.isna().all():
                 raise InputError(f"“{name}” has no values, so there is nothing to fill it from.")
             if column.dtype.kind in "mM":
-                raise InputError(f"“{name}” holds dates or times; only numbers and categories can be filled.")
+                raise InputError(f"“{name}” holds dates or times, which cannot be filled.")
             if column.dtype.kind not in "iuf":
                 codes, levels = pd.factorize(column)
                 commonest_first = np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")

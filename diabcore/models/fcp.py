@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from diabcore.errors import InputError
 from diabcore.formatting import listing
+from diabcore.models.estimator import RiskClassifier
 from diabcore.models.fcp_model import FcpModel, rank_index, values_of
 from diabcore.models.fcp_spec import Group, Indicator
 from diabcore.models.inputs import as_frame, training_data
@@ -21,7 +21,7 @@ _RIDGE = 0.01  # just enough to keep slopes finite under separation
 _QUANTILES = (np.arange(200) + 0.5) / 200
 
 
-class FcpClassifier(ClassifierMixin, BaseEstimator):
+class FcpClassifier(RiskClassifier):
     """Ranks patients by the index U, from 0 to 1; a larger index means more risk (Ghosh; Chen 1985).
 
     `spec` is a group, `{name, p, weight, children}`, whose children are groups, numeric indicators
@@ -41,7 +41,6 @@ class FcpClassifier(ClassifierMixin, BaseEstimator):
         self.model_ = model.replace(index_quantiles=np.sort(np.quantile(index, _QUANTILES)).tolist())
         # A slope above 0 keeps the risk in the order of the index, even if that order is wrong.
         self.intercept_, (self.slope_,) = _rising_logistic(index[None], y, weight, least=1e-3)
-        self.classes_ = np.array([0, 1])
         self.feature_names_in_ = X.columns.to_numpy(object)
         return self
 
@@ -49,13 +48,8 @@ class FcpClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         return self.model_.index(X)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        index = self.index(X)
-        risk = expit(self.intercept_ + self.slope_ * index)
-        return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: Any) -> np.ndarray:
-        return (self.predict_proba(X)[:, 1] > 0.5).astype(int)
+    def risk(self, X: Any) -> np.ndarray:
+        return expit(self.index(X) * self.slope_ + self.intercept_)
 
 
 def suggested_indicator(column: pd.Series, y: np.ndarray, weight: np.ndarray) -> Indicator | None:
@@ -96,9 +90,9 @@ def _fitted_spec(X: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Group:
 
 def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:
     """The model, with the cohort's spread standing in for a blank."""
-    if_missing, bare = {}, FcpModel(spec=spec)
-    X = as_frame(X, bare.columns)
-    for indicator in bare.used:
+    if_missing = {}
+    X = as_frame(X, FcpModel(spec=spec).columns)
+    for indicator in spec.weighted():
         values = values_of(indicator, X[indicator.column])
         blank = np.isnan(values)
         if len(strangers := X[indicator.column][blank].dropna().unique()):

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import model_validator
 
 from diabcore.errors import InputError
-from diabcore.models.fcp_spec import Group, Indicator, paper_spec
+from diabcore.models.fcp_spec import Group, Indicator, Member, paper_spec
 from diabcore.models.inputs import as_frame, as_numbers, level_codes
 from diabcore.record import Record
 
@@ -45,13 +45,8 @@ class FcpModel(Record):
         return self
 
     @property
-    def used(self) -> list[Indicator]:
-        """The indicators that carry any weight."""
-        return [member for _, member, weight in self.spec.walk() if isinstance(member, Indicator) and weight]
-
-    @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(indicator.column for indicator in self.used)
+        return tuple(indicator.column for indicator in self.spec.weighted())
 
     def scores(self, indicator: Indicator, X: pd.DataFrame) -> np.ndarray:
         """One indicator's normalised trapezoids, as corners by patients."""
@@ -67,7 +62,7 @@ class FcpModel(Record):
 
     def assess(self, values: Mapping[str, Any]) -> FcpAssessment:
         """One patient. A value is a number, a (low, high) range, four corners, a level, or None."""
-        corners = {each.column: _corners(each, values.get(each.column)) for each in self.used}
+        corners = {each.column: _corners(each, values.get(each.column)) for each in self.spec.weighted()}
 
         def scores(indicator: Indicator) -> np.ndarray:
             return self._normalised(indicator, corners[indicator.column][:, None])[:, 0]
@@ -127,7 +122,7 @@ def _corners(indicator: Indicator, value: Any) -> np.ndarray:
     return np.repeat(corners, 4 // len(given))
 
 
-def _combine(member: Group | Indicator, scores: Scores) -> np.ndarray:
+def _combine(member: Member, scores: Scores) -> np.ndarray:
     """The weighted power mean, corner by corner."""
     if isinstance(member, Indicator):
         return scores(member)
@@ -135,7 +130,7 @@ def _combine(member: Group | Indicator, scores: Scores) -> np.ndarray:
     return np.minimum(total, 1) ** (1 / member.p)
 
 
-def _parts(member: Group | Indicator, scores: Scores, amount: np.ndarray) -> dict[str, np.ndarray]:
+def _parts(member: Member, scores: Scores, amount: np.ndarray) -> dict[str, np.ndarray]:
     """Divide `amount` among the indicators: in each group, in proportion to the terms of its power mean."""
     if isinstance(member, Indicator):
         return {member.column: amount}

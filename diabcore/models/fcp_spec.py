@@ -27,6 +27,11 @@ class Indicator(Record):
         return self.column
 
     @property
+    def key(self) -> str:
+        """Unique among the groups and indicators of a model."""
+        return f"indicator {self.column}"
+
+    @property
     def ends(self) -> tuple[float, float]:
         """The best and the worst value."""
         return (0.0, 1.0) if self.best is None or self.worst is None else (self.best, self.worst)
@@ -65,8 +70,14 @@ class Group(Record):
         ...,
     ]
 
+    @property
+    def key(self) -> str:
+        return f"group {self.name}"
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if not self.name.strip():
+            raise InputError("A group needs a name.")
         if not self.children:
             raise InputError(f"The group “{self.name}” has no members.")
         if not 1 <= self.p <= LARGEST_P:
@@ -82,13 +93,16 @@ class Group(Record):
                 raise InputError(f"“{name}” is in the model more than once.")
         return self
 
-    def members(self) -> list[tuple["Group | Indicator", float]]:
+    def members(self) -> list[tuple["Member", float]]:
         """Each child, with its weight scaled so that they sum to 1."""
         largest = max(child.weight for child in self.children)
         total = sum(child.weight / largest for child in self.children)
         return [(child, child.weight / largest / total) for child in self.children]
 
-    def walk(self, weight: float = 1.0) -> Iterator[tuple["Group", "Group | Indicator", float]]:
+    def share_of(self, member: "Member") -> float:
+        return next(share for child, share in self.members() if child.key == member.key)
+
+    def walk(self, weight: float = 1.0) -> Iterator[tuple["Group", "Member", float]]:
         """Everything below this group, depth first: its parent, itself, and its weight in the whole."""
         for child, share in self.members():
             yield self, child, weight * share
@@ -98,9 +112,15 @@ class Group(Record):
     def indicators(self) -> list[Indicator]:
         return [member for _, member, _ in self.walk() if isinstance(member, Indicator)]
 
+    def weighted(self) -> list[Indicator]:
+        """The indicators that count towards the index."""
+        return [member for _, member, weight in self.walk() if isinstance(member, Indicator) and weight]
+
     def groups(self) -> list["Group"]:
         return [self, *(member for _, member, _ in self.walk() if isinstance(member, Group))]
 
+
+Member = Group | Indicator
 
 # Ghosh's Table 1, by vocabulary key: weight, best, worst, and the unit of those two.
 PAPER_TABLE = {
