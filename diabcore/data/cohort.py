@@ -68,7 +68,7 @@ def observed_outcome(
         selection.drop(f"Followed for {years(horizon)} or less", np.asarray(past.contact) <= horizon)
     if complete_only:
         selection.drop("A predictor is missing", patients.frame[list(covariates)].isna().any(axis=1))
-    kept = selection.kept
+    kept, notes = selection.kept, patients.notes + past.notes
     if not kept.any():
         raise InputError(f"No patient is left for “{outcome.name}”.{exclusions_text(selection.flow)}")
     frame, y, weight, follow_up = take(patients.frame, kept), past.status[kept], None, None
@@ -76,9 +76,14 @@ def observed_outcome(
         follow_up = FollowUp(past.time[kept], past.status[kept], horizon)
         y = follow_up.event.astype(int)
         labels = [patients.variables[column].label for column in covariates]
-        weight = censoring_weights(follow_up, frame[list(covariates)].set_axis(labels, axis=1), unit="year")
+        weight = censoring_weights(follow_up, frame[list(covariates)].set_axis(labels, axis=1), in_years=True)
+        if (worth := round(weight.sum() ** 2 / (weight @ weight))) < follow_up.known.sum() / 2:
+            notes += (
+                f"Follow-up is very unequal: once weighted, the {plural(follow_up.known.sum(), 'known outcome')} "
+                f"are worth about {worth:,}. A shorter horizon gives steadier models.",
+            )
     rate = proportion(y) if follow_up is None else follow_up.incidence()
-    return Observed(frame, y, weight, follow_up, rate, selection.flow, patients.notes + past.notes)
+    return Observed(frame, y, weight, follow_up, rate, selection.flow, notes)
 
 
 def build_cohort(

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.censoring import fit_censoring
+from diabcore.data.settings import years
 from diabcore.data.survival import CENSORED, COMPETING, EVENT, FollowUp
 from diabcore.errors import InputError
 from diabcore.formatting import exact, number, percent, plural
 
 FEWEST_FOLLOWED = 10
-LEAST_CHANCE = 0.02  # of being observed: no patient stands for more than fifty
+HEAVIEST, HEAVIEST_SHARE = 50, 0.01  # the most patients one may stand for, or share of the cohort if more
 MOST_UNSEEN = 0.15
 LEAST_GROUP = 0.01  # of the cohort
 
@@ -48,14 +49,13 @@ def at_horizon(
     return pd.DataFrame(columns, index=times.index)
 
 
-def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, unit: str = "") -> np.ndarray:
+def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: bool = False) -> np.ndarray:
     """Refuses a horizon at which the patients who remain cannot stand for those who left."""
     time, horizon, known = follow_up.time, follow_up.horizon, follow_up.known
     if known.all():
         return np.ones(len(time))
-    length = f"{exact(horizon)}-{unit} horizon" if unit else f"horizon of {exact(horizon)}"
-    refusal = f"The follow-up cannot support a {length}"
-    longest = f"{number(time.max())} {unit}s" if unit else number(time.max())
+    refusal = f"The follow-up cannot support a horizon of {years(horizon) if in_years else exact(horizon)}"
+    longest = number(time.max()) + " years" * in_years
     if (followed := int((time >= horizon).sum())) < FEWEST_FOLLOWED:
         raise InputError(
             f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
@@ -67,13 +67,16 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, unit: str =
             "Choose a shorter horizon, or leave that predictor out."
         )
     model = fit_censoring(time, ~known, covariates)
-    weight = known / np.maximum(model.observed(np.minimum(time, horizon)), LEAST_CHANCE)
+    least = 1 / max(HEAVIEST, HEAVIEST_SHARE * len(time))
+    weight = known / np.maximum(model.observed(np.minimum(time, horizon)), least)
     # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
     if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
-        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most"
+        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" * bool(
+            model.strongest
+        )
         raise InputError(
             f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
-            f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy if model.strongest else ''}."
+            f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy}."
         )
     return weight
 
