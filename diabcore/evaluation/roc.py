@@ -81,7 +81,7 @@ def roc_curve(y: np.ndarray, score: np.ndarray, weight: np.ndarray, points: int 
 
 
 def _pairs(y: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each patient, the weight of those with the other outcome: ranked rightly against them, and in all."""
+    """For each patient, the weight of those with the other outcome: rightly ranked, and in all."""
     order = np.argsort(score)
     ranked, outcome = score[order], y[order]
     level = np.cumsum(np.r_[False, ranked[1:] != ranked[:-1]])

@@ -1,6 +1,7 @@
 """Logistic regression with stepwise selection."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -77,7 +78,7 @@ class StepwiseLogistic(RiskClassifier):
         return self.equation_.predict(X, method)
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
-        """Selection is repeated in every fold. Each fold is a row of weights, so a block is solved at once."""
+        """Selection is repeated in every fold. A fold is a row of weights, so a block is solved at once."""
         blocks = np.array_split(np.arange(len(y)), -(-len(y) // _FOLDS_AT_ONCE))
         parts = run_tasks(_leave_out_block, [(self, frame, y, weight, block) for block in blocks])
         return HeldOut(np.concatenate([part.risk for part in parts]), sum((p.selected for p in parts), ()))
@@ -152,7 +153,7 @@ def _selection_variance(Z: np.ndarray, weight: np.ndarray, kept: np.ndarray, dou
 
 def _steps(columns: list[str], path: list[tuple[np.ndarray, newton.Fits]]) -> list[Step]:
     steps = [Step("start", "", float(path[0][1].aic[0]))]
-    for (before, _), (after, fits) in zip(path, path[1:], strict=False):
+    for (before, _), (after, fits) in pairwise(path):
         term = int((before != after).argmax())
         steps.append(Step("add" if after[0, term] else "drop", columns[term], float(fits.aic[0])))
     return steps

@@ -1,0 +1,101 @@
+"""The comparison in plain sentences."""
+
+from diabcore.data.imputation import METHOD_NAMES
+from diabcore.data.settings import Target
+from diabcore.evaluation.result import Validation
+from diabcore.evaluation.settings import MODEL_LABELS
+from diabcore.formatting import decimals, interval, listing, percent
+from diabcore.study import trees
+from diabcore.study.analysis import Analysis
+from diabcore.study.comparison import Comparison, Entry
+
+
+def headline(found: Comparison, clinic: Entry) -> str:
+    ranked = {entry: result for entry, result in found.results.items() if result.auc.low > 0.5}
+    if not found.results:
+        return "No model could be validated with these settings."
+    if not ranked:
+        return "No model tells patients with the outcome from those without clearly better than chance."
+    best = max(ranked, key=lambda entry: ranked[entry].auc.value)
+    lead = clinic if clinic in ranked else best
+    result = ranked[lead]
+    sentence = (
+        f"Given one new patient with the outcome and one without, {_named(lead)} gives the first the higher "
+        f"risk {percent(result.auc.value, 0)} of the time: AUC {_auc(result)}."
+    )
+    if ranked[best].minus(result).low > 0:
+        return f"{sentence} The best is {_named(best)}, with {_auc(ranked[best])}."
+    return sentence + " No other model is clearly better." * (len(found.results) > 1)
+
+
+def threshold_text(result: Validation, threshold: float | None) -> str:
+    at, flagged = result.at(threshold), result.confusion(threshold)[:, 1].sum()
+    if not flagged:
+        return f"No patient's risk reaches {percent(result.threshold(threshold))}."
+    return (
+        f"Flagging risks of {percent(result.threshold(threshold))} or more picks out {percent(flagged, 0)} of "
+        f"patients and finds {percent(at['sensitivity'].value, 0)} of those with the outcome. "
+        f"Of those flagged, {percent(at['ppv'].value, 0)} have it."
+    )
+
+
+def skipped_texts(found: Comparison) -> list[str]:
+    """One sentence for each reason."""
+    return [
+        f"Skipped: {'; '.join(str(entry) for entry, why in found.skipped.items() if why == reason)}. {reason}"
+        for reason in dict.fromkeys(found.skipped.values())
+    ]
+
+
+def edited_tree_text(analysis: Analysis, target: Target) -> str:
+    """Empty unless the tree was edited by hand."""
+    if not (trees.edits_of(analysis, target) and trees.fitted_tree(analysis, target).get().tree_.edited):
+        return ""
+    return (
+        "The tree compared here is the one grown without your edits, which cannot be repeated in each fold. "
+        f"The edited tree's apparent AUC is {trees.apparent_auc(analysis, target).get():.3f}; "
+        "that is measured on the patients it was made from, and so is too high."
+    )
+
+
+def methods_text(analysis: Analysis, target: Target) -> str:
+    study, cohort = analysis.study, analysis.cohort(target).get()
+    logistic, resampling = study.logistic, study.comparison.resampling
+    forced = [cohort.variables[name].label for name in logistic.forced if name in cohort.X]
+    selection = "with stepwise selection by AIC, in both directions from the full model"
+    scheme = {
+        "kfold": f"stratified {resampling.folds}-fold cross-validation"
+        + f", repeated {resampling.repeats} times" * (resampling.repeats > 1)
+        + ", with the AUC comparing patients within a fold",
+        "loo": "leave-one-out (out-of-bag for the forest; 10-fold for a model with few distinct risks)",
+        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic regression "
+        "and 10-fold cross-validation for other models",
+        "holdout": f"a stratified hold-out set of {resampling.holdout_share:.0%}",
+    }[resampling.scheme]
+    imputed_from = "the training patients" if resampling.scheme == "holdout" else "the whole cohort"
+    sentences = [
+        f"The risk model is a logistic regression {selection if logistic.select else 'on all predictors'}"
+        + f", always keeping {listing(forced)}" * bool(forced and logistic.select)
+        + ".",
+        "It was fitted with the outcomes weighted to parity, and its risks mapped back to the event rate."
+        * logistic.balance,
+        f"The models compared were {listing(_named(Entry(name)) for name in study.comparison.models)}.",
+        f"They were validated by {scheme}; all that sees the outcome was refitted for each fold or sample.",
+        f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
+        * bool(cohort.X.isna().any(axis=None)),
+        "Censoring weights entered every fit and measure, with sandwich variances and a matching AIC penalty."
+        * (not cohort.known.all()),
+        "Intervals and paired tests of the AUC follow DeLong.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _auc(result: Validation) -> str:
+    return interval(result.auc, decimals(2))
+
+
+def _named(entry: Entry) -> str:
+    """As it reads within a sentence."""
+    label = MODEL_LABELS[entry.name]
+    label = label if label[1].isupper() else label[0].lower() + label[1:]
+    return "the " * (entry.name in ("tree", "svm", "forest")) + "balanced " * entry.balance + label
