@@ -1,5 +1,7 @@
 """How a file was read, as tables for the page and as text for the command line."""
 
+import re
+
 import pandas as pd
 
 from diabcore.data.meaning import Described, apply_meaning
@@ -35,7 +37,7 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
         lines += ["", "Questions, to answer on the Data page before these columns are used"]
         lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]
     # A file's own control characters must not reach the terminal.
-    return "\n".join("".join(c if c.isprintable() else "\ufffd" for c in line) for line in lines)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", "\n".join(lines))
 
 
 def size_sentence(table: Table) -> str:

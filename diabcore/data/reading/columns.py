@@ -1,4 +1,4 @@
-"""Gives a column its type. Clean numbers go straight through Arrow; all else is worked out per distinct value."""
+"""Gives a column its type. Clean numbers go straight through Arrow; all else is done per distinct value."""
 
 import re
 from dataclasses import replace

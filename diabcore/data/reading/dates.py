@@ -70,8 +70,9 @@ def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) 
         findings.note(text, others)
     if not chosen and len(fitting) == 1 and (against := differs & dates.isna() & open_).any():
         findings.ask(
-            f"Most dates have the {_ORDERS[order].lower()}, but “{texts[against.idxmax()]}” does not, so others "
-            "may be swapped too. Correct the file, or choose one order; dates that do not fit become missing.",
+            f"Most dates have the {_ORDERS[order].lower()}, but “{texts[against.idxmax()]}” does not, "
+            "so others may be swapped too. Correct the file, or choose one order; dates that do not fit "
+            "become missing.",
             {_ORDERS[order]: {"date_order": order}, **others},
         )
     if (dates.notna() & (first.str.len() < 4) & (third.str.len() <= 2)).any():

@@ -55,10 +55,10 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         text = f"The column names are in row {header}; {plural(above, 'row')} above them left out."
         notes.append(Note(None, text, {f"Use row {used[0]}": {"header_row": int(used[0])}}))
     if not options.keep_all_rows:
-        below = np.flatnonzero(top.rows > header)[:1]
-        if header and top.wordy[below].any() and (top.unit[below] & top.numeric).any():
-            units = grid.loc[top.rows[below[0]]].fillna("").str.strip(" ()[]").tolist()
-            dropped["of units"] = pd.Index(top.rows[below])
+        for row in np.flatnonzero(top.rows > header)[:1]:
+            if header and _is_subheading(top, row):
+                units = grid.loc[top.rows[row]].where(top.unit[row], "").str.strip(" ()[]").tolist()
+                dropped["of units or descriptions"] = pd.Index([top.rows[row]])
         dropped["with nothing in it"] = empty[(empty > header) & (empty < used[-1])]
         dropped["repeating the column names"] = _rows_like(body, headings).difference(empty)
         dropped["of totals or footnotes"] = _footer(grid.loc[used[used > header][-_GLANCE:]])
@@ -112,6 +112,13 @@ def _header_row(top: _Glance) -> int:
     if is_data and 2 * top.figure[best].sum() > top.numeric.sum():
         return int(top.rows[best - 1]) if best else 0
     return int(top.rows[best])
+
+
+def _is_subheading(top: _Glance, row: int) -> bool:
+    words = top.word[row]
+    has_units = (top.unit[row] & top.numeric).any()
+    describes_all = top.numeric.sum() > 2 and words[top.numeric].all()
+    return bool(top.wordy[row] and (has_units or describes_all or not words[~top.numeric].any()))
 
 
 def _footer(rows: pd.DataFrame) -> pd.Index:

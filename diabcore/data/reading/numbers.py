@@ -59,7 +59,8 @@ def parse_numbers(
         result = "missing" if options.detection_limits == "missing" else exact(numbers[first])
         ways = {"half": "Halve lower limits", "limit": "Use the limit", "missing": "Make missing"}
         findings.note(
-            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: “{texts[first]}” is {result}.",
+            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: "
+            f"“{texts[first]}” is {result}.",
             {
                 label: {"detection_limits": way}
                 for way, label in ways.items()

@@ -1,0 +1,183 @@
+"""The Data page: questions about the file, what was changed in reading it, and each column's settings."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from diabcore.data.description import KIND_NAMES, changes_sheet, columns_sheet, preview_sheet
+from diabcore.data.meaning import Described, VariableChoice
+from diabcore.data.reading.findings import Changes, Note
+from diabcore.data.reading.options import ColumnOptions
+from diabcore.data.variable import Variable
+from diabcore.data.vocabulary import concepts
+from diabcore.formatting import listing, number, plural
+from diabcore.study.analysis import Analysis
+from diabcore.ui.data_file import change_reading
+from diabcore.ui.state import Tab
+from diabcore.ui.widgets import attempt, bound, literal, show_refusal, show_sheet
+
+_MOST_QUESTIONS = 5
+_MOST_NOTES = 10
+
+
+def _changed(draft: Analysis, column: str, changes: Changes) -> Analysis:
+    """Each change goes to the column's reading or to its meaning, whichever has that field."""
+    study = draft.study
+    reading = {name: value for name, value in changes.items() if name in ColumnOptions.model_fields}
+    meaning = {name: value for name, value in changes.items() if name not in reading}
+    choice = study.variables.get(column, VariableChoice()).replace(**meaning)
+    return draft.changed(
+        reading=study.reading.with_column(column, **reading) if reading else study.reading,
+        variables={**study.variables, column: choice},
+    )
+
+
+def _apply(tab: Tab, column: str | None, changes: Changes) -> None:
+    if column is None:
+        return change_reading(tab, **changes)
+    draft = _changed(tab.draft, column, changes)
+    draft.described.get()  # a refusal belongs beside the widget, with the file still on show
+    return tab.propose(draft)
+
+
+def _buttons(tab: Tab, column: str | None, ways: Mapping[str, Changes], key: str, **options: Any) -> None:
+    for label, changes in ways.items():
+        on_click = partial(attempt, _apply, tab, column, changes, key=key)
+        st.button(literal(label), key=f"{key} {label}", on_click=on_click, **options)
+    show_refusal(key)
+
+
+def show_questions(tab: Tab) -> None:
+    described = tab.draft.described.get()
+    if not described.questions:
+        return
+    st.header(f"{plural(len(described.questions), 'question')} about the file", anchor=False)
+    st.caption("A column is not used until its question is answered.")
+    for i, question in enumerate(described.questions[:_MOST_QUESTIONS]):
+        with st.container(border=True):
+            st.markdown(
+                f"**{literal(described.variables[question.column].label)}** · {literal(question.text)}"
+            )
+            with st.container(horizontal=True):
+                _buttons(tab, question.column, question.answers, f"question {i} {question.column}")
+
+
+def reading_section(tab: Tab) -> None:
+    draft, described = tab.draft, tab.draft.described.get()
+    st.header("How the file was read", anchor=False)
+    if not described.notes:
+        st.caption("No value had to be changed.")
+    # Changes to values matter more than those that only show a code by its label.
+    notes = sorted(described.notes, key=lambda note: "Keep codes" in note.alternatives)
+    _show_notes(tab, described, notes[:_MOST_NOTES], "note")
+    if len(notes) > _MOST_NOTES:
+        with st.expander(f"All {len(notes):,} changes"):
+            st.caption("To overrule one, pick its column under “Change a column”.")
+            show_sheet(changes_sheet(described))
+    with st.container(border=True):
+        _column_editor(tab, described)
+    columns, rows = st.tabs(["Columns", "First rows"])
+    with columns:
+        show_sheet(draft.stage(columns_sheet, draft.described).get())
+    with rows:
+        st.dataframe(draft.stage(preview_sheet, draft.described).get().frame, hide_index=True)
+
+
+def _show_notes(tab: Tab, described: Described, notes: list[Note], key: str) -> None:
+    with st.container(gap=None):
+        for i, note in enumerate(notes):
+            about = f"**{literal(described.variables[note.column].label)}** · " if note.column else ""
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(about + literal(note.text), width="content")
+                buttons = {"type": "tertiary", "icon": ":material/undo:"}
+                _buttons(tab, note.column, note.alternatives, f"{key} {i} {note.column}", **buttons)
+
+
+def _column_editor(tab: Tab, described: Described) -> None:
+    name = st.selectbox(
+        "Change a column",
+        list(described.variables),
+        index=None,
+        format_func=lambda name: f"{described.variables[name].label} ({name})",
+        placeholder="Its label, type, unit, clinical meaning, order of levels or codes for missing",
+        key=f"column of {tab.draft.source.name}",
+    )
+    if name is None:
+        return
+    variable, options = described.variables[name], tab.draft.study.reading.column(name)
+
+    def edit(widget: Any, label: str, field: str, value: Any, **settings: Any) -> None:
+        def apply(new: Any) -> None:
+            _apply(tab, name, {field: new})
+
+        bound(widget, label, value, apply, key=f"column {field} {name}", **settings)
+
+    concept = concepts().get(variable.concept or "")
+    with st.container(key="fields-column"):
+        edit(st.text_input, "Label", "label", variable.label)
+        edit(
+            st.selectbox, "Type", "kind", variable.kind, options=list(KIND_NAMES), format_func=KIND_NAMES.get
+        )
+        if variable.kind not in ("date", "text"):
+            labels = _concept_labels(variable)
+            choices = {"options": list(labels), "format_func": labels.get}
+            edit(st.selectbox, "Clinical meaning", "concept", variable.concept or "", **choices)
+        if variable.kind == "number" and concept and any(concept.units):
+            units = list(dict.fromkeys([*concept.units, variable.unit, ""]))
+            edit(
+                st.selectbox,
+                "Unit",
+                "unit",
+                variable.unit,
+                options=units,
+                format_func=lambda u: u or "Not known",
+            )
+        elif variable.kind == "number":
+            edit(st.text_input, "Unit", "unit", variable.unit)
+        typed = {"options": list(options.missing), "accept_new_options": True, "placeholder": "Such as 999"}
+        edit(st.multiselect, "Codes for missing", "missing", list(options.missing), **typed)
+    if variable.levels and tab.draft.table.get().frame[name].dtype == "category":
+        _level_order(tab, variable)
+    if meaning := _meaning(variable):
+        st.caption(literal(meaning))
+    _show_notes(tab, described, [note for note in described.notes if note.column == name], "column note")
+    if not tab.draft.sample or options != ColumnOptions():
+        fresh = ColumnOptions().model_dump() | ({} if tab.draft.sample else VariableChoice().model_dump())
+        _buttons(tab, name, {"Undo my changes to this column": fresh}, "column reset", type="tertiary")
+
+
+def _concept_labels(variable: Variable) -> dict[str, str]:
+    kinds = {"number", "category"} if variable.kind == "number" else {"category"}
+    fitting = sorted((each.label, key) for key, each in concepts().items() if each.kind in kinds)
+    return {"": "None", **{key: label for label, key in fitting}}
+
+
+def _level_order(tab: Tab, variable: Variable) -> None:
+    first = tab.draft.study.reading.column(variable.name).levels
+    bound(
+        st.multiselect,
+        "Order of levels",
+        [level for level in first if level in variable.levels],
+        lambda levels: _apply(tab, variable.name, {"levels": levels}),
+        key=f"column levels {variable.name}",
+        options=sorted(variable.levels),
+        placeholder="Pick them in order; the rest follow",
+    )
+    st.caption(literal(f"Now: {', '.join(variable.levels[:30])}{' …' * (len(variable.levels) > 30)}"))
+
+
+def _meaning(variable: Variable) -> str:
+    """What the match with the vocabulary does to this column."""
+    concept = concepts().get(variable.concept or "")
+    if concept is None or concept.kind != "number":
+        return ""
+    if variable.unit not in concept.units:
+        return f"Say whether it is in {listing(concept.units, 'or')}: until then it has no clinical target."
+    low, high = concept.plausible(variable.unit)
+    text = f"Plausible from {number(low)} to {number(high)} {variable.unit}".strip() + "."
+    ends = zip(("at least", "up to"), concept.target_range(variable.unit), strict=True)
+    if target := [f"{side} {number(end)}" for side, end in ends if end is not None]:
+        text += f" Usual target: {listing(target)} ({concept.source})."
+    return text + " Choosing a unit says what the values are in; it does not convert them."
