@@ -49,7 +49,8 @@ def fit_censoring(time: np.ndarray, left: np.ndarray, covariates: pd.DataFrame) 
     if not left.any():
         return Censoring(np.empty(0), np.zeros(1), np.ones(len(time)), None)
     rows = np.random.default_rng(0).permutation(len(time))[:FIT_ROWS]
-    score, effects = np.zeros(len(time)), {}
+    score = np.zeros(len(time))
+    effects: dict[str, float] = {}
     if left[rows].any() and (design := [term[rows] for _, term in _terms(covariates)]):
         slopes = _coefficients(_RiskSets(time[rows], left[rows]), np.column_stack(design))
         for slope, (column, term) in zip(slopes, _terms(covariates), strict=True):

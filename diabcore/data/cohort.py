@@ -79,7 +79,7 @@ def observed_outcome(
         weight = censoring_weights(follow_up, frame[list(covariates)].set_axis(labels, axis=1), in_years=True)
         if (worth := round(weight.sum() ** 2 / (weight @ weight))) < follow_up.known.sum() / 2:
             notes += (
-                f"Follow-up is very unequal: once weighted, the {plural(follow_up.known.sum(), 'known outcome')} "
+                f"Follow-up is very unequal: once weighted, the {follow_up.known.sum():,} known outcomes "
                 f"are worth about {worth:,}. A shorter horizon gives steadier models.",
             )
     rate = proportion(y) if follow_up is None else follow_up.incidence()

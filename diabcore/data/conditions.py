@@ -1,7 +1,5 @@
 """Testing a column against levels or a number. A blank is unknown, never false."""
 
-import operator
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,7 @@ from diabcore.errors import InputError
 from diabcore.formatting import exact, listing
 
 MOST_LEVELS = 12  # that a column of numbers may have and still be read as codes
-_OPERATORS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
+_OPERATORS = {"<": "lt", "<=": "le", "=": "eq", ">=": "ge", ">": "gt"}
 # The same coding reads as No/Yes in one file and, beside a third code, as 0/1/2 in another.
 _SYNONYMS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
 
@@ -50,7 +48,7 @@ def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd
     if condition.comparison != "is":
         if variable.kind != "number":
             raise InputError(f"“{variable.label}” does not hold numbers, so it cannot be compared with one.")
-        result = _OPERATORS[condition.comparison](column, condition.value)
+        result = getattr(column, _OPERATORS[condition.comparison])(condition.value)
     else:
         levels = levels_of(column)
         if not levels and column.notna().any():

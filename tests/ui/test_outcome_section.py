@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from diabcore.data.simulation import simulated_clinic
+from diabcore.study.analysis import open_sample
+from tests.data.cohorts import ILL, clinic, study_of
+
+
+@pytest.fixture
+def uploaded(app):
+    def run(frame):
+        at = app("data")
+        at.session_state.tab.open(study_of(frame).source)
+        return at.run()
+
+    return run
+
+
+def cohort_in(at):
+    assert not at.exception
+    tab = at.session_state.tab
+    assert tab.problem is None
+    return tab.analysis.cohort(tab.target).get()
+
+
+def test_a_yes_no_outcome_takes_one_click(uploaded):
+    at = uploaded(clinic()).button(key="outcome offer ill").click().run()
+    assert cohort_in(at).events == (clinic().ill == "Yes").sum()
+
+
+def test_an_event_that_is_not_evident_is_asked_for_and_can_be_changed(uploaded):
+    at = uploaded(clinic().assign(outcome=[1, 2, 2, 2] * 100))
+    at.button(key="outcome offer outcome").click().run().button(key="outcome save").click().run()
+    assert any("which level" in error.value for error in at.error)
+    at.multiselect(key="outcome event").set_value(["1"]).run().button(key="outcome save").click().run()
+    assert cohort_in(at).events == 100
+    at.button(key="outcome edit Outcome").click().run().multiselect(key="outcome event").set_value(
+        ["2"]
+    ).run()
+    assert cohort_in(at.button(key="outcome save").click().run()).events == 300
+
+
+def test_a_dated_complication_is_offered_with_its_dates(uploaded):
+    at = uploaded(simulated_clinic().frame).button(key="outcome offer retinopathy").click().run()
+    assert at.session_state.tab.study.outcomes == open_sample("simulated").study.outcomes[:1]
+
+
+def test_a_rule_is_built_condition_by_condition(uploaded):
+    at = uploaded(clinic()).button(key="outcome define").click().run()
+    at.button_group(key="outcome kind").set_value("rule").run()
+    at.selectbox(key="outcome condition 1 column").set_value("ill").run()
+    at.selectbox(key="outcome condition 2 column").set_value("marker").run()
+    at.number_input(key="outcome condition 2 value").set_value(1).run()
+    at.text_input(key="outcome name").set_value("Either").run().button(key="outcome save").click().run()
+    assert cohort_in(at).events == len(clinic().query("ill == 'Yes' or marker >= 1"))
+
+
+@pytest.mark.parametrize("key", ["screening", "simulated"])
+def test_opening_an_outcome_and_saving_it_changes_nothing(app, key):
+    analysis = open_sample(key)
+    at = app("data", analysis).button(key=f"outcome edit {analysis.targets[0].outcome}").click().run()
+    at.button(key="outcome save").click().run()
+    assert not at.error
+    assert at.session_state.tab.draft.study == analysis.study
+
+
+def test_a_filter_is_added_and_removed(app):
+    at = app("data", study_of(clinic(), ILL)).selectbox(key="filter column").set_value("marker").run()
+    at.number_input(key="filter value").set_value(0).run().button(key="filter add").click().run()
+    assert len(cohort_in(at).y) == (clinic().marker >= 0).sum()
+    assert len(cohort_in(at.button(key="filter remove 0").click().run()).y) == 400
+
+
+def test_repeated_patients_are_asked_about_and_ordered_by_their_visit(uploaded):
+    frame = clinic().assign(id=np.arange(400) // 2, visit=[2, 1] * 200)
+    at = uploaded(frame).button(key="rows visits").click().run()
+    cohort = cohort_in(at.button(key="outcome offer ill").click().run())
+    assert list(cohort.X.marker) == list(frame.marker[1::2])
+
+
+def test_a_leak_can_be_put_back_with_a_warning(app):
+    at = app("data", study_of(clinic().assign(twin=clinic().ill), ILL))
+    assert at.multiselect(key="predictors").value == ["marker", "ward"]
+    at.multiselect(key="predictors").set_value(["marker", "twin"]).run()
+    assert list(cohort_in(at).X) == ["marker", "twin"]
+    assert any("Twin may give the outcome away" in warning.value for warning in at.warning)
+
+
+def test_an_outcome_with_too_few_events_leaves_the_loaded_cohort_in_place(uploaded):
+    at = uploaded(clinic().assign(ill=[1] * 3 + [0] * 397)).button(key="outcome offer ill").click().run()
+    assert any("3 events" in alert.value for alert in (*at.error, *at.warning))
+    assert at.session_state.tab.analysis.sample.key == "heart"
