@@ -80,9 +80,9 @@ def _identity(value: Any) -> Any:
         return [value.name, value.digest]
     if isinstance(value, np.generic):
         return value.item()
-    if hasattr(value, "key"):  # a Stage or an Analysis
+    if not isinstance(value, type) and hasattr(value, "key"):  # a Stage or an Analysis
         return value.key
-    if hasattr(value, "get_params"):  # an unfitted estimator
+    if hasattr(type(value), "get_params"):  # an unfitted estimator
         return [type(value), value.get_params(deep=False)]
     if "<" not in getattr(value, "__qualname__", "<") and not hasattr(value, "__self__"):
         return f"{value.__module__}.{value.__qualname__}"
