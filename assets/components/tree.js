@@ -1,7 +1,7 @@
 // Picks nodes in the tree that Graphviz drew, and zooms and pans it.
 const LARGEST_FIT = 1.35; // pixels for each of the drawing's points
 const READABLE = 1.1;
-const TALLEST = 560;
+const TALLEST = 520;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
@@ -11,7 +11,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
 }
 
 function mark(root, id) {
-  for (const node of root.querySelectorAll(".node")) {
+  for (const node of root.querySelectorAll(".pickable")) {
     const selected = node.id === `node-${id}`;
     node.setAttribute("aria-pressed", selected);
     node.setAttribute("tabindex", selected ? 0 : -1);
@@ -27,9 +27,9 @@ function draw(root, { svg: source, names }) {
   const svg = root.querySelector("svg");
   const { width, height } = svg.viewBox.baseVal;
   const nodeOf = (id) => svg.querySelector(`#node-${id}`);
-  const idOf = (element) => Number(element.closest(".node")?.id.slice("node-".length));
+  const idOf = (element) => Number(element.closest(".pickable")?.id.slice("node-".length));
   svg.querySelectorAll("title").forEach((title) => title.remove());
-  for (const node of svg.querySelectorAll(".node")) {
+  for (const node of svg.querySelectorAll(".pickable")) {
     node.setAttribute("role", "button");
     node.setAttribute("aria-label", names[idOf(node)]);
   }

@@ -11,24 +11,29 @@ from plotly.colors import find_intermediate_color, hex_to_rgb
 from diabcore.data.variable import Variables
 from diabcore.errors import InputError
 from diabcore.figures.style import BLUE, INK
-from diabcore.formatting import count, number, p_value, percent
+from diabcore.formatting import count, p_value, percent
 from diabcore.models.cart.split import label_of
 from diabcore.models.cart.tree import Evidence, Fork, Node, Step, Tree
 
 MOST_NODES = 255  # deeper levels than fit in this many are not drawn
 _PALEST, _DEEPEST, _LINE, _FAINT = "#FFFAF3", "#EE8A45", "#5F6B77", "#B9C0C7"
+_FONT = {"fontname": "Arial,Liberation Sans,Helvetica,sans-serif", "fontsize": "10", "fontcolor": INK}
 _WRAP, _MOST_LINES = 24, 5
 _drawing = threading.Lock()  # Graphviz runs in this process and keeps global state
 
 
 def tree_dot(tree: Tree, variables: Variables, path: Sequence[Step] = (), tests: bool = True) -> str:
     """Node k has the SVG id `node-k`. A patient's `path` stands out; `tests` shows each split's p-values."""
-    font = {"fontname": "Helvetica", "fontsize": "11", "fontcolor": INK}
     graph = graphviz.Digraph(
         "tree",
-        graph_attr={"bgcolor": "white", "nodesep": "0.16", "ranksep": "0.3", "ordering": "out", "pad": "0.1"},
-        node_attr=font | {"shape": "box", "style": "filled,rounded", "margin": "0.06,0.04", "color": _LINE},
-        edge_attr=font | {"arrowhead": "none", "color": _LINE},
+        graph_attr={
+            "nodesep": "0.1",
+            "ranksep": "0.1",
+            "ordering": "out",
+            "splines": "line",
+        },
+        node_attr={**_FONT, "shape": "box", "style": "filled,rounded", "margin": "0.06,0.04", "color": _LINE},
+        edge_attr={"arrowhead": "none", "color": _LINE},
     )
     walked = {1, *(step.child for step in path)} if path else set()
     too_deep = tree.nodes[MOST_NODES].depth if len(tree.nodes) > MOST_NODES else None
@@ -44,12 +49,16 @@ def tree_dot(tree: Tree, variables: Variables, path: Sequence[Step] = (), tests:
             _node_label(node, variables, tests, cut_short=node.depth + 1 == too_deep),
             id=f"node-{node.id}",
             fillcolor=_shade(node.rate.value / highest),
+            **{"class": "pickable"},
             **emphasis,
         )
         if node.id > 1:
             branch = tree.turns(node.id)[-1][0].branch(node.id % 2, variables)
-            label = f'<<table border="0" cellpadding="2"><tr><td><b>{_text(branch)}</b></td></tr></table>>'
-            graph.edge(f"n{node.id // 2}", f"n{node.id}", label, **emphasis)
+            # The branch's words are a node of their own, which centres them over the child.
+            words = {"shape": "plain", "style": "solid", "class": "branch"}
+            graph.node(f"b{node.id}", f"<<b>{_text(branch)}</b>>", fontsize="12", **words)
+            graph.edge(f"n{node.id // 2}:s", f"b{node.id}:n", minlen="3", **emphasis)
+            graph.edge(f"b{node.id}", f"n{node.id}", weight="100", **emphasis)
     return graph.source
 
 
@@ -88,22 +97,24 @@ def _text(text: str) -> str:
     return "<br/>".join(html.escape(line, quote=False).replace("\\", "\\\\") for line in lines) or " "
 
 
-def _row(text: str, size: int = 11) -> str:
-    return f'<tr><td colspan="3"><font point-size="{size}">{text}</font></td></tr>'
+def _row(text: str, size: int) -> str:
+    return f'<tr><td colspan="5"><font point-size="{size}">{text}</font></td></tr>'
+
+
+def _class_row(name: str, patients: int, share: str) -> str:
+    then = '</td><td width="7"></td><td align="right">'  # a gap, so that 18 and 9.4% never read as 189.4%
+    return f'<tr><td align="left">{name}{then}{count(patients)}{then}{share}</td></tr>'
 
 
 def _node_label(node: Node, variables: Variables, tests: bool, cut_short: bool) -> str:
-    rate = node.rate.value
-    classes = [
-        ("Event", node.events, f"<b>{_text(percent(rate))}</b>"),
-        ("No event", node.n - node.events - node.censored, _text(percent(1 - rate))),
+    rate = f'<font point-size="14"><b>{_text(percent(node.rate.value))}</b></font>'
+    rows = [
+        _row(f"Node {node.id} · n = {count(node.n)}", 10),
+        _class_row("Event", node.events, rate),
+        _class_row("No event", node.n - node.events - node.censored, _text(percent(1 - node.rate.value))),
     ]
-    rows = [_row(f"Node {node.id} · n = {count(node.n)}", 10)]
-    for name, patients, share in classes + ([("Censored", node.censored, " ")] if node.censored else []):
-        rows.append(
-            f'<tr><td align="left">{name}</td><td align="right">{count(patients)}</td>'
-            f'<td align="right">{share}</td></tr>'
-        )
+    if node.censored:
+        rows.append(_class_row("Censored", node.censored, ""))
     if node.fork:
         rows += ["<hr/>", *_fork_rows(node.fork, variables, tests)]
         rows += [_row("(branch not drawn)", 9)] if cut_short else []
@@ -115,6 +126,6 @@ def _fork_rows(fork: Fork, variables: Variables, tests: bool) -> list[str]:
     if fork.by_hand:
         rows.append(_row("<i>split by hand</i>", 9))
     if tests:
-        rows.append(_row(f"Improvement {number(fork.evidence.improvement, 2)}", 9))
+        rows.append(_row(f"Improvement {fork.evidence.improvement:.4f}", 9))
         rows.append(_row(html.escape(_tests(fork.evidence)), 9))
     return rows

@@ -29,13 +29,13 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
     """Improvement at every allowed cutoff, over the two classes' distributions; a line marks `cutoff`."""
     plot = figure(
         title_of(profile.column, variables),
+        "Improvement",
         height=340,
-        barmode="overlay",
-        bargap=0.08,
+        barmode="group",
+        bargap=0.15,
         xaxis={"anchor": "y2", **(_ticks(profile.levels) if profile.levels else {})},
         yaxis={
             "domain": [0.48, 1],
-            "title_text": "Improvement",
             "rangemode": "tozero",
             "exponentformat": "none",
         },
@@ -68,7 +68,6 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
             yaxis="y2",
             name=name,
             marker_color=colour,
-            opacity=0.55,
             hovertemplate="%{y:.1%}",
         )
     return plot

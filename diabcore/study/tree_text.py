@@ -1,5 +1,7 @@
 """The tree in plain sentences."""
 
+from functools import partial
+
 from diabcore.data.cohort import Cohort
 from diabcore.data.variable import Variables
 from diabcore.formatting import count, exact, listing, p_value, percent, plural
@@ -16,12 +18,11 @@ def headline(model: CartClassifier, cohort: Cohort) -> str:
     tree, root = model.tree_, model.tree_.node(1)
     if not root.fork:
         return f"The tree finds no subgroups for “{cohort.target.title}”. {stop_text(root, model.settings_)}"
-    lowest, *_, highest = sorted(tree.leaves, key=lambda leaf: leaf.rate.value)
+    highest, whole = max(tree.leaves, key=lambda leaf: leaf.rate.value), partial(percent, places=0)
     return (
         f"“{cohort.target.title}” is most common where {tree.rule(highest.id, cohort.variables)}: "
-        f"{percent(highest.rate.value, 0)} of {plural(highest.n, 'patient')}, against "
-        f"{percent(root.rate.value, 0)} overall and {percent(lowest.rate.value, 0)} in the lowest of "
-        f"{len(tree.leaves)} subgroups."
+        f"{whole(highest.rate.value)} of {plural(highest.n, 'patient')} (95% interval "
+        f"{whole(highest.rate.low)} to {whole(highest.rate.high)}), against {whole(root.rate.value)} overall."
     )
 
 

@@ -97,7 +97,7 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
     with st.container(horizontal=True, vertical_alignment="center"):
         timed = " Rates allow for censoring." if tree.node(1).censored else ""
         st.caption(
-            f"Click a node, or use the arrow keys. Ctrl and the wheel zoom; drag to pan.{timed}",
+            f"Click a node, or use the arrow keys, to inspect it below. Ctrl + wheel zooms.{timed}",
             width="stretch",
         )
         for kind in ("svg", "png", "pdf"):

@@ -90,7 +90,7 @@ class CartClassifier(RiskClassifier):
                 "n": node.n,
                 "events": node.events,
             }
-            row |= {"rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
+            row |= {"events": node.events, "rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
             if fork := node.fork:
                 row |= {"variable": fork.split.column, "cutoff": fork.split.cutoff, **dict(fork.evidence)}
             rows.append(row)

@@ -76,6 +76,11 @@ def _weakest_link(nodes: list[Node]) -> float:
     return min((_cost(node) - costs[node.id]) / (leaves[node.id] - 1) for node in nodes if node.fork)
 
 
+def _typical(penalties: np.ndarray) -> list[float]:
+    """For each subtree, the geometric middle of the penalties at which it is best."""
+    return [math.inf, *np.sqrt(penalties[1:] * penalties[:-1]).tolist()]
+
+
 def order_free_folds(sample: Sample, seed: int) -> np.ndarray:
     """Folds dealt by what the rows hold, so that their order in the file does not matter."""
     strata = np.where(sample.known, sample.y, 2)
@@ -92,7 +97,6 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
     while len(subtrees[0]) > 1:
         penalties.insert(0, _weakest_link(subtrees[0]))
         subtrees.insert(0, pruned(subtrees[0], penalties[0]))
-    typical = [math.inf, *np.sqrt(np.multiply(penalties[1:], penalties[:-1]))]
     weight = sample.weight / sample.total_weight
     error, squares, cross = np.zeros((3, len(penalties)))
     for fold in steps(np.unique(folds[sample.known])):
@@ -100,7 +104,7 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
         branch = grow(sample, settings, bud_from(sample, np.flatnonzero(folds != fold)))
         reached = Tree(nodes=tuple(branch)).descend(sample.columns, held_out)
         leaves, leaf_of = np.unique(reached, return_inverse=True)
-        for position, penalty in enumerate(typical):
+        for position, penalty in enumerate(_typical(np.array(penalties))):
             cut = Tree(nodes=tuple(pruned(branch, penalty * branch[0].share)))
             risk = np.array([cut.node(cut.nearest(leaf)).rate.value for leaf in leaves.tolist()])[leaf_of]
             loss = weight[held_out] * (sample.y[held_out] - risk) ** 2
@@ -120,4 +124,4 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
 
 
 def penalty_of(path: PruningPath, rule: Pruning, root: Node) -> float:
-    return float(path.complexity[path.choice(rule)]) * _cost(root)
+    return _typical(path.complexity * _cost(root))[path.choice(rule)]

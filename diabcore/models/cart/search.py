@@ -1,13 +1,12 @@
 """The split kernel: every way to part a node on one predictor, and the choice among predictors."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from diabcore.models.cart.sample import Predictor, Sample, Tally, weights_of
+from diabcore.models.cart.sample import PATIENTS, Predictor, Sample, Tally, weights_of
 from diabcore.models.cart.settings import TreeSettings
 from diabcore.models.cart.significance import over_cutoffs, over_groupings, split_p
 from diabcore.models.cart.split import LEFT, RIGHT, Split
@@ -15,6 +14,7 @@ from diabcore.models.cart.tree import Evidence
 
 # Scores this close are a tie, which the first wins. Otherwise rounding, and so row order, would decide.
 TIE = 1e-10
+PRUNING_ALPHA = 0.05  # a tree that is pruned has no test, save this one against unequal follow-up
 
 
 def first_best(scores: np.ndarray) -> int:
@@ -76,7 +76,7 @@ class Candidate:
     split: Split
     evidence: Evidence
     significant: bool  # it passes the test in force
-    confirmed: bool  # for a timed outcome, the two sides' own incidence curves agree with it
+    confirmed: bool  # for a timed outcome, the two sides' own incidence passes it too
 
     @property
     def eligible(self) -> bool:
@@ -111,28 +111,37 @@ class Search:
         evidence = self.evidence(scan, *sides)
         p = evidence.deciding_p(settings.adjust)
         significant = evidence.improvement > 1e-14 and (settings.alpha is None or p < settings.alpha)
-        unchecked = self.sample.follow_up is None or not (significant and (settings.alpha or settings.prune))
-        return Candidate(position, split, evidence, significant, unchecked or self._confirms(split, *sides))
+        confirmed = True
+        if significant and self.sample.follow_up is not None and (settings.alpha or settings.prune):
+            p = self._incidence_p(split, *sides)
+            p = self._adjusted(p, scan) if settings.alpha and settings.adjust else p
+            confirmed = p < (settings.alpha or PRUNING_ALPHA)
+        return Candidate(position, split, evidence, significant, confirmed)
 
     def evidence(self, scan: Scan, left: np.ndarray, right: np.ndarray) -> Evidence:
         p, exact = split_p(left, right)
-        if scan.predictor.nominal:
-            searched = over_groupings(p, len(scan.codes))
-        else:
-            searched = over_cutoffs(p, scan.left_sizes, scan.n)
         gain = _gains(weights_of(np.column_stack([left, left + right])), slice(1))[0]
-        adjusted = min(searched * len(self.best_gains), 1.0)
-        return Evidence(improvement=gain / self.weight, p_value=p, p_adjusted=adjusted, exact=exact)
+        return Evidence(
+            improvement=gain / self.weight, p_value=p, p_adjusted=self._adjusted(p, scan), exact=exact
+        )
 
-    def _confirms(self, split: Split, left: np.ndarray, right: np.ndarray) -> bool:
-        """Weights rest on a model of censoring, and a wrong one makes short follow-up look like risk.
+    def _adjusted(self, p: float, scan: Scan) -> float:
+        nominal = scan.predictor.nominal
+        searched = over_groupings(p, len(scan.codes)) if nominal else over_cutoffs(p, scan.left_sizes, scan.n)
+        return min(searched * len(self.best_gains), 1.0)
 
-        The sides' own estimates need no such model. Their difference must lie the same way, with a 95%
-        interval (Newcombe's) that leaves out zero.
+    def _incidence_p(self, split: Split, left: np.ndarray, right: np.ndarray) -> float:
+        """The test again on the two sides' own incidence; 1 unless that points the way the weights do.
+
+        Weights rest on a model of censoring, and a wrong one makes short follow-up look like risk. Here
+        each side's known patients are instead weighted up to its own estimate, which needs no such model.
         """
         side = split.sides(self.sample.columns[split.column][self.rows])
-        low, high = (self.sample.rate(self.rows[side == taken]) for taken in (LEFT, RIGHT))
-        (a, b), (c, d) = weights_of(left), weights_of(right)
-        if b * c > a * d:
-            low, high = high, low
-        return high.value - low.value > math.hypot(high.value - high.low, low.high - low.value)
+        own, rates = [], []
+        for taken, sums in ((LEFT, left), (RIGHT, right)):
+            rows = self.rows[side == taken]
+            rates.append(self.sample.rate(rows).value)
+            weights = len(rows) * np.array([1 - rates[-1], rates[-1]])
+            own.append(np.r_[sums[PATIENTS], weights, weights**2 / np.maximum(sums[PATIENTS], 1)])
+        (a, b), (c, d) = weights_of(left).tolist(), weights_of(right).tolist()
+        return split_p(*own)[0] if (a * d - b * c) * (rates[RIGHT] - rates[LEFT]) > 0 else 1.0

@@ -1,5 +1,6 @@
 """One question about one predictor, which sends a patient left or right."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Self, TypeAlias
 
@@ -31,7 +32,8 @@ class Split(Record):
         if self.cutoff is None:
             sound = self.left and self.right and set(self.left).isdisjoint(self.right)
         else:
-            sound = not (self.left or self.right)
+            near = self.printed is None or math.isclose(self.printed, self.cutoff, rel_tol=0.01)
+            sound = near and not (self.left or self.right)
         if not sound:
             raise InputError(f"The split on {self.column} needs a cutoff, or two separate groups of levels.")
         return self
