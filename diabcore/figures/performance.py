@@ -66,7 +66,7 @@ def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
             name=plain(str(key)),
             mode="markers",
             marker={"size": 9, "color": style["line"]["color"]},
-            hovertemplate="Predicted %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} patients<extra></extra>",
+            hovertemplate="Predicted %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} patients",
         )
     top = min(1.05 * top, 1.01)
     drawing.add_scatter(x=[0, top], y=[0, top], name="Perfect", **_GUIDE)

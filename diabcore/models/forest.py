@@ -42,7 +42,8 @@ class RandomForest(RiskClassifier):
     def risk(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         features = _features(self.design_, X)
-        return sum(risks[tree.apply(features)] for tree, risks in self.trees_) / len(self.trees_)
+        votes = (risks[tree.apply(features)] for tree, risks in self.trees_)
+        return sum(votes, np.zeros(len(features))) / len(self.trees_)
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         return HeldOut(run_task(self._out_of_bag, frame, y, weight))

@@ -41,7 +41,7 @@ class Fits:
 
     @property
     def separated(self) -> np.ndarray:
-        return self.drift.any(axis=1)
+        return np.count_nonzero(self.drift, axis=1) > 0
 
 
 def gram(Z: np.ndarray, W: np.ndarray) -> np.ndarray:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from diabcore.data.cohort import Cohort
 from diabcore.data.imputation import ImputationSettings, imputer
 from diabcore.data.settings import Target
@@ -157,7 +155,7 @@ def _fit(model: StepwiseLogistic, cohort: Cohort) -> StepwiseLogistic:
 
 def _validate(model: Any, cohort: Cohort, resampling: Resampling, seed: int) -> Validation:
     if isinstance(model, svm.CalibratedSvm):
-        refuse_above(svm.MAX_PATIENTS, np.count_nonzero(cohort.known), "A kernel SVM")
+        refuse_above(svm.MAX_PATIENTS, int(cohort.known.sum()), "A kernel SVM")
     return validate(
         _for_cohort(model, cohort),
         cohort.X,

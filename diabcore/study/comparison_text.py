@@ -33,8 +33,8 @@ def threshold_text(result: Validation, threshold: float | None) -> str:
     if not flagged:
         return f"No patient's risk reaches {percent(result.threshold(threshold))}."
     return (
-        f"Flagging risks of {percent(result.threshold(threshold))} or more picks out {percent(flagged, 0)} of "
-        f"patients and finds {percent(at['sensitivity'].value, 0)} of those with the outcome. "
+        f"Flagging risks of {percent(result.threshold(threshold))} or more picks out {percent(flagged, 0)} "
+        f"of patients and finds {percent(at['sensitivity'].value, 0)} of those with the outcome. "
         f"Of those flagged, {percent(at['ppv'].value, 0)} have it."
     )
 
@@ -68,8 +68,8 @@ def methods_text(analysis: Analysis, target: Target) -> str:
         + f", repeated {resampling.repeats} times" * (resampling.repeats > 1)
         + ", with the AUC comparing patients within a fold",
         "loo": "leave-one-out (out-of-bag for the forest; 10-fold for a model with few distinct risks)",
-        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic regression "
-        "and 10-fold cross-validation for other models",
+        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic "
+        "regression and 10-fold cross-validation for other models",
         "holdout": f"a stratified hold-out set of {resampling.holdout_share:.0%}",
     }[resampling.scheme]
     imputed_from = "the training patients" if resampling.scheme == "holdout" else "the whole cohort"

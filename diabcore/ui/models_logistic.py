@@ -76,5 +76,6 @@ def _show_settings(tab: Tab, cohort: Cohort) -> None:
         st.button(
             "The paper's choice",
             on_click=use_papers_choice,
-            help=f"Dagliati et al. (2018): balanced, stepwise, and at {PAPERS_HORIZON} years if the study has that horizon.",
+            help=f"Dagliati et al. (2018): balanced, stepwise, and at {PAPERS_HORIZON} years "
+            "if the study has that horizon.",
         )

@@ -71,9 +71,10 @@ def show_differences(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
 
 
 def show_grid(tab: Tab) -> None:
+    models = plural(len(entries(tab.analysis)), "model")
     st.markdown(
-        f"Every outcome and horizon ({len(tab.analysis.targets)}) by {plural(len(entries(tab.analysis)), 'model')}, "
-        "with blanks filled and with complete rows only. It carries on while you use other pages."
+        f"Validates {models} for every outcome and horizon, with blanks filled and with complete rows only. "
+        "It carries on while you use other pages."
     )
     if grid := wait_for(scenario_grid(tab.analysis), "Running the grid", start="Run the grid"):
         show_figure(heat_map(grid), "AUC by scenario")
