@@ -75,8 +75,11 @@ function draw(root, { svg: source, names }) {
   root.resizing.observe(root);
 
   const [zoomIn, zoomOut, whole] = root.querySelectorAll("button");
-  const selected = () => svg.querySelector('[aria-pressed="true"]') ?? nodeOf(1);
-  zoomIn.onclick = () => zoom(1.5, scale > smallest ? { x, y } : centreOf(selected()));
+  zoomIn.onclick = () => {
+    const picked = centreOf(svg.querySelector('[aria-pressed="true"]') ?? nodeOf(1));
+    const inView = Math.abs(picked.x - x) * 2 * scale < root.clientWidth && Math.abs(picked.y - y) * 2 * scale < root.clientHeight;
+    zoom(1.5, inView ? picked : { x, y });
+  };
   zoomOut.onclick = () => zoom(1 / 1.5, { x, y });
   whole.onclick = fit;
   svg.onwheel = (event) => {

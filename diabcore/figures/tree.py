@@ -37,7 +37,7 @@ def tree_dot(tree: Tree, variables: Variables, path: Sequence[Step] = (), tests:
     )
     walked = {1, *(step.child for step in path)} if path else set()
     too_deep = tree.nodes[MOST_NODES].depth if len(tree.nodes) > MOST_NODES else None
-    highest = max(node.rate.value for node in tree.nodes) or 1
+    highest = max(min(2 * tree.node(1).rate.value, 1), *(node.rate.value for node in tree.nodes)) or 1
     for node in tree.nodes:
         if node.depth == too_deep:
             break

@@ -83,6 +83,8 @@ def competitors_sheet(inspection: Inspection, variables: Variables) -> Sheet:
     ]
     frame = pd.DataFrame(rows, columns=["Predictor", "Best split", *_EVIDENCE, "Eligible"])
     note = f"The eligible predictor with the largest improvement splits the node. {_ADJUSTED}"
+    if "Unconfirmed" in set(frame["Eligible"]):
+        note += " Unconfirmed: the two sides' own incidence does not clearly differ."
     return Sheet("Competing predictors", frame, _FORMATS, note)
 
 
@@ -116,4 +118,4 @@ def _cells(evidence: Evidence) -> list[float | str]:
 
 
 def _verdict(candidate: Candidate) -> str:
-    return "Yes" if candidate.eligible else "No: may reflect follow-up" if candidate.significant else "No"
+    return "Yes" if candidate.eligible else "Unconfirmed" if candidate.significant else "No"

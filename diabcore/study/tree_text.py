@@ -17,7 +17,7 @@ NEAREST = 3
 def headline(model: CartClassifier, cohort: Cohort) -> str:
     tree, root = model.tree_, model.tree_.node(1)
     if not root.fork:
-        return f"The tree finds no subgroups for “{cohort.target.title}”. {stop_text(root, model.settings_)}"
+        return f"The tree finds no subgroups for “{cohort.target.title}”: {_why_leaf(root, model.settings_)}."
     highest, whole = max(tree.leaves, key=lambda leaf: leaf.rate.value), partial(percent, places=0)
     return (
         f"“{cohort.target.title}” is most common where {tree.rule(highest.id, cohort.variables)}: "
@@ -39,31 +39,29 @@ def nearest_text(inspection: Inspection, settings: TreeSettings, variables: Vari
 
 def node_text(node: Node, settings: TreeSettings) -> str:
     censored = f", {count(node.censored)} censored earlier" if node.censored else ""
-    return (
+    text = (
         f"{plural(node.n, 'patient')}, {plural(node.events, 'event')}{censored}: an event rate of "
-        f"{percent(node.rate.value)} (95% interval {percent(node.rate.low)} to {percent(node.rate.high)}). "
-        + stop_text(node, settings)
-    ).strip()
+        f"{percent(node.rate.value)} (95% interval {percent(node.rate.low)} to {percent(node.rate.high)})."
+    )
+    return text if node.fork else f"{text} Splitting stops here, as {_why_leaf(node, settings)}."
 
 
-def stop_text(node: Node, settings: TreeSettings) -> str:
-    """Which stopping rule ended a leaf."""
+def _why_leaf(node: Node, settings: TreeSettings) -> str:
     known = " with a known outcome" if node.censored else ""
     reasons = {
-        None: "",
-        "pure": f"It is not split, as all its patients{known} have the same outcome.",
-        "depth": f"It is not split, as the depth limit of {settings.max_depth} is reached.",
-        "min_parent": f"It is not split, as it has fewer than {settings.min_parent:,} patients{known}.",
-        "min_child": f"No split leaves {plural(settings.min_child, 'patient')}{known} on each side.",
-        "not_significant": f"No split is significant at {_test(settings)}."
+        "pure": f"all the patients{known} have the same outcome",
+        "depth": f"the depth limit of {settings.max_depth} is reached",
+        "min_parent": f"there are fewer than {settings.min_parent:,} patients{known}",
+        "min_child": f"no split leaves {plural(settings.min_child, 'patient')}{known} on each side",
+        "not_significant": f"no split is significant at {_test(settings)}"
         if settings.alpha
-        else "No split improves on it.",
-        "unconfirmed": "The splits that pass the test may reflect unequal follow-up: their two sides' own "
-        "incidence does not clearly differ.",
-        "pruned": "Its split was pruned, as it did not predict held-out patients well enough.",
-        "collapsed": "It was collapsed by hand.",
+        else "no split improves on it",
+        "unconfirmed": "no split is confirmed by its two sides' own incidence, so any difference may come "
+        "from unequal follow-up",
+        "pruned": "what grew below was pruned, for it did not predict held-out patients clearly better",
+        "collapsed": "the node was collapsed by hand",
     }
-    return reasons[node.stop]
+    return reasons[str(node.stop)]
 
 
 def stability_text(stability: Stability, column: str, variables: Variables) -> str:

@@ -38,7 +38,7 @@ def show_settings(tab: Tab) -> None:
         value = getattr(settings, field)
         bound(widget, label, value, lambda new: change(**{field: new}), key=f"tree {field}", **options)
 
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True):
         sizing = bound(
             st.selectbox,
             "Size the tree by",

@@ -107,5 +107,5 @@ def test_with_nothing_significant_the_page_says_so_and_names_the_nearest(app):
         {"outcomes": [{"kind": "column", "name": "Sick", "column": "sick", "event": ["yes"]}]}
     )
     at = app("tree", Analysis(Source("noise.csv", csv.encode()), study))
-    assert "finds no subgroups" in shown(at) and "No split is significant" in shown(at)
+    assert "finds no subgroups" in shown(at) and "no split is significant" in shown(at)
     assert any(text.value.startswith("Nearest to a split") for text in at.markdown)

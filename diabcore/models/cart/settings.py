@@ -15,8 +15,8 @@ class TreeSettings(Record):
     """The sizes count patients whose outcome is known."""
 
     max_depth: int = Field(4, ge=0, le=MAX_DEPTH)
-    min_parent: int = Field(20, ge=2)
-    min_child: int = Field(7, ge=1)
+    min_parent: int = Field(20, ge=2, le=10**9)
+    min_child: int = Field(7, ge=1, le=10**9)
     alpha: float | None = Field(0.05, gt=0, le=1)  # None turns the test off
     adjust: bool = True  # whether alpha acts on the adjusted p, or on the raw one
     prune: Pruning | None = None

@@ -129,7 +129,7 @@ class Tree(Record):
             raise InputError("The tree's nodes do not join up: one is missing, repeated or out of place.")
         if any(node.n != sum(child.n for child in self.children(node.id)) for node in forks):
             raise InputError("The tree's nodes do not add up: a node's patients differ from its children's.")
-        if len({(split.column, split.cutoff is None) for split in self._splits()}) > len(self.columns):
+        if len({(split.column, split.cutoff is None) for split in self.splits()}) > len(self.columns):
             raise InputError("The tree treats one predictor both as a number and as a category.")
         return self
 
@@ -153,7 +153,7 @@ class Tree(Record):
     @property
     def columns(self) -> list[str]:
         """Those of the splits, then those that only surrogates use."""
-        return list(dict.fromkeys([*self.split_columns, *(split.column for split in self._splits())]))
+        return list(dict.fromkeys([*self.split_columns, *(split.column for split in self.splits())]))
 
     def node(self, node_id: int) -> Node:
         return self.by_id[node_id]
@@ -219,7 +219,8 @@ class Tree(Record):
             node_id = child
         return steps
 
-    def _splits(self) -> Iterator[Split]:
+    def splits(self) -> Iterator[Split]:
+        """Surrogates included."""
         for fork in self.forks.values():
             yield fork.split
             yield from (surrogate.split for surrogate in fork.surrogates)
@@ -228,7 +229,7 @@ class Tree(Record):
         if absent := [column for column in self.split_columns if column not in X]:
             raise InputError(f"The tree needs the column {absent[0]}, which is not there.")
         levels: dict[str, set[str]] = {}
-        for split in self._splits():
+        for split in self.splits():
             levels.setdefault(split.column, set()).update(split.left, split.right)
         blank = pd.Series(np.full(len(X), np.nan))
         return {column: _values(X.get(column, blank), list(named)) for column, named in levels.items()}
