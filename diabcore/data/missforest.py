@@ -42,7 +42,7 @@ class MissForestImputer(TypicalImputer):
             raise InputError(f"missForest takes up to {MOST_COLUMNS} predictors, not {X.shape[1]:,}.")
         super().fit(X)
         matrix = self._matrix(X)
-        self.seed_ = np.random.default_rng(self.random_state).integers(2**32)
+        self.seed_ = int(np.random.default_rng(self.random_state).integers(2**32))
         self.blank_ = np.isnan(matrix)
         # Trees work in single precision and overlook tiny gaps, so numbers are standardised.
         self.categorical_ = np.array([name in self.levels_ for name in X])
@@ -79,7 +79,7 @@ class MissForestImputer(TypicalImputer):
     def _in_turn(self, blank: np.ndarray) -> list[int]:
         """The columns with blanks, the least often blank in training first. A lone column has no clues."""
         order = np.argsort(self.blank_.sum(axis=0), kind="stable")
-        return order[blank.any(axis=0)[order]].tolist() if len(order) > 1 else []
+        return order[blank.sum(axis=0)[order] > 0].tolist() if len(order) > 1 else []
 
     def _settle(self, columns: list[int]) -> None:
         """Rounds of small forests, until the change stops halving: what is left is the forests' own noise."""
@@ -142,4 +142,4 @@ def _grove(
 
 
 def _votes(forest: Forest, clues: np.ndarray) -> np.ndarray:
-    return sum(tree.value[tree.apply(clues), :, 0] for tree in forest) / np.float32(len(forest))
+    return np.divide(sum(tree.value[tree.apply(clues), :, 0] for tree in forest), len(forest))

@@ -36,7 +36,7 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> pd.DataFrame:
-        """A copy with every blank filled. Known values, and columns not seen in training, stay as they are."""
+        """A copy with the blanks filled. Known values, and columns not seen in training, are untouched."""
         check_is_fitted(self)
         X = pd.DataFrame(X)
         return self._written(X, self._estimates(self._matrix(X)))
@@ -81,7 +81,8 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 continue
             codes, levels = values[blank].astype(int), self.levels_[name]
             if isinstance(column.dtype, pd.CategoricalDtype):
-                column = column.cat.add_categories(levels[np.unique(codes)].difference(column.cat.categories))
+                lacking = [level for level in levels[np.unique(codes)] if level not in column.cat.categories]
+                column = column.cat.add_categories(lacking) if lacking else column.copy()
             else:
                 column = column.astype(object)
             column.iloc[np.flatnonzero(blank)] = levels.to_numpy()[codes]

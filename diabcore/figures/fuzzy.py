@@ -1,7 +1,6 @@
 """Pictures of an FCP model, of its ranking and of one patient's score."""
 
 import textwrap
-from collections.abc import Sequence
 
 import graphviz
 import numpy as np
@@ -23,7 +22,8 @@ _MOST_MEMBERS, _MOST_SHARES = 40, 10
 def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = None) -> str:
     """Each member with its weight in its group. Members with no weight are left out, unless `chosen`."""
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.4"},
+        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.45"}
+        | {"splines": "line"},
         node_attr={"shape": "box", "style": "filled,rounded", "fontname": "Helvetica", "fontsize": "11"}
         | {"fontcolor": INK, "height": "0.3", "margin": "0.1,0.04"},
         edge_attr={"arrowhead": "none", "color": GREY, "tailport": "e", "headport": "w"},
@@ -36,14 +36,15 @@ def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = Non
         is_group = isinstance(member, Group)
         outline = {"color": BLUE, "penwidth": "3"} if member == chosen else {"color": GREY}
         label = _label(member, prefix, variables)
-        graph.node(ids[member.key], label, fillcolor="#CDEBE2" if is_group else "#F4F6F8", **outline)
+        look = {"fillcolor": "#CDEBE2"} if is_group else {"fillcolor": "#F4F6F8", "width": "2.4"}
+        graph.node(ids[member.key], label, **look, **outline)
 
     draw(spec, "")
     for parent, member, weight in members:
         if (weight >= least or member == chosen) and parent.key in ids:
             ids[member.key] = f"n{len(ids)}"
             draw(member, f"{percent(parent.share_of(member), 0)}  ")
-            graph.edge(ids[parent.key], ids[member.key], penwidth=f"{0.7 + 9 * weight:.1f}")
+            graph.edge(ids[parent.key], ids[member.key], penwidth=f"{0.7 + 6 * weight:.1f}")
     return graph.source
 
 
@@ -67,7 +68,7 @@ def _label(member: Member, prefix: str, variables: Variables) -> str:
 
 
 def ranking_figure(ranked: Ranked) -> go.Figure:
-    """Each trapezoid is seen from above: a thick line for its most likely interval, a thin one for the whole."""
+    """A trapezoid is seen from above: a thick line for its most likely part, a thin one for the whole."""
     plot = figure("Rank in the cohort", _INDEX, height=380, yaxis_range=[-0.02, 1.02])
     a, b, c, d = ranked.trapezoids
     for name, low, high, width in (("Possible", a, d, 1), ("Most likely", b, c, 4)):
@@ -96,28 +97,27 @@ def ranking_figure(ranked: Ranked) -> go.Figure:
     return plot
 
 
-def add_trapezoid(plot: go.Figure, corners: Sequence[float], index: float, colour: str, name: str) -> None:
-    """A crisp score is an upright line. The diamond marks the index."""
+def trapezoid_axes() -> go.Figure:
+    upright = {"range": [0, 1.2], "tickvals": [0, 1]}
+    return figure(_INDEX, "Possibility", height=200, xaxis_range=[-0.02, 1.02], yaxis=upright)
+
+
+def add_trapezoid(plot: go.Figure, score: FcpAssessment, colour: str, name: str) -> go.Figure:
+    """A crisp score is an upright line. The marker above it points at the index."""
     shape = {"fill": "toself", "line": {"color": colour, "width": 3}, "opacity": 0.75, "hoverinfo": "skip"}
-    plot.add_scatter(x=list(corners), y=[0, 1, 1, 0], mode="lines", name=plain(name), **shape)
-    plot.add_scatter(
-        x=[index],
-        y=[1.08],
-        mode="markers+text",
-        text=[f"{index:.2f}"],
-        textposition="top center",
-        marker={"color": colour, "size": 12, "symbol": "diamond"},
+    plot.add_scatter(x=score.trapezoid, y=[0, 1, 1, 0], mode="lines", name=plain(name), **shape)
+    return plot.add_scatter(
+        x=[score.index],
+        y=[1.1],
+        mode="markers",
+        marker={"color": colour, "size": 14, "symbol": "triangle-down"},
         hovertemplate="Index %{x:.4f}<extra></extra>",
         showlegend=False,
-        cliponaxis=False,
     )
 
 
 def trapezoid_figure(assessment: FcpAssessment) -> go.Figure:
-    axes = {"xaxis_range": [-0.02, 1.02], "yaxis": {"range": [0, 1.3], "tickvals": [0, 1]}}
-    plot = figure(_INDEX, "Possibility", height=220, showlegend=False, **axes)
-    add_trapezoid(plot, assessment.trapezoid, assessment.index, _FCP, "This patient")
-    return plot
+    return add_trapezoid(trapezoid_axes(), assessment, _FCP, "Patient").update_layout(showlegend=False)
 
 
 def shares_figure(assessment: FcpAssessment, variables: Variables) -> go.Figure:

@@ -45,8 +45,12 @@ class FcpModel(Record):
         return self
 
     @property
+    def used(self) -> list[Indicator]:
+        return self.spec.weighted()
+
+    @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(indicator.column for indicator in self.spec.weighted())
+        return tuple(indicator.column for indicator in self.used)
 
     def scores(self, indicator: Indicator, X: pd.DataFrame) -> np.ndarray:
         """One indicator's normalised trapezoids, as corners by patients."""
@@ -62,7 +66,7 @@ class FcpModel(Record):
 
     def assess(self, values: Mapping[str, Any]) -> FcpAssessment:
         """One patient. A value is a number, a (low, high) range, four corners, a level, or None."""
-        corners = {each.column: _corners(each, values.get(each.column)) for each in self.spec.weighted()}
+        corners = {each.column: _corners(each, values.get(each.column)) for each in self.used}
 
         def scores(indicator: Indicator) -> np.ndarray:
             return self._normalised(indicator, corners[indicator.column][:, None])[:, 0]

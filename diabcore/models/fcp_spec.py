@@ -102,6 +102,9 @@ class Group(Record):
     def share_of(self, member: "Member") -> float:
         return next(share for child, share in self.members() if child.key == member.key)
 
+    def parent_of(self, member: "Member") -> "Group":
+        return next(parent for parent, each, _ in self.walk() if each.key == member.key)
+
     def walk(self, weight: float = 1.0) -> Iterator[tuple["Group", "Member", float]]:
         """Everything below this group, depth first: its parent, itself, and its weight in the whole."""
         for child, share in self.members():

@@ -62,7 +62,7 @@ def misfits(spec: Group, cohort: Cohort) -> list[tuple[Indicator, str]]:
 
 
 def levels_in(cohort: Cohort, column: str) -> list[str]:
-    """None, unless the column is a categorical predictor."""
+    """Empty, unless the column is a categorical predictor."""
     is_category = column in cohort.X and cohort.X[column].dtype == "category"
     return cohort.X[column].cat.categories.tolist() if is_category else []
 
@@ -116,15 +116,15 @@ def in_labels(variables: Variables) -> Iterator[None]:
 def methods_text(analysis: Analysis, target: Target) -> str:
     spec = fitted_fcp(analysis, target).get().model_.spec
     origin = (
-        "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were scored by "
-        "their event rates, and the weights came from a logistic fit with no negative slope, all repeated "
-        "inside each training fold."
+        "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were "
+        "scored by their event rates, and the weights came from a logistic fit with no negative slope, "
+        "all repeated inside each training fold."
     )
     return (
-        f"Fuzzy Composite Programming (FCP) combined {len(spec.weighted())} of the predictors by weighted power "
-        "means, and ranked patients by Chen's index with its bounds fixed at 0 and 1. A blank was the trapezoid "
-        "of the cohort's 5th, 25th, 75th and 95th percentiles. Where a risk was needed, a logistic fit mapped the "
-        f"index to one. {OPTIMISM if analysis.study.fcp else origin}"
+        f"Fuzzy Composite Programming (FCP) combined {len(spec.weighted())} of the predictors by weighted "
+        "power means, and ranked patients by Chen's index with its bounds fixed at 0 and 1. A blank was the "
+        "trapezoid of the cohort's 5th, 25th, 75th and 95th percentiles. Where a risk was needed, a logistic "
+        f"fit mapped the index to one. {OPTIMISM if analysis.study.fcp else origin}"
     )
 
 

@@ -3,12 +3,13 @@
 import pandas as pd
 
 from diabcore.data.variable import Variables, title_of
+from diabcore.data.vocabulary import concepts
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, listing, number, percent
 from diabcore.models.cart.split import label_of
 from diabcore.models.fcp_spec import Group, Member
 from diabcore.sheet import Sheet
-from diabcore.study.fuzzy import Ranked
+from diabcore.study.fuzzy import OPTIMISM, Ranked
 
 _CORNERS = ("Lowest", "Likely from", "Likely to", "Highest")
 
@@ -66,3 +67,34 @@ def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) ->
         f"Its AUC is {show(fcp.auc.value)} against logistic regression's {show(logistic.auc.value)}, "
         f"a difference of {interval(gap, show)}: {verdict}."
     )
+
+
+def idle_sentence(spec: Group, variables: Variables) -> str:
+    used = {each.column for each in spec.weighted()}
+    idle = [label_of(each.column, variables) for each in spec.indicators() if each.column not in used]
+    named = idle if len(idle) <= 8 else [*idle[:6], f"{len(idle) - 6} others"]
+    return f"With no weight: {listing(named)}." if idle else ""
+
+
+def contrary_sentence(spec: Group, variables: Variables) -> str:
+    """Names the numbers whose best end is the unhealthy one; empty if there are none."""
+    contrary = []
+    for each in spec.weighted():
+        variable, (best, worst) = variables.get(each.column), each.ends
+        concept = concepts().get(variable.concept or "") if variable and not each.levels else None
+        if concept and concept.healthy == ("higher" if best < worst else "lower"):
+            contrary.append(f"{'higher' if best < worst else 'lower'} {label_of(each.column, variables)}")
+    if not contrary:
+        return ""
+    return (
+        f"Against clinical knowledge, this model scores {listing(contrary)} as worse. Treatment, illness or "
+        "chance can cause that in data. “Best” and “worst” are never targets for a patient."
+    )
+
+
+def validation_note(fcp: Validation, logistic: Validation, by_hand: bool) -> str:
+    methods = (
+        fcp.method if fcp.method == logistic.method else f"FCP: {fcp.method}. Logistic: {logistic.method}"
+    )
+    fitting = OPTIMISM if by_hand else "Each fit saw only its own training patients."
+    return f"{methods}. The difference is paired, with its 95% interval. {fitting}"

@@ -59,10 +59,10 @@ def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
                 {**about, "Error": measure, **{METHOD_NAMES[m]: error for m, error in errors.items()}}
             )
             about = {"Predictor": variables[each.column].title}
+    times = f", {trial.repeats} times over" * (trial.repeats > 1)
     note = (
-        f"Each predictor of {plural(trial.rows, 'patient')} with no blanks was blanked at random, at its own "
-        f"missing rate{f', {trial.repeats} times over' * (trial.repeats > 1)}. Lower is better. Real blanks are "
-        "seldom random, so real errors may be larger."
+        f"Among {plural(trial.rows, 'patient')} with no blanks, each predictor was blanked at random at its "
+        f"own missing rate{times}. Lower is better. Real blanks are seldom random, so errors may be larger."
     )
     formats = {METHOD_NAMES[method]: decimals(3) for method in METHODS_TRIED}
     return Sheet(

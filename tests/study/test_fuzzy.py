@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from diabcore.data.variable import Variable
+from diabcore.errors import InputError
+from diabcore.figures.fuzzy import hierarchy_dot, shares_figure, trapezoid_figure
+from diabcore.figures.tree import render
+from diabcore.models.fcp_model import FcpModel, Group, Indicator
+from diabcore.study import fuzzy, fuzzy_tables
+from diabcore.study.analysis import open_sample
+
+
+def described(**units):
+    return {
+        name: Variable(name=name, label=name.title(), kind="number", unit=unit)
+        for name, unit in units.items()
+    }
+
+
+def with_model(*children):
+    analysis = open_sample("heart").changed(fcp={"children": children})
+    return analysis, analysis.targets[0]
+
+
+def test_the_papers_table_is_converted_to_the_columns_units():
+    spec = fuzzy.from_paper(
+        {"glucose_2h": "ogtt", "age": "years", "bmi": None}, described(ogtt="mmol/L", years="")
+    )
+    glucose, age = spec.children
+    assert glucose.ends == pytest.approx((88 / 18.016, 173 / 18.016), rel=1e-3)
+    assert (age.column, age.ends) == ("years", (21, 81))
+
+
+@pytest.mark.parametrize(("key", "unit"), [("glucose_2h", ""), ("glucose_2h", "kg"), ("age", "months")])
+def test_a_unit_is_never_guessed(key, unit):
+    with pytest.raises(InputError, match="must be in"):
+        fuzzy.from_paper({key: "x"}, described(x=unit))
+
+
+@pytest.mark.parametrize(
+    ("indicator", "fault"),
+    [
+        ({"column": "ldl", "best": 1, "worst": 2}, "“ldl”, which this file does not have"),
+        ({"column": "stroke", "levels": {"No": 0, "Yes": 1}}, "not a predictor here"),
+        ({"column": "smoking", "best": 1, "worst": 2}, "“Smoking” for a number"),
+        ({"column": "age", "levels": {"old": 1}}, "“Age” for a category"),
+        ({"column": "smoking", "levels": {"Never": 0, "Current": 1}}, "no value to “Former”"),
+    ],
+)
+def test_a_model_that_the_file_cannot_supply_names_the_fault(indicator, fault):
+    with pytest.raises(InputError, match=fault):
+        fuzzy.fitted_fcp(*with_model(indicator)).get()
+
+
+def test_the_ranking_runs_from_the_highest_index_to_the_lowest():
+    analysis, target = with_model({"column": "age", "best": 0, "worst": 100})
+    cohort, ranked = analysis.cohort(target).get(), fuzzy.ranking(analysis, target).get().spread
+    assert (ranked.rank[0], ranked.rank[-1]) == (1, len(cohort.y))
+    assert (np.diff(ranked.index) <= 0).all()
+    assert ranked.index * 100 == pytest.approx(cohort.X["age"].iloc[ranked.row - 1])
+    assert ((ranked.outcome == "Event") == cohort.y[ranked.row - 1]).all()
+
+
+def test_only_a_model_set_by_hand_is_reported_as_optimistic():
+    analysis, target = with_model({"column": "age", "best": 0, "worst": 100})
+    assert "optimistic" in fuzzy.methods_text(analysis, target)
+    assert "optimistic" not in fuzzy.methods_text(analysis.changed(fcp=None), target)
+
+
+def test_directions_against_clinical_knowledge_are_named():
+    ends = {"hba1c": (10, 6), "hdl": (30, 70), "sbp": (110, 170)}
+    analysis, target = with_model(*({"column": name, "best": a, "worst": b} for name, (a, b) in ends.items()))
+    sentence = fuzzy_tables.contrary_sentence(analysis.study.fcp, analysis.cohort(target).get().variables)
+    assert "scores lower HbA1c and higher HDL cholesterol as worse" in sentence
+
+
+@pytest.mark.parametrize("name", ["<b>x</b>", "a &amp; b", "end\\", 'say "\\N"', 'a\\"b'])
+def test_the_hierarchy_shows_names_literally(name):
+    from xml.etree import ElementTree
+
+    spec = Group(name=name, children=(Indicator(column="c", levels={name: 0, "other": 1}),))
+    lines = [node.text for node in ElementTree.fromstring(render(hierarchy_dot(spec, {}), "svg")).iter()]
+    assert name in lines
+    assert f"best {name}, worst other" in lines
+
+
+def test_a_patients_figures_show_the_trapezoid_and_every_share():
+    spec = Group(children=tuple(Indicator(column=f"c{each}", best=0, worst=1) for each in range(14)))
+    result = FcpModel(spec=spec).assess({f"c{each}": 0.2 for each in range(13)})
+    shares = shares_figure(result, {})
+    assert trapezoid_figure(result).data[0].x == result.trapezoid
+    assert sum(shares.data[0].x) == pytest.approx(1)
+    assert shares.layout.yaxis.ticktext[::9] == ("c13 (blank)", "5 others")
