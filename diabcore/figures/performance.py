@@ -29,7 +29,7 @@ def roc_figure(
             y=curve.sensitivity,
             customdata=np.column_stack([curve.threshold.clip(max=1), curve.specificity]),
             name=f"{plain(str(key))}: AUC {result.auc.value:.2f}",
-            hovertemplate="Risk ≥ %{customdata[0]:.1%}<br>Sensitivity %{y:.0%}<br>"
+            hovertemplate="Threshold %{customdata[0]:.1%}<br>Sensitivity %{y:.0%}<br>"
             "Specificity %{customdata[1]:.0%}",
             **style,
         )
@@ -51,7 +51,7 @@ def roc_figure(
 
 def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
     """Observed against predicted risk, in groups of equal size. Clearest with one or two models."""
-    drawing, top = figure("Predicted risk", "Observed share", 420, showlegend=True), 0.0
+    drawing, top = figure("Predicted probability", "Observed share", 420, showlegend=True), 0.0
     for key, result, style in _lines(results):
         groups = result.calibration
         observed, low, high = np.array(
@@ -79,7 +79,7 @@ def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.
     first = next(iter(results.values()))
     thresholds = np.linspace(0, min(3 * first.event_rate, (1 + first.event_rate) / 2), 100)
     legend = {**_LEGEND, "x": 1, "y": 1, "xanchor": "right", "yanchor": "top"}
-    drawing = figure("Threshold risk", "Net benefit per 100 patients", 420, legend=legend)
+    drawing = figure("Threshold probability", "Net benefit per 100 patients", 420, legend=legend)
     hover = "Threshold %{x:.1%}<br>Net benefit %{y:.1f}"
     for key, result, style in _lines(results, focus):
         benefit, _ = result.net_benefit(thresholds)

@@ -6,7 +6,7 @@ import numpy as np
 
 from diabcore.models.newton import Fits, divide, solve, surface
 
-_SCREEN_ABOVE = 500_000  # patients × terms²
+_SCREEN_ABOVE = 100_000  # patients × terms²
 _DOUBT = 3.0  # the factor by which a Wald or score statistic may miss the likelihood ratio
 
 
@@ -60,7 +60,7 @@ class Search:
     ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """Each neighbouring model, with the best change in AIC that it may hope for and a starting point.
 
-        In a large cohort the hope comes from a quadratic approximation, which spares most of the fits.
+        In a large search the hope comes from a quadratic approximation, which spares most of the fits.
         """
         neighbours = (terms ^ np.eye(len(terms), dtype=bool))[movable]
         beta, separated = now.coefficients[group], now.separated[group].any()

@@ -11,31 +11,35 @@ from diabcore.study.comparison import Comparison, Entry
 
 
 def headline(found: Comparison, clinic: Entry) -> str:
-    ranked = {entry: result for entry, result in found.results.items() if result.auc.low > 0.5}
-    if not found.results:
+    """Leads with the clinic's model, not with the best of many, whose AUC would be flattered by the choice."""
+    results = found.results
+    if not results:
         return "No model could be validated with these settings."
-    if not ranked:
-        return "No model tells patients with the outcome from those without clearly better than chance."
-    best = max(ranked, key=lambda entry: ranked[entry].auc.value)
-    lead = clinic if clinic in ranked else best
-    result = ranked[lead]
-    sentence = (
-        f"Given one new patient with the outcome and one without, {_named(lead)} gives the first the higher "
-        f"risk {percent(result.auc.value, 0)} of the time: AUC {_auc(result)}."
-    )
-    if ranked[best].minus(result).low > 0:
-        return f"{sentence} The best is {_named(best)}, with {_auc(ranked[best])}."
-    return sentence + " No other model is clearly better." * (len(found.results) > 1)
+    lead = clinic if clinic in results else next(iter(results))
+    result, name = results[lead], _named(lead)
+    if result.auc.low > 0.5:
+        sentence = (
+            f"Shown a new patient with the outcome and one without, {name} picks the right one "
+            f"{percent(result.auc.value, 0)} of the time: AUC {_auc(result)}."
+        )
+    else:
+        sentence = f"{_capital(name)} does not clearly beat chance in new patients: AUC {_auc(result)}."
+    better = [
+        entry for entry, other in results.items() if other.minus(result).low > 0 and other.auc.low > 0.5
+    ]
+    if better:
+        best = max(better, key=lambda entry: results[entry].auc.value)
+        return f"{sentence} {_capital(_named(best))} does better, at {_auc(results[best])}."
+    return sentence + " No other model shown is clearly better." * (len(results) > 1)
 
 
 def threshold_text(result: Validation, threshold: float | None) -> str:
     at, flagged = result.at(threshold), result.confusion(threshold)[:, 1].sum()
     if not flagged:
-        return f"No patient's risk reaches {percent(result.threshold(threshold))}."
+        return f"No patient's probability reaches {percent(result.threshold(threshold))}."
     return (
-        f"Flagging risks of {percent(result.threshold(threshold))} or more picks out {percent(flagged, 0)} "
-        f"of patients and finds {percent(at['sensitivity'].value, 0)} of those with the outcome. "
-        f"Of those flagged, {percent(at['ppv'].value, 0)} have it."
+        f"This flags {percent(flagged, 0)} of patients, and finds {percent(at['sensitivity'].value, 0)} of "
+        f"those with the outcome. Of those flagged, {percent(at['ppv'].value, 0)} have it."
     )
 
 
@@ -99,3 +103,7 @@ def _named(entry: Entry) -> str:
     label = MODEL_LABELS[entry.name]
     label = label if label[1].isupper() else label[0].lower() + label[1:]
     return "the " * (entry.name in ("tree", "svm", "forest")) + "balanced " * entry.balance + label
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -15,6 +15,7 @@ from diabcore.models.logistic import StepwiseLogistic
 from diabcore.sheet import Sheet
 
 _EVENTS_PER_PARAMETER = 10  # the customary least
+_SINGULAR = {"years": "year", "%": "percentage point"}
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,8 @@ def odds_ratios(model: StepwiseLogistic, cohort: Cohort) -> list[OddsRatio]:
             contrasts = [f"{level} vs {term.levels[0]}" for level in term.levels[1:]]
         else:
             step, coefficients = _sensible_step(cohort.X[term.column]), term.coefficients
-            contrasts = [
-                f"per {exact(step)} {'year' if (step, variable.unit) == (1, 'years') else variable.unit}"
-            ]
+            unit = _SINGULAR.get(variable.unit, variable.unit) if step == 1 else variable.unit
+            contrasts = [f"per {exact(step)} {unit}"]
         for contrast, slope in zip(contrasts, coefficients, strict=True):
             error = next(errors)
             ratio, p = Estimate(math.nan), math.nan  # a level that another predictor repeats
@@ -65,7 +65,7 @@ def equation_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
         names = [f"{variable.label}: {level}" for level in term.levels] or [variable.title]
         rows += list(zip(names, term.coefficients, strict=True))
     note = (
-        "Risk = 1 / (1 + exp(−L)), where L is the constant, plus each number times its coefficient, "
+        "Probability = 1 / (1 + exp(−L)), where L is the constant, plus each number times its coefficient, "
         "plus the coefficient of each level that applies."
     )
     frame = pd.DataFrame(rows, columns=["Term", "Coefficient"])

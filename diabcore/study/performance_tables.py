@@ -41,7 +41,7 @@ def classification_cells(result: Validation, threshold: float | None = None) -> 
 def metrics_sheet(results: Results, threshold: float | None = None) -> Sheet:
     rows = [{"Model": str(key), **classification_cells(result, threshold)} for key, result in results.items()]
     cut = percent(next(iter(results.values())).threshold(threshold))
-    note = f"Patients are flagged at a risk of {cut} or more{', the event rate' * (threshold is None)}."
+    note = f"The threshold is {cut}{', the event rate' * (threshold is None)}."
     return Sheet("Performance", pd.DataFrame(rows), FORMATS, f"{note} {validation_note(results)}")
 
 
@@ -57,11 +57,11 @@ def calibration_sheet(results: Results, threshold: float | None = None) -> Sheet
         for key, result in results.items()
     ]
     note = (
-        "A lower Brier score is better. An intercept above 0 means that risks are too low; a slope below 1, "
+        "A lower Brier score is better. An intercept above 0 means that predictions are too low; a slope below 1, "
         "that they are too extreme. Net benefit is per patient, at a threshold of "
         f"{percent(next(iter(results.values())).threshold(threshold))}."
     )
-    return Sheet("Accuracy of the risks", pd.DataFrame(rows), FORMATS, note)
+    return Sheet("Calibration and net benefit", pd.DataFrame(rows), FORMATS, note)
 
 
 def validation_note(results: Results) -> str:
@@ -69,6 +69,8 @@ def validation_note(results: Results) -> str:
     methods = [result.method for result in results.values()]
     usual = max(methods, key=methods.count)
     notes = [f"{usual}; 95% intervals in brackets."]
+    if any(result.rounds[0].fold is not None for result in results.values()):
+        notes.append("A cross-validated AUC compares patients within a fold; the curves pool the folds.")
     for key, result in results.items():
         if result.method != usual:
             notes.append(f"{key}: {result.method}.")

@@ -75,6 +75,7 @@ def _show_settings(tab: Tab, cohort: Cohort) -> None:
         control(st.toggle, "Balanced", "balance", settings.balance, help="The Patient page uses this model.")
         st.button(
             "The paper's choice",
+            key="papers choice",
             on_click=use_papers_choice,
             help=f"Dagliati et al. (2018): balanced, stepwise, and at {PAPERS_HORIZON} years "
             "if the study has that horizon.",

@@ -39,11 +39,9 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
 def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     calibration, benefit = st.columns(2, gap="large")
     with calibration:
-        st.subheader("Are the risks right?", anchor=False)
+        st.subheader("Are the probabilities right?", anchor=False)
         show_figure(calibration_figure({focus: results[focus]}), "Calibration")
-        st.caption(
-            "Patients are grouped by risk. Points above the line are groups whose risk is understated."
-        )
+        st.caption("Each point is a group of patients. Above the line, the model understates.")
     with benefit:
         st.subheader("Would acting on them help?", anchor=False)
         alike = {entry: result for entry, result in results.items() if entry.balance == focus.balance}
@@ -87,7 +85,7 @@ def _threshold_slider(tab: Tab, result: Validation) -> None:
     rate, chosen = result.event_rate, result.threshold(tab.study.comparison.threshold)
     bound(
         st.select_slider,
-        "Flag patients at a risk of",
+        "Flag patients at a probability of",
         chosen,
         lambda new: change_comparison(tab, threshold=None if new == rate else new),
         key="models threshold",

@@ -1,0 +1,170 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+from scipy.special import expit
+
+from diabcore.data.source import Source
+from diabcore.evaluation.validation import held_out_rows
+from diabcore.figures.models import heat_map, odds_ratio_figure
+from diabcore.figures.performance import roc_figure
+from diabcore.models import svm
+from diabcore.models.bayes import NaiveBayes
+from diabcore.models.cart.settings import Edit
+from diabcore.study import grid, logistic_tables, performance_tables, trees
+from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.comparison import Entry, comparison, entries, fitted_logistic, validation
+from diabcore.study.comparison_text import edited_tree_text, headline, methods_text, skipped_texts
+from diabcore.study.study import Study
+
+LOGISTIC = Entry("logistic")
+QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
+
+
+def patients(n=300, strength=1.0):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "sbp": rng.normal(135, 18, n).round(),
+            "noise": rng.normal(5, 1, n).round(2),
+            "ward": rng.choice(["<b>east", "west"], n),
+        }
+    )
+    risk = expit(strength * ((frame["sbp"] - 135) / 15 + (frame["ward"] == "west")) - 1.5)
+    return frame.assign(ulcer=np.where(rng.random(n) < risk, "yes", "no"))
+
+
+def opened(frame, **settings):
+    outcome = {"kind": "column", "name": "Ulcer", "column": "ulcer", "event": ["yes"]}
+    study = Study.parse({"outcomes": [outcome], "comparison": QUICK, **settings})
+    analysis = Analysis(Source("clinic.csv", frame.to_csv(index=False).encode()), study)
+    return analysis, analysis.targets[0]
+
+
+def test_by_default_four_models_run_plain_and_balanced_beside_the_tree_and_fcp():
+    compared = entries(open_sample())
+    assert len(compared) == 10
+    assert {entry.name for entry in compared if entry.balance} == {"logistic", "bayes", "svm", "forest"}
+
+
+def test_the_clinics_model_is_compared_even_when_balanced_forms_are_off():
+    analysis, _ = opened(patients(), logistic={"balance": True})
+    assert entries(analysis) == [LOGISTIC, Entry("logistic", True), Entry("bayes")]
+
+
+def test_the_threshold_is_no_part_of_any_fit():
+    analysis, target = opened(patients())
+    moved = analysis.changed(comparison={**QUICK, "threshold": 0.4})
+    assert comparison(moved, target).key == comparison(analysis, target).key
+    assert grid.scenario_grid(moved).key == grid.scenario_grid(analysis).key
+    assert grid.scenario_grid(analysis.changed(seed=1)).key != grid.scenario_grid(analysis).key
+
+
+def test_a_model_too_slow_or_broken_is_skipped_with_a_reason_that_quotes_no_data(monkeypatch):
+    monkeypatch.setattr(svm, "MAX_PATIENTS", 100)
+    monkeypatch.setattr(NaiveBayes, "fit", lambda *_: {}["patient 4711"])
+    analysis, target = opened(patients(), comparison={**QUICK, "models": ("logistic", "bayes", "svm")})
+    found = comparison(analysis, target).get()
+    assert list(found.results) == [LOGISTIC]
+    broken, slow = skipped_texts(found)
+    assert broken == "Skipped: Naive Bayes. It could not be fitted (KeyError)."
+    assert "limited to 100 patients" in slow
+
+
+def test_a_hold_out_set_is_imputed_from_the_training_rows_alone():
+    frame = patients()
+    frame.loc[::5, "sbp"] = np.nan
+    held = held_out_rows((frame["ulcer"] == "yes").to_numpy(int), None, 0.3, 0)
+    shifted = frame.assign(sbp=frame["sbp"] + 40 * held)
+    settings = {**QUICK, "resampling": {"scheme": "holdout"}}
+    risks = [
+        validation(*opened(each, comparison=settings), "logistic").get().risk for each in (frame, shifted)
+    ]
+    blank = held & frame["sbp"].isna()
+    assert np.isfinite(risks[0][blank]).all()
+    assert_allclose(risks[0][blank], risks[1][blank])
+
+
+def test_under_the_bootstrap_other_models_are_cross_validated_and_the_table_says_so():
+    settings = {**QUICK, "resampling": {"scheme": "bootstrap", "bootstrap_samples": 20}}
+    note = performance_tables.metrics_sheet(
+        comparison(*opened(patients(), comparison=settings)).get().results
+    ).note
+    assert "Naive Bayes: 10-fold" in note and "less an optimism of" in note
+
+
+def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
+    frame = patients()
+    analysis, target = opened(frame)
+    ratios = logistic_tables.odds_ratios(
+        fitted_logistic(analysis, target).get(), analysis.cohort(target).get()
+    )
+    theirs = smf.logit("y ~ I(sbp / 10) + ward", frame.assign(y=(frame["ulcer"] == "yes") * 1)).fit(disp=0)
+    assert [each.contrast for each in ratios] == ["per 10 mmHg", "west vs <b>east"]
+    assert_allclose([(each.ratio.low, each.ratio.high) for each in ratios], np.exp(theirs.conf_int())[:0:-1])
+    assert_allclose([each.p for each in ratios], theirs.pvalues[:0:-1], rtol=1e-5)
+    assert "&lt;b&gt;east" in odds_ratio_figure(ratios).layout.yaxis.ticktext[1]
+
+
+def test_too_few_events_for_the_parameters_is_said():
+    analysis, target = opened(patients(60), logistic={"forced": ("noise", "not in this cohort")})
+    model, cohort = fitted_logistic(analysis, target).get(), analysis.cohort(target).get()
+    assert "noise" in model.selected_
+    assert "short of the customary 10" in logistic_tables.summary_text(model, cohort)
+    assert "always keeping Noise." in methods_text(analysis, target)
+
+
+@pytest.mark.parametrize(
+    ("strength", "words"), [(1, "picks the right one"), (0, "does not clearly beat chance")]
+)
+def test_the_headline_claims_only_what_the_interval_supports(strength, words):
+    assert words in headline(comparison(*opened(patients(strength=strength))).get(), LOGISTIC)
+
+
+def test_the_headline_names_a_model_that_is_clearly_better():
+    frame = patients().assign(ulcer=lambda it: np.where(abs(it["noise"] - 5) > 1, "yes", "no"))
+    found = comparison(*opened(frame, predictors={"include": ["noise"]})).get()
+    assert "Naive Bayes does better" in headline(found, LOGISTIC)
+
+
+def test_subgroups_share_out_every_patient_including_the_blanks():
+    frame = patients()
+    frame.loc[:19, "sbp"] = np.nan
+    analysis, target = opened(frame)
+    cohort, result = analysis.cohort(target).get(), validation(analysis, target, "logistic").get()
+    assert performance_tables.subgroup_columns(cohort) == ["sbp", "noise", "ward"]
+    table = performance_tables.subgroups_sheet(result, cohort, "sbp").frame
+    assert table[["Patients", "Events"]].sum().tolist() == [300, cohort.events]
+    assert table.iloc[-1][["Subgroup", "Patients"]].tolist() == ["Not recorded", 20]
+    assert table["Predicted"].iloc[-1] == pytest.approx(result.risk[:20].mean())
+
+
+def test_an_edited_tree_is_reported_as_apparent_and_never_validated():
+    analysis, target = opened(patients())
+    edited = trees.with_edit(analysis, target, Edit(action="split", node=1, column="noise"))
+    assert validation(edited, target, "tree").key == validation(analysis, target, "tree").key
+    assert edited_tree_text(analysis, target) == ""
+    assert "apparent AUC" in edited_tree_text(edited, target)
+
+
+def test_the_roc_figure_marks_the_thresholds_point():
+    results = comparison(*opened(patients())).get().results
+    (point,) = roc_figure(results, LOGISTIC, 0.4).select_traces({"mode": "markers"})
+    flagged, y = results[LOGISTIC].risk >= 0.4, results[LOGISTIC].truth == 1
+    assert (*point.x, *point.y) == pytest.approx((flagged[~y].mean(), flagged[y].mean()))
+
+
+def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it():
+    sample = open_sample("simulated")
+    outcome = sample.study.outcomes[0].replace(horizons=(0.01, 5))
+    analysis = sample.changed(outcomes=(outcome,), comparison=QUICK)
+    found = grid.scenario_grid(analysis).get()
+    aucs, featured, skipped = (sheet.frame for sheet in grid.grid_sheets(found))
+    assert aucs["Blanks"].tolist() == ["", "Median", "Complete rows"]
+    assert found.scenarios[2].patients < found.scenarios[1].patients
+    on_the_page = validation(analysis, analysis.targets[1], "logistic").get()
+    assert aucs["Logistic regression"].tolist()[:2] == ["skipped", on_the_page.auc]
+    assert featured["PPV"][1] == on_the_page.at()["ppv"]
+    assert "At least 10" in skipped["Why"].item()
+    assert heat_map(found).data[0].z[1][0] == on_the_page.auc.value

@@ -1,0 +1,76 @@
+import pytest
+
+from diabcore.formatting import decimals, interval
+from diabcore.study.analysis import open_sample
+from diabcore.study.comparison import fitted_logistic, validation
+
+QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
+
+
+@pytest.fixture
+def page(app):
+    return app("models", open_sample("simulated").changed(comparison=QUICK))
+
+
+def text(at):
+    assert not at.exception and not at.error
+    return " ".join(element.proto.body for element in at.get("html"))
+
+
+def view(at, name):
+    at.session_state["models view"] = name
+    return at.run()
+
+
+def logistic(at):
+    tab = at.session_state.tab
+    return validation(tab.analysis, tab.target, "logistic").get()
+
+
+def test_the_page_leads_with_the_validated_auc(page):
+    assert f"of the time: AUC {interval(logistic(page).auc, decimals(2))}" in text(page)
+
+
+def test_the_slider_moves_the_table_without_refitting(page):
+    before = logistic(page)
+    page.select_slider(key="models threshold").set_value(0.1).run()
+    assert logistic(page) is before
+    assert "The threshold is 10.0%" in text(page)
+    assert interval(before.at(0.1)["mcc"], decimals(2)) in text(page)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("Calibration and benefit", "Calibration slope"),
+        ("Differences and subgroups", "Performance by Sex"),
+        ("Logistic model", "3 refits"),
+    ],
+)
+def test_each_view_shows_its_tables(page, name, words):
+    assert words in text(view(page, name))
+
+
+@pytest.mark.parametrize(("scheme", "words"), [("holdout", "Hold-out of 30%"), ("loo", "Leave-one-out;")])
+def test_the_scheme_is_named_under_the_table(page, scheme, words):
+    assert words in text(page.selectbox(key="models scheme").set_value(scheme).run())
+
+
+def test_a_predictor_can_be_forced_in(page):
+    view(page, "Logistic model").multiselect(key="logistic forced").set_value(["sex"])
+    assert "Forced" in text(view(page, "Logistic model"))
+
+
+def test_the_papers_choice_is_balanced_and_at_three_years(page):
+    tab = page.session_state.tab
+    tab.target = tab.target.replace(horizon=7)
+    view(page, "Logistic model").button(key="papers choice").click().run()
+    assert tab.target.horizon == 3
+    assert fitted_logistic(tab.analysis, tab.target).get().balance
+    assert "balanced logistic regression" in text(page)
+
+
+def test_the_last_model_cannot_be_removed(page):
+    page.pills(key="models compared").set_value([]).run()
+    assert "at least one model" in page.error[0].value
+    assert page.session_state.tab.study.comparison.models == QUICK["models"]
