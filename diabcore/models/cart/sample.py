@@ -41,14 +41,13 @@ def weights_of(sums: np.ndarray) -> np.ndarray:
 
 
 def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with its inverse, whose larger scratch arrays would cost a sixth of a whole fit."""
-    filled = np.fmin(values, np.inf)  # a blank becomes infinity, which sorts last and far faster than NaN
-    order = filled.argsort()
-    ordered = filled.take(order)
-    is_new = np.r_[True, ordered[1:] != ordered[:-1]]
-    ranks = np.empty(len(values), np.int32)
-    ranks[order] = is_new.cumsum(dtype=np.int32) - 1
-    return ordered.compress(is_new & (ordered < np.inf)), ranks
+    """The distinct values in order, and each value's place among them. Blanks come after all."""
+    filled = np.fmin(values, np.inf)  # infinity sorts last like NaN, but far faster
+    # Where values repeat, as rounded ones do, hashing them first leaves little to sort.
+    repeats = len(np.unique(filled[:5000])) < 2500
+    seen, filled = pd.factorize(filled) if repeats else (slice(None), filled)
+    distinct, ranks = np.unique(filled, return_inverse=True)
+    return distinct[distinct < np.inf], ranks.astype(np.min_scalar_type(len(distinct)))[seen]
 
 
 class Predictor:
@@ -154,15 +153,18 @@ class Sample:
         self, predictor: Predictor, groups: list[tuple[np.ndarray, np.ndarray | None]], codes: np.ndarray
     ) -> np.ndarray:
         """The sums for each of `codes`, among which is the code of every row in the groups."""
-        sums = np.empty((6, len(codes))) if self.weighted else np.empty((2, len(codes)), np.int32)
-        slot = np.empty(predictor.blank + 1, np.int32)
-        if sparse := codes[-1] >= len(codes):
-            slot[codes] = np.arange(len(codes), dtype=np.int32)
+        # Count over all the predictor's codes, unless the node has so few of them that renumbering pays.
+        renumber = predictor.blank > 3 * len(codes) + 1000
+        size = len(codes) if renumber else predictor.blank + 1
+        if renumber:
+            slot = np.empty(predictor.blank + 1, np.int32)
+            slot[codes] = np.arange(size, dtype=np.int32)
+        sums = np.empty((6, size)) if self.weighted else np.empty((2, size), np.int32)
         for outcome, (rows, weight) in enumerate(groups):
             bins = predictor.codes.take(rows)
-            bins = slot.take(bins) if sparse else bins
-            sums[outcome] = np.bincount(bins, minlength=len(codes))
+            bins = slot.take(bins) if renumber else bins
+            sums[outcome] = np.bincount(bins, minlength=size)
             if weight is not None:
-                sums[2 + outcome] = np.bincount(bins, weight, len(codes))
-                sums[4 + outcome] = np.bincount(bins, weight**2, len(codes))
-        return sums
+                sums[2 + outcome] = np.bincount(bins, weight, size)
+                sums[4 + outcome] = np.bincount(bins, weight**2, size)
+        return sums if size == len(codes) else sums.take(codes, axis=1)

@@ -18,6 +18,8 @@ PRUNING_ALPHA = 0.05  # a tree that is pruned has no test, save this one against
 
 
 def first_best(scores: np.ndarray) -> int:
+    if scores.dtype.kind == "i":
+        return int(scores.argmax())
     return int((scores >= scores.max() * (1 - TIE)).argmax())
 
 

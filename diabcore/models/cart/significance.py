@@ -13,6 +13,8 @@ PRIOR_PATIENTS = 3
 
 def split_p(left: np.ndarray, right: np.ndarray) -> tuple[float, bool]:
     """Pearson's p from the sides' sums, or Fisher's if an expected cell is small; and True for Fisher's."""
+    if not (left[0] + right[0] and left[1] + right[1]):
+        return 1.0, True
     table = _effective_table(left, right) if len(left) > 2 else np.array([left, right], float)
     (a, b), (c, d) = table.tolist()
     total, sizes, classes = a + b + c + d, (a + b, c + d), (a + c, b + d)
