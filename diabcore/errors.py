@@ -1,4 +1,7 @@
-"""The two ways in which work stops on purpose."""
+"""The two ways in which work stops on purpose, and how any other fault is told."""
+
+import traceback
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -7,3 +10,11 @@ class InputError(ValueError):
 
 class Cancelled(BaseException):
     """The work is no longer wanted. Not an Exception, so that code which survives failures lets it pass."""
+
+
+def whereabouts(error: BaseException) -> str:
+    """An error's type and place, without its message, which may quote a patient's value."""
+    frames = traceback.extract_tb(error.__traceback__)[-8:]
+    return f"{type(error).__name__} at " + " < ".join(
+        f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames)
+    )

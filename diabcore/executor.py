@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
@@ -21,9 +22,15 @@ WORKER_ENVIRONMENT = {
 _pool_lock = threading.Lock()
 
 
-def _yield_to_pages() -> None:
-    if hasattr(os, "nice"):
-        os.nice(10)
+def _start_worker(parent: int) -> None:
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(0)
+
+    if os.name == "posix":
+        os.nice(10)  # pages come first
+        threading.Thread(target=leave_with_parent, daemon=True).start()
 
 
 def process_pool() -> Executor:
@@ -32,7 +39,7 @@ def process_pool() -> Executor:
 
     with _pool_lock:
         return get_reusable_executor(
-            WORKERS, timeout=900, initializer=_yield_to_pages, env=WORKER_ENVIRONMENT
+            WORKERS, timeout=900, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
         )
 
 

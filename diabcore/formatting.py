@@ -61,3 +61,16 @@ def listing(items: Iterable[str], last: str = "and") -> str:
     """`a, b and c`."""
     *head, tail = list(items) or [""]
     return f"{', '.join(head)} {last} {tail}" if head else tail
+
+
+def round_ticks(low: float, high: float, most: float) -> list[float]:
+    """Multiples of 1, 2 or 5 times a power of ten."""
+    if not high > low:
+        return [low]
+    rough = (high - low) / max(most, 1)
+    power = 10.0 ** math.floor(math.log10(rough))
+    return multiples(low, high, next(power * m for m in (1, 2, 5, 10) if power * m >= rough * (1 - 1e-9)))
+
+
+def multiples(low: float, high: float, step: float) -> list[float]:
+    return (np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step).tolist()

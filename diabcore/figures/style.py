@@ -36,6 +36,7 @@ _TEMPLATE = {
         "plot_bgcolor": "rgba(0,0,0,0)",
         "margin": {"l": 10, "r": 15, "t": 30, "b": 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": BLUE},
         "hoverlabel": {"namelength": -1},
         "xaxis": _AXIS,
         "yaxis": _AXIS,

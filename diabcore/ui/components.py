@@ -14,6 +14,11 @@ def _code(file_name: str) -> str:
     return (ASSETS / "components" / file_name).read_text(encoding="utf-8")
 
 
+def show_picture(html: str, key: str) -> None:
+    """Markup of ours, with users' text already escaped."""
+    component("picture")(data={"html": html}, key=key)
+
+
 def component(name: str) -> Callable[..., Any]:
     """Call the result as `st.components.v2.component` describes. Its script draws into `.root`."""
     return st.components.v2.component(

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-import traceback
+import time
 import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,7 +16,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from diabcore.errors import InputError
+from diabcore.errors import InputError, whereabouts
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -25,6 +25,7 @@ HEADERS = {
     ),
     "Referrer-Policy": "no-referrer",
 }
+first_page_shown = threading.Event()
 
 
 class KeepLocal:
@@ -51,12 +52,11 @@ def _is_foreign(headers: Headers) -> bool:
 
 
 def without_values(record: logging.LogRecord) -> bool:
-    """Log where an error happened and its type, but not its message, which may quote a patient's value."""
+    """A filter for the log."""
     if not record.exc_info or record.exc_info[1] is None:
         return True
-    _, error, trace = record.exc_info
-    record.msg = f"{type(error).__name__} at\n{''.join(traceback.format_tb(trace))}"
-    record.args, record.exc_info = (), None
+    error = record.exc_info[1]
+    record.msg, record.args, record.exc_info = whereabouts(error), (), None
     return not isinstance(error, InputError)
 
 
@@ -71,13 +71,21 @@ def show_error(error: Exception) -> bool:
     return True
 
 
+def _warm_up() -> None:
+    """Have the default sample's results ready before they are asked for, without delaying the first page."""
+    import_module("diabcore.ui.shell")
+    first_page_shown.wait()
+    time.sleep(0.5)
+    import_module("diabcore.study.warm_up").warm_up()
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     from diabcore.ui.sessions import sweep_forever
 
     warnings.simplefilter("ignore")  # a library's warning may quote a patient's value
     logging.getLogger("streamlit.error_util").addFilter(without_values)
-    threading.Thread(target=import_module, args=("diabcore.ui.shell",), daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
     sweeper = asyncio.create_task(sweep_forever())
     yield
     sweeper.cancel()

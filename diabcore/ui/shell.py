@@ -4,7 +4,8 @@ import streamlit as st
 
 from diabcore.errors import InputError
 from diabcore.paths import ASSETS
-from diabcore.ui.sidebar import show_sidebar
+from diabcore.ui.server import first_page_shown
+from diabcore.ui.sidebar import show_cohort, show_model
 from diabcore.ui.state import current
 from diabcore.ui.widgets import literal
 
@@ -15,8 +16,13 @@ def show(page: st.Page) -> None:
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     st.html(f"<style>{_STYLE}</style>")
     with st.sidebar:
-        show_sidebar(current())
+        tab = current()
+        if tab.model and page.url_path == "patient":
+            show_model(tab, tab.model)
+        else:
+            show_cohort(tab)
     try:
         page.run()
     except InputError as error:
         st.error(literal(str(error)))
+    first_page_shown.set()

@@ -1,54 +1,78 @@
 """What is loaded, and the switch of outcome and horizon for every page."""
 
+from collections.abc import Callable, Sequence
+from functools import partial
+
 import streamlit as st
 
 from diabcore.data.settings import Target
 from diabcore.errors import InputError
 from diabcore.formatting import count, exact, percent
+from diabcore.study.model_file import ModelFile
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import bound, literal
 
 
-def show_sidebar(tab: Tab) -> None:
-    analysis, target = tab.analysis, tab.target
+def show_cohort(tab: Tab) -> None:
+    analysis = tab.analysis
     st.caption("Sample cohort" if analysis.sample else "Your cohort")
     st.subheader(literal(analysis.name), anchor=False)
-
-    def choose_outcome(name: str) -> None:
-        # Keep the horizon where this outcome can support it.
-        candidates = [each for each in analysis.targets if each.outcome == name]
-        candidates.sort(key=lambda each: each.horizon != target.horizon)
-        choose(next((each for each in candidates if analysis.refusal(each) is None), candidates[0]))
-
-    def choose(wanted: Target) -> None:
-        if refusal := analysis.refusal(wanted):
-            raise InputError(refusal)
-        tab.target = wanted
-
-    names = [outcome.name for outcome in tab.study.outcomes]
-    if len(names) > 1:
-        bound(st.selectbox, "Outcome", target.outcome, choose_outcome, key="sidebar outcome", options=names)
-    else:
-        st.caption("Outcome")
-        st.markdown(literal(target.outcome))
-    if target.horizon is not None:
-        bound(
-            st.segmented_control,
-            "Horizon, years",
-            target.horizon,
-            lambda horizon: choose(target.replace(horizon=horizon)),
-            key="sidebar horizon",
-            options=[each.horizon for each in analysis.targets if each.outcome == target.outcome],
-            format_func=exact,
-            required=True,
-        )
-    cohort = analysis.cohort(target).get()
-    with st.container(horizontal=True):
-        st.metric("Patients", count(len(cohort.y)))
-        st.metric("Events", count(cohort.events))
-    allowing = ", allowing for unequal follow-up" if cohort.weight is not None else ""
-    st.caption(literal(f"Event rate {percent(cohort.rate.value)}{allowing}."))
+    _switch(analysis.targets, tab.target, partial(setattr, tab, "target"), analysis.refusal)
+    cohort = analysis.cohort(tab.target).get()
+    _counts(len(cohort.y), cohort.events, cohort.rate.value, tab.target)
     if tab.problem:
         same_file = tab.draft.source.digest == analysis.source.digest
         waiting = "Your latest change is" if same_file else f"{tab.draft.source.name} is"
         st.info(literal(f"{waiting} not in use yet. See the Data page."))
+
+
+def show_model(tab: Tab, file: ModelFile) -> None:
+    st.caption("Model file")
+    st.subheader(literal(file.name), anchor=False)
+    model = file.model_for(tab.model_target)
+    targets = [each.target for each in file.targets]
+    _switch(targets, model.target, partial(setattr, tab, "model_target"), lambda _: None)
+    if model.origin:
+        _counts(model.origin.patients, model.origin.events, model.origin.rate, model.target)
+
+
+def _counts(patients: int, events: int, rate: float, target: Target) -> None:
+    with st.container(horizontal=True):
+        st.metric("Patients", count(patients))
+        st.metric("Events", count(events))
+    allowing = ", allowing for unequal follow-up" if target.horizon else ""
+    st.caption(literal(f"Event rate {percent(rate)}{allowing}."))
+
+
+def _switch(
+    targets: Sequence[Target],
+    chosen: Target,
+    switch: Callable[[Target], None],
+    refusal: Callable[[Target], str | None],
+) -> None:
+    def choose(wanted: Target) -> None:
+        if reason := refusal(wanted):
+            raise InputError(reason)
+        switch(wanted)
+
+    def choose_outcome(name: str) -> None:
+        # Keep the horizon where this outcome can support it.
+        options = sorted((t for t in targets if t.outcome == name), key=lambda t: t.horizon != chosen.horizon)
+        choose(next((target for target in options if refusal(target) is None), options[0]))
+
+    names = list(dict.fromkeys(target.outcome for target in targets))
+    if len(names) > 1:
+        bound(st.selectbox, "Outcome", chosen.outcome, choose_outcome, key="sidebar outcome", options=names)
+    else:
+        st.markdown(f"Outcome: **{literal(chosen.outcome)}**")
+    if chosen.horizon is not None:
+        bound(
+            st.segmented_control,
+            "Horizon, years",
+            chosen.horizon,
+            lambda horizon: choose(chosen.replace(horizon=horizon)),
+            key="sidebar horizon",
+            options=[target.horizon for target in targets if target.outcome == chosen.outcome],
+            format_func=exact,
+            required=True,
+        )

@@ -9,6 +9,9 @@ from diabcore.data.settings import Target
 from diabcore.data.source import Source
 from diabcore.errors import InputError
 from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.consultation import Consultation
+from diabcore.study.model_file import ModelFile
+from diabcore.study.stage import Store
 from diabcore.study.study import Study
 from diabcore.ui.background import Jobs
 from diabcore.ui.sessions import on_leaving
@@ -23,6 +26,11 @@ class Tab:
     target: Target
     problem: str | None = None  # why the draft has not taken over
     jobs: Jobs = field(default_factory=Jobs)
+    model: ModelFile | None = None  # opened on the Patient page, in place of the cohort's own
+    model_target: Target | None = None
+    consultation: Consultation | None = None
+    batch: Source | None = None  # a file to score
+    private_store: Store = field(default_factory=Store)  # for `batch`: a sample's store is shared
 
     @property
     def study(self) -> Study:
@@ -50,9 +58,14 @@ class Tab:
         elif self.draft.source == self.analysis.source:
             self.draft = self.draft.changed(**settings)
 
+    def open_model(self, model: ModelFile | None, target: Target | None = None) -> None:
+        self.model, self.consultation = model, None
+        self.model_target = target or (model.targets[0].target if model else None)
+
     def rest(self) -> None:
         """The browser has gone: stop working for it and let go of all that can be computed again."""
         self.jobs.cancel_all()
+        self.private_store.clear()
         for analysis in (self.analysis, self.draft):
             if analysis.sample is None:
                 analysis.store.clear()
@@ -61,6 +74,7 @@ class Tab:
         self.target = analysis.first_usable(self.target)
         if analysis.source.digest != self.analysis.source.digest:
             self.jobs.cancel_all()
+            self.open_model(None)
         self.analysis = analysis
 
 

@@ -1,0 +1,3 @@
+from diabcore.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,110 @@
+"""From an analysis to its model file."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.settings import Target, outcome_of
+from diabcore.data.variable import Variable
+from diabcore.data.vocabulary import concepts
+from diabcore.errors import InputError
+from diabcore.estimate import Estimate
+from diabcore.executor import steps
+from diabcore.formatting import listing, number
+from diabcore.models.equation import Term
+from diabcore.models.nomogram import span
+from diabcore.study.analysis import Analysis
+from diabcore.study.model_file import ModelFile, Origin, Performance, Spread, TargetModel
+from diabcore.study.stage import Stage
+
+_BINS = 24
+
+
+def model_file(analysis: Analysis) -> Stage[ModelFile]:
+    return analysis.stage(_assemble, analysis)
+
+
+def _assemble(analysis: Analysis) -> ModelFile:
+    analysis.first_usable()
+    targets = [target for target in analysis.targets if analysis.refusal(target) is None]
+    models = tuple(_target_model(analysis, target) for target in steps(targets))
+    patients = analysis.patients.get()
+    used = {
+        column for model in models for column in (*model.columns, *(model.tree.columns if model.tree else ()))
+    }
+    at_first_visit = {column for target in targets for column in analysis.cohort(target).get().X}
+    variables = {
+        name: variable
+        for name, variable in patients.variables.items()
+        if name in used or (name in at_first_visit and _is_modifiable(variable))
+    }
+    example = analysis.sample.example if analysis.sample else {}
+    return ModelFile(
+        name=analysis.name,
+        audience=_audience(analysis, targets[0]),
+        population=analysis.study.population,
+        variables=variables,
+        targets=models,
+        example={column: value for column, value in example.items() if column in variables},
+    )
+
+
+def _target_model(analysis: Analysis, target: Target) -> TargetModel:
+    # Imported here: a clinician who only opens a model file never waits for scikit-learn.
+    from diabcore.study.comparison import fitted_logistic, validation
+    from diabcore.study.fuzzy import fitted_fcp
+    from diabcore.study.trees import fitted_tree
+
+    cohort = analysis.cohort(target).get()
+    equation = fitted_logistic(analysis, target).get().equation_
+    fcp = performance = None
+    with suppress(InputError):  # its own page names the fault; the risk does not depend on it
+        fcp = fitted_fcp(analysis, target).get().model_
+    with suppress(InputError):
+        held_out = validation(analysis, target, "logistic", analysis.study.logistic.balance).get()
+        auc = Estimate(held_out.auc.value, held_out.auc.low, held_out.auc.high)
+        performance = Performance.parse({"method": held_out.method, "auc": vars(auc)})
+    terms = {term.column: term for term in equation.terms}
+    return TargetModel(
+        target=target,
+        design=cohort.design,
+        equation=equation,
+        tree=fitted_tree(analysis, target).get().tree_,
+        fcp=fcp,
+        spreads={
+            str(name): _spread(column, terms.get(str(name)))
+            for name, column in cohort.X.items()
+            if name in terms or column.dtype.kind == "f"
+        },
+        outcome=outcome_of(analysis.study.outcomes, target),
+        origin=Origin(patients=len(cohort.y), events=cohort.events, rate=cohort.rate.value),
+        performance=performance,
+    )
+
+
+def _spread(column: pd.Series, term: Term | None) -> Spread:
+    if term and term.levels:
+        return Spread(
+            shares=tuple(column.value_counts(normalize=True).reindex(term.levels, fill_value=0).round(3))
+        )
+    values = column.dropna().to_numpy()
+    counts = np.histogram(values, _BINS, span(term))[0] if term else np.array([])
+    return Spread(
+        shares=tuple((counts / len(values)).round(3)),
+        quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1])),
+    )
+
+
+def _is_modifiable(variable: Variable) -> bool:
+    return variable.concept in concepts() and concepts()[variable.concept].modifiable
+
+
+def _audience(analysis: Analysis, target: Target) -> str:
+    cohort = analysis.cohort(target).get()
+    traits = [condition.text(cohort.variables) for condition in analysis.study.population.filters]
+    for name, variable in cohort.variables.items():
+        if variable.concept == "age" and name in cohort.X and not variable.levels:
+            youngest, oldest = (number(age, 2) for age in cohort.X[name].agg(["min", "max"]))
+            traits.insert(0, f"aged {youngest} to {oldest}")
+    return f"Patients like those of “{analysis.name}”" + (f" ({listing(traits)})" if traits else "")

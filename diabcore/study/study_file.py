@@ -1,0 +1,96 @@
+"""The study file: every setting, and enough about the columns to notice when an export has changed."""
+
+from typing import Literal
+
+from diabcore import __version__
+from diabcore.data.source import Source
+from diabcore.data.variable import Kind
+from diabcore.formatting import listing, number
+from diabcore.record import Record
+from diabcore.study.analysis import Analysis
+from diabcore.study.saved import open_saved
+from diabcore.study.study import Study
+
+_WORDS = {"number": "numbers", "category": "categories", "ordinal": "ordered categories", "date": "dates"}
+_OTHER_SCALE = 2  # a median that doubles or halves suggests a new unit
+
+
+class ColumnOutline(Record):
+    """Levels and medians only of the columns in use, so that no identifier is kept."""
+
+    kind: Kind
+    unit: str = ""
+    is_predictor: bool = False
+    levels: tuple[str, ...] = ()
+    median: float | None = None
+
+
+class StudyFile(Record):
+    format: Literal["diabcore-study"] = "diabcore-study"
+    version: Literal[1] = 1
+    made_with: str = __version__
+    data_digest: str
+    columns: dict[str, ColumnOutline]
+    study: Study
+
+
+def study_json(analysis: Analysis) -> str:
+    saved = StudyFile(data_digest=analysis.source.digest, columns=_outlines(analysis), study=analysis.study)
+    return saved.model_dump_json(indent=1)
+
+
+def reopen(content: bytes, source: Source) -> tuple[Analysis, list[str]]:
+    """The saved study on `source`, and a sentence for each column that differs from the study's own file."""
+    saved = open_saved(StudyFile, content)
+    analysis = Analysis(source, saved.study)
+    if source.digest == saved.data_digest:
+        return analysis, []
+    # A column that the study never saw could be anything, even the outcome again.
+    new = [name for name in analysis.described.get().variables if name not in saved.columns]
+    choice = saved.study.predictors
+    analysis = analysis.changed(predictors=choice.replace(exclude=(*choice.exclude, *new)))
+    now = _outlines(analysis)
+    changes = [f"“{name}” is new, and is left out." for name in new]
+    for name, before in saved.columns.items():
+        if change := _change(before, now[name]) if name in now else "is no longer in the file":
+            changes.append(f"“{name}” {change}.")
+    return analysis, changes
+
+
+def _outlines(analysis: Analysis) -> dict[str, ColumnOutline]:
+    described = analysis.described.get()
+    usable = [target for target in analysis.targets if analysis.refusal(target) is None]
+    predictors = {name for target in usable for name in analysis.cohort(target).get().X}
+    in_use = predictors | {name for outcome in analysis.study.outcomes for name in outcome.columns}
+    outlines = {}
+    for name, variable in described.variables.items():
+        has_median = name in in_use and variable.kind == "number" and described.frame[name].notna().any()
+        outlines[name] = ColumnOutline(
+            kind=variable.kind,
+            unit=variable.unit,
+            is_predictor=name in predictors,
+            levels=variable.levels if name in in_use else (),
+            median=float(f"{described.frame[name].median():.2g}") if has_median else None,
+        )
+    return outlines
+
+
+def _change(before: ColumnOutline, now: ColumnOutline) -> str | None:
+    if before.kind != now.kind:
+        return f"held {_WORDS.get(before.kind, 'text')}, and now holds {_WORDS.get(now.kind, 'text')}"
+    if before.unit != now.unit:
+        return f"was in {before.unit or 'no stated unit'}, and is now in {now.unit or 'no stated unit'}"
+    if before.is_predictor != now.is_predictor:
+        return "is now a predictor" if now.is_predictor else "is no longer a predictor"
+    gained = [level for level in now.levels if level not in before.levels]
+    lost = [level for level in before.levels if level not in now.levels]
+    if gained or lost:
+        parts = (
+            f"{verb} the level {listing(levels)}"
+            for verb, levels in (("gained", gained), ("lost", lost))
+            if levels
+        )
+        return f"has {listing(parts)}"
+    if before.median and now.median and not 1 / _OTHER_SCALE < now.median / before.median < _OTHER_SCALE:
+        return f"had a median of {number(before.median)}, and now of {number(now.median)}: check its unit"
+    return None

@@ -1,0 +1,36 @@
+"""What is this patient's risk, why, and what comes first?"""
+
+import streamlit as st
+
+from diabcore.ui.patient_answer import show_answer
+from diabcore.ui.patient_form import show_form
+from diabcore.ui.patient_source import model_menu, open_desk
+from diabcore.ui.state import current
+
+tab = current()
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Patient", anchor=False)
+    mode = st.segmented_control(
+        "Score",
+        ["One patient", "A whole file"],
+        default="One patient",
+        required=True,
+        key="patient mode",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    with st.popover("Change the model"):
+        model_menu(tab)
+
+if desk := open_desk(tab):
+    if mode == "A whole file":
+        from diabcore.ui.patient_batch import show_batch
+
+        show_batch(desk)
+    else:
+        values, refusals = desk.consultation.read()
+        form, answer = st.columns([1, 2], gap="medium")
+        with answer:
+            show_answer(desk, values, refusals)
+        with form:
+            show_form(desk, refusals)
