@@ -25,7 +25,8 @@ from diabcore.study.comparison import comparison
 SAMPLED_FOLDS = 3
 
 LEAVE_ONE_OUT_IN_R = """
-stepwise <- function(rows) MASS::stepAIC(do.call(glm, list(y ~ ., "binomial", rows)), direction = "both", trace = 0)
+full <- function(rows) do.call(glm, list(y ~ ., "binomial", rows))
+stepwise <- function(rows) MASS::stepAIC(full(rows), direction = "both", trace = 0)
 one <- function(i) predict(stepwise(d[-i, ]), d[i, ], type = "response")
 taken <- system.time(answer <- sapply(seq_len(nrow(d)), one))
 """

@@ -11,7 +11,7 @@ from diabcore.study.comparison import Comparison, Entry
 
 
 def headline(found: Comparison, clinic: Entry) -> str:
-    """Leads with the clinic's model, not with the best of many, whose AUC would be flattered by the choice."""
+    """Leads with the clinic's model, as the best of many is flattered by being chosen."""
     results = found.results
     if not results:
         return "No model could be validated with these settings."

@@ -57,8 +57,8 @@ def calibration_sheet(results: Results, threshold: float | None = None) -> Sheet
         for key, result in results.items()
     ]
     note = (
-        "A lower Brier score is better. An intercept above 0 means that predictions are too low; a slope below 1, "
-        "that they are too extreme. Net benefit is per patient, at a threshold of "
+        "A lower Brier score is better. An intercept above 0 means that predictions are too low; "
+        "a slope below 1, that they are too extreme. Net benefit is per patient, at a threshold of "
         f"{percent(next(iter(results.values())).threshold(threshold))}."
     )
     return Sheet("Calibration and net benefit", pd.DataFrame(rows), FORMATS, note)
