@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-RIDGE = 1.0  # keeps the fit finite when few patients leave, or covariates repeat each other
 FIT_ROWS = 200_000  # more rows hardly move the coefficients; the baseline uses all
 RARE_LEVEL = 0.01
 
@@ -86,6 +85,8 @@ def _terms(covariates: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
 def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
     """Newton's method on the penalised partial likelihood, halving any step that overshoots."""
     design = design[sets.order]
+    # Keeps the fit finite when few leave, and stops many terms from fitting who left by chance.
+    ridge = max(1.0, design.shape[1] / 4)
     slopes, step, best = np.zeros(design.shape[1]), np.zeros(design.shape[1]), -np.inf
     for _ in range(60):
         trial = slopes + step
@@ -93,7 +94,7 @@ def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
         score = np.maximum(score - score.max(), -600)
         relative = np.exp(score)
         total = sets.sums(relative)
-        likelihood = score[sets.leavers].sum() - np.log(total).sum() - RIDGE * trial @ trial / 2
+        likelihood = score[sets.leavers].sum() - np.log(total).sum() - ridge * trial @ trial / 2
         if not likelihood >= best - 1e-6:
             step = step / 2
             continue
@@ -102,8 +103,8 @@ def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
         exposure[sets.leavers] -= np.bincount(sets.tie, sets.efron / total)[sets.tie]
         expected = exposure * relative
         means = sets.sums(design * relative[:, None]) / total[:, None]
-        gradient = design[sets.leavers].sum(axis=0) - expected @ design - RIDGE * slopes
-        information = (design.T * expected) @ design - means.T @ means + RIDGE * np.eye(len(slopes))
+        gradient = design[sets.leavers].sum(axis=0) - expected @ design - ridge * slopes
+        information = (design.T * expected) @ design - means.T @ means + ridge * np.eye(len(slopes))
         step = np.linalg.solve(information, gradient)
         if np.abs(step).max() < 1e-5:
             return slopes + step

@@ -10,7 +10,7 @@ from diabcore.data.horizon import censoring_weights
 from diabcore.data.outcomes import UNKNOWN, history
 from diabcore.data.patients import Patients, Step, take
 from diabcore.data.patients import select_patients as select_patients
-from diabcore.data.predictors import is_constant, reasons_left_out, review_columns
+from diabcore.data.predictors import is_constant, names_follow_up, reasons_left_out, review_columns
 from diabcore.data.settings import DatesOutcome, Design, Outcome, PredictorChoice, Target, outcome_of, years
 from diabcore.data.survival import FollowUp
 from diabcore.data.variable import Variables
@@ -109,11 +109,23 @@ def build_cohort(
     notes = observed.notes
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
-        ([name for name in leaks if name in reasons], "Left out for seeming to give an outcome away"),
-        ([name for name in leaks if name in X], "Kept by choice, despite seeming to give an outcome away"),
+        (
+            [name for name in leaks if name in reasons],
+            "Left out, as seemingly part of an outcome or known only later",
+        ),
+        (
+            [name for name in leaks if name in X],
+            "Kept, though seemingly part of an outcome or known only later",
+        ),
     ):
         if names:
             notes += (f"{fate}: {listing(patients.variables[name].label for name in names)}.",)
+    timers = [name for name in leaks if names_follow_up(name) and patients.variables[name].kind == "number"]
+    if timers and not outcome.horizons:
+        notes += (
+            f"If “{patients.variables[timers[0]].label}” is the follow-up, define the outcome by time "
+            "and status. As a plain yes/no, those who left early count as free of it.",
+        )
     left_out = {name: reasons[name] for name in patients.variables if name in reasons}
     weak = {name for name, objection in objections.items() if objection.kind in ("missing", "constant")}
     shown = {*chosen, *(weak - set(predictors.exclude))}

@@ -12,27 +12,28 @@ from diabcore.formatting import exact, listing
 MOST_LEVELS = 12  # that a column of numbers may have and still be read as codes
 _OPERATORS = {"<": "lt", "<=": "le", "=": "eq", ">=": "ge", ">": "gt"}
 # The same coding reads as No/Yes in one file and, beside a third code, as 0/1/2 in another.
-_SYNONYMS = dict.fromkeys(YES, "yes") | dict.fromkeys(NO, "no")
+_SYNONYMS = dict.fromkeys(YES - {"t"}, "yes") | dict.fromkeys(NO - {"f"}, "no")
 
 
 def _key(level: str) -> str:
-    text = level.strip().casefold()
-    return _SYNONYMS.get(text, text)
+    return _SYNONYMS.get(level.strip().casefold(), level.strip().casefold())
 
 
 def levels_of(column: pd.Series) -> list[str]:
     """A category's levels, or the values of a column with few numbers; otherwise none."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         return list(column.cat.categories)
-    if pd.api.types.is_float_dtype(column) and len(values := column.dropna().unique()) <= MOST_LEVELS:
-        return [exact(value) for value in np.sort(values)]
-    return []
+    if not pd.api.types.is_float_dtype(column) or column.head(1000).nunique() > MOST_LEVELS:
+        return []
+    values = np.sort(column.dropna().unique())
+    return [exact(value) for value in values] if len(values) <= MOST_LEVELS else []
 
 
 def matching(levels: list[str], wanted: tuple[str, ...]) -> list[str]:
     """Those of `levels` that `wanted` names: to the letter if it can, else in another spelling."""
-    loose = {_key(level) for level in wanted if level not in levels}
-    return [level for level in levels if level in wanted or _key(level) in loose]
+    key = _key if "no" in map(_key, levels) else str.casefold  # 1 is not yes where the other code is 2
+    loose = {key(level) for level in wanted if level not in levels}
+    return [level for level in levels if level in wanted or key(level) in loose]
 
 
 def is_level(column: pd.Series, wanted: tuple[str, ...]) -> pd.Series:
@@ -53,7 +54,9 @@ def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd
         levels = levels_of(column)
         if not levels and column.notna().any():
             raise InputError(f"“{variable.label}” has too many different values to be read as levels.")
-        if levels and not matching([*levels, *_opposites(levels)], condition.levels):
+        # A code may simply not occur in these rows; a missing name is more likely a different coding.
+        codes = variable.kind == "number" and all(level.isdigit() for level in condition.levels)
+        if levels and not codes and not matching([*levels, *_opposites(levels)], condition.levels):
             raise InputError(
                 f"“{variable.label}” has no level {quoted(condition.levels, 'or')}. It has {quoted(levels)}."
             )

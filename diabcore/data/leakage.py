@@ -8,7 +8,7 @@ from diabcore.formatting import exact
 # A group in which all share one outcome is suspect if it is this large, holds this share of
 # those with that outcome, and is this unlikely by chance.
 FEWEST, LEAST_SHARE, CHANCE = 15, 0.10, 1e-8
-NEAR_COPY = 0.97  # an AUC that no single risk factor reaches
+NEAR_COPY, NEAR_COPY_LEVELS = 0.97, 0.93  # AUCs that no single number, or category, honestly reaches
 JUMP = 0.7  # beside a definition's cutoff the rate falls below this; a risk factor's fades gradually
 
 
@@ -36,14 +36,15 @@ def gives_away(column: pd.Series, event: np.ndarray) -> str | None:
             if (edge := _sharp_edge(hits[order], sizes[order], outcome)) is not None:
                 return f"every patient {side} {exact(distinct[order][edge])} {verdict}"
     if is_category:
-        if len(sizes) > len(event) / 20:  # so many levels would fit any outcome
+        if len(sizes) > max(2, len(event) / 20):  # so many levels would fit any outcome
             return None
         by_rate = np.argsort(events / sizes)
         events, sizes = events[by_rate], sizes[by_rate]
     others = sizes - events
     auc = events @ (np.cumsum(others) - others / 2) / (events.sum() * others.sum())
     enough = min(events.sum(), others.sum()) >= FEWEST / 2
-    return "the two agree almost perfectly" if enough and max(auc, 1 - auc) >= NEAR_COPY else None
+    close = max(auc, 1 - auc) >= (NEAR_COPY_LEVELS if is_category else NEAR_COPY)
+    return "the two agree almost perfectly" if enough and close else None
 
 
 def _suspect(size: int, outcome: np.ndarray) -> bool:
@@ -71,7 +72,7 @@ def dated_by(column: pd.Series, dates: pd.DataFrame) -> str | None:
     if not isinstance(column.dtype, pd.CategoricalDtype) or len(column.cat.categories) != 2:
         return None
     codes = column.cat.codes.to_numpy()
-    for name, date in dates.items():
+    for name, date in dates.loc[:, dates.notna().mean() < 0.9].items():
         dated = date.notna().to_numpy()
         for level in (codes == 0, codes == 1):
             both = (dated & level).sum()

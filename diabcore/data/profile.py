@@ -16,7 +16,7 @@ from diabcore.data.survival import CENSORED, COMPETING, EVENT, FollowUp
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
 
-CURVE_POINTS, BINS, LEVELS_SHOWN, PATTERNS_SHOWN, GAPS_SHOWN = 120, 24, 15, 8, 25
+CURVE_POINTS, BINS, LEVELS_SHOWN, PATTERNS_SHOWN, GAPS_SHOWN = 200, 16, 15, 8, 25
 
 
 @dataclass(frozen=True, eq=False)

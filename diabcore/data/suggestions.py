@@ -15,7 +15,7 @@ from diabcore.data.variable import Kind
 _DATE_NAMES = {
     "first_visit": r"first visit|baseline|entry|enrol|start|index|inclusion|^(visit date|date( of visit)?)$",
     "last_contact": r"\blast\b|\bend\b|exit|censor|^(visit date|date( of visit)?)$",
-    "competing": r"death|died|\bdod\b",
+    "death": r"death|died|\bdod\b",
 }
 _STATUS_NAME = r"event|status|outcome|death|died"
 
@@ -49,7 +49,7 @@ def suggested_fields(described: Described, column: str | None) -> dict[str, Any]
     """
     dates = columns_of(described, "date")
     fields: dict[str, Any] = {role: _named(dates, pattern) for role, pattern in _DATE_NAMES.items()}
-    fields = {**fields, "death": fields.pop("competing"), "kind": "column"}
+    fields["kind"] = "column"
     if column is None:
         return fields
     sample = described.frame.head(SCREENED_ROWS)
@@ -95,7 +95,7 @@ def _time_of(described: Described, status: str) -> str | None:
         for name in columns_of(described, "number")
         if names_follow_up(name)
         and not described.variables[name].concept
-        and not levels_of(described.frame[name])
+        and not 0 < len(levels_of(described.frame[name])) <= 4
     ]
     beside = [name for name in times if names.index(status) - names.index(name) == 1]
     candidates = beside or (times if _named([status], _STATUS_NAME) else [])

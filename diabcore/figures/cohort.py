@@ -20,26 +20,22 @@ def _rows(labels: list[str], width: int = 30) -> dict[str, object]:
     wrapped = [textwrap.wrap(label, width, max_lines=3, placeholder="…") for label in labels]
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": ["<br>".join(map(plain, lines)) + " " for lines in wrapped],
+        "ticktext": ["<br>".join(map(plain, lines)) for lines in wrapped],
         "range": [len(labels) - 0.5, -0.5],
         "showgrid": False,
         "showline": False,
         "ticks": "",
+        "ticklabelstandoff": 6,
     }
 
 
 def flow_figure(cohort: Cohort) -> go.Figure:
     """A bar for the file, one for each exclusion where it cuts the bar, and one for the analysis."""
-    file, *exclusions = cohort.flow
-    labels = [
-        f"{file.reason}: {count(file.remaining)}",
-        *(f"{step.reason}: −{count(step.removed)}" for step in exclusions),
-        f"Patients analysed: {count(len(cohort.y))}",
-    ]
+    labels = [*(step.reason for step in cohort.flow), "Patients analysed"]
     drawing = figure(
         height=90 + 52 * len(labels),
         barmode="overlay",
-        xaxis={"visible": False},
+        xaxis={"visible": False, "range": [0, cohort.flow[0].remaining * 1.25]},
         yaxis=_rows(labels),
         legend={"y": 0, "yanchor": "top"},
         margin={"t": 25},
@@ -49,6 +45,16 @@ def flow_figure(cohort: Cohort) -> go.Figure:
     drawing.add_bar(x=remaining, y=rows, marker_color=GREY, opacity=0.3, showlegend=False, **bar)
     removed = [step.removed for step in cohort.flow]
     drawing.add_bar(x=removed, base=remaining, y=rows, marker_color=ORANGE, showlegend=False, **bar)
+    excluded = (f" −{count(step.removed)}" for step in cohort.flow[1:])
+    drawing.add_scatter(
+        x=[remaining[0], *remaining],
+        y=[*rows, len(rows)],
+        text=[f" {count(remaining[0])}", *excluded, f" {count(len(cohort.y))}"],
+        mode="text",
+        textposition="middle right",
+        showlegend=False,
+        hoverinfo="skip",
+    )
     known, start = int(cohort.known.sum()), 0
     for name, size, colour in (
         ("With the outcome", cohort.events, EVENT),
@@ -89,9 +95,9 @@ def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
 
 def distribution_figure(shares: pd.DataFrame, variable: Variable) -> go.Figure:
     if variable.kind == "number":
-        drawing = figure(variable.title, "Share of the group", 300, barmode="overlay", bargap=0.04)
+        drawing = figure(variable.title, "Share of the group", 300, bargap=0.15)
         for group, name, colour in GROUPS:
-            drawing.add_bar(x=shares.index, y=shares[group], name=name, marker_color=colour, opacity=0.6)
+            drawing.add_bar(x=shares.index, y=shares[group], name=name, marker_color=colour)
         return drawing.update_yaxes(tickformat=".0%", hoverformat=".1%")
     height = max(300, 100 + 34 * len(shares))
     drawing = figure(f"{variable.label}: share of the group", "", height, yaxis=_rows(list(shares.index), 20))
@@ -126,7 +132,7 @@ def missing_figure(gaps: Gaps, variables: Variables) -> go.Figure:
         },
         xaxis2={
             "domain": [0.56, 1],
-            "title": "Patients with just these gaps",
+            "title": "Patients with these gaps",
             "tickvals": list(range(len(sizes))),
             "ticktext": sizes,
             "range": [-0.5, len(sizes) - 0.5],

@@ -109,6 +109,11 @@ def test_only_those_free_of_it_and_seen_again_can_develop_an_outcome():
     ]
 
 
+def test_a_code_that_no_first_visit_has_is_still_the_event():
+    outcome = {**ILL, "event": ["2"], "design": "follow-up"}
+    assert fates("id,seen,ill\na,1,1\na,2,2\nb,1,1\nb,2,1\n", outcome, population=VISITS) == [1, 0]
+
+
 def test_the_onset_can_be_the_first_visit_that_records_it():
     outcome = {**DATES, "first_visit": "seen", "last_contact": "seen", "onset": None}
     outcome["recorded"] = {"column": "ill", "levels": ["Yes"]}
@@ -173,6 +178,7 @@ def test_an_event_is_never_guessed(column, event, message):
         (["No"] * 400, {}, "only one level: 0 events"),
         (["Yes", None] * 200, {}, "A blank is read as unknown"),
         (["Yes"] * 9 + ["No"] * 391, {}, "9 events and 391 non-events. At least 10"),
+        ([1, 2] * 200, {}, "no level “Yes”"),
         (["a", "b"] * 200, {}, "no level “Yes”"),
         (["Yes", "No"] * 200, {"predictors": {"exclude": ["marker", "ward"]}}, "No column is left"),
         (["Yes", "No"] * 200, {"population": {"patient": "gone"}}, "“gone”, which is not in the file"),

@@ -34,6 +34,10 @@ def test_a_suspect_column_is_left_out_with_its_reason_and_can_be_put_back(name):
     assert name in cohort_of(frame, ILL, predictors={"include": [name]}).X
 
 
+def test_a_plain_outcome_beside_a_follow_up_time_is_pointed_out():
+    assert "by time and status" in cohort_of(FRAME.assign(fu_years=RNG.random(400)), ILL).notes[-1]
+
+
 def test_another_outcomes_column_stays_out_even_if_asked_for():
     other = {**ILL, "name": "Other", "column": "other"}
     cohort = cohort_of(FRAME.assign(other=COIN * 1), ILL, other, predictors={"include": ["other", "ill"]})

@@ -45,6 +45,12 @@ def test_a_dated_complication_is_offered_with_its_dates(uploaded):
     assert at.session_state.tab.study.outcomes == open_sample("simulated").study.outcomes[:1]
 
 
+def test_a_status_beside_its_time_becomes_a_timed_outcome_in_one_click(uploaded):
+    frame = clinic().assign(followup_months=np.arange(400) % 120 + 1, event=[0, 0, 1, 0] * 100)
+    at = uploaded(frame).button(key="outcome offer event").click().run()
+    assert cohort_in(at).events == len(frame.query("event == 1 and followup_months <= 36"))
+
+
 def test_a_rule_is_built_condition_by_condition(uploaded):
     at = uploaded(clinic()).button(key="outcome define").click().run()
     at.button_group(key="outcome kind").set_value("rule").run()
