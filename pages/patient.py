@@ -29,7 +29,7 @@ if desk := open_desk(tab):
         show_batch(desk)
     else:
         values, refusals = desk.consultation.read()
-        form, answer = st.columns([1, 2], gap="medium")
+        form, answer = st.columns([3, 5], gap="medium")
         with answer:
             show_answer(desk, values, refusals)
         with form:

@@ -46,7 +46,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
         row.setPointerCapture(event.pointerId);
         // Touching a marker without moving it must not round the value that was typed.
         if (!marker.contains(event.target) || marker.classList.contains("assumed")) follow(event);
-        row.onpointermove = (move) => Math.abs(move.clientX - event.clientX) + root.moving * 9 > 2 && follow(move);
+        row.onpointermove = (move) => (root.moving || Math.abs(move.clientX - event.clientX) > 2) && follow(move);
       };
       row.onlostpointercapture = () => {
         row.onpointermove = null;

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+from uuid import uuid4
 
 import pandas as pd
 
@@ -53,10 +54,14 @@ def form_of(file: ModelFile) -> Form:
     for_models = {column for model in file.targets for column in model.columns}
     groups: list[list[str]] = [[], [], [], []]
     for name, variable in variables.items():
-        concept = Measure(variable).concept
-        for_priorities = bool(concept and (concept.modifiable or concept.key == "sex"))
+        for_priorities = serves_priorities(variable)
         groups[[name in for_risk, name in for_models, for_priorities, True].index(True)].append(name)
     return Form(variables, *groups)
+
+
+def serves_priorities(variable: Variable) -> bool:
+    concept = Measure(variable).concept
+    return bool(concept and (concept.modifiable or concept.key == "sex"))
 
 
 def is_female(level: object) -> bool | None:
@@ -93,6 +98,9 @@ class Consultation:
     targets: dict[str, Bounds] = field(default_factory=dict)  # the clinician's, in each variable's own unit
     order: list[str] = field(default_factory=list)
     struck: set[str] = field(default_factory=set)
+    identity: str = field(
+        default_factory=lambda: uuid4().hex
+    )  # so that a late keystroke cannot reach the next
 
     @property
     def measures(self) -> dict[str, Measure]:

@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.settings import Target, outcome_of
-from diabcore.data.variable import Variable
-from diabcore.data.vocabulary import concepts
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.executor import steps
@@ -15,6 +13,7 @@ from diabcore.formatting import listing, number
 from diabcore.models.equation import Term
 from diabcore.models.nomogram import span
 from diabcore.study.analysis import Analysis
+from diabcore.study.consultation import serves_priorities
 from diabcore.study.model_file import ModelFile, Origin, Performance, Spread, TargetModel
 from diabcore.study.stage import Stage
 
@@ -37,7 +36,7 @@ def _assemble(analysis: Analysis) -> ModelFile:
     variables = {
         name: variable
         for name, variable in patients.variables.items()
-        if name in used or (name in at_first_visit and _is_modifiable(variable))
+        if name in used or (name in at_first_visit and serves_priorities(variable))
     }
     example = analysis.sample.example if analysis.sample else {}
     return ModelFile(
@@ -94,10 +93,6 @@ def _spread(column: pd.Series, term: Term | None) -> Spread:
         shares=tuple((counts / len(values)).round(3)),
         quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1])),
     )
-
-
-def _is_modifiable(variable: Variable) -> bool:
-    return variable.concept in concepts() and concepts()[variable.concept].modifiable
 
 
 def _audience(analysis: Analysis, target: Target) -> str:

@@ -1,5 +1,6 @@
 """What to work on first. Clinical targets decide what is listed; the models only put it in order."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from diabcore.data.vocabulary import Bounds, Concept
@@ -60,12 +61,7 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
     chosen = {column: place for place, column in enumerate(consultation.order)}
     factors.sort(key=lambda factor: chosen.get(factor.column, len(chosen)))
 
-    notes = []
-    if against:
-        notes.append(
-            f"In this cohort, the association with {listing(against)} runs against clinical knowledge, perhaps "
-            "because sicker patients are treated harder. It orders nothing here, and is no reason to relax a target."
-        )
+    notes = [f"{_contrary(against)} It orders nothing here."] if against else []
     if unjudged:
         notes.append(f"No target could be applied to {listing(unjudged)}.")
     by_sex = [
@@ -74,8 +70,26 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
         if c in values and m.concept and m.concept.target_for_women
     ]
     if by_sex and _is_female(consultation) is None:
-        notes.append(f"Sex is not given, so {listing(by_sex)} is held against the target for men.")
+        notes.append(f"Sex is not given, so men's targets are used for {listing(by_sex)}.")
     return Priorities(factors, on_target, notes)
+
+
+def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
+    """A sentence on the nomogram's axes that reward an unhealthy value, if it has any."""
+    labels = [
+        measures[term.column].variable.label
+        for term in model.equation.terms
+        if (concept := measures[term.column].concept) and concept.modifiable and not term.levels
+        if (term.coefficients[0] > 0) != (concept.healthy == "lower")
+    ]
+    return _contrary(labels) if labels else ""
+
+
+def _contrary(labels: list[str]) -> str:
+    return (
+        f"In this cohort the association with {listing(labels)} runs against clinical knowledge, as treatment or "
+        "overlap between predictors can make it do. It is no reason to relax a target."
+    )
 
 
 def target_of(consultation: Consultation, column: str) -> Bounds:

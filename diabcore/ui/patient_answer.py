@@ -13,6 +13,7 @@ from diabcore.figures.tree import tree_dot
 from diabcore.formatting import count, decimals, interval, listing, percent
 from diabcore.study import assessment
 from diabcore.study.assessment import Values, in_100, outcome_phrase, point_of, provenance, risk_of, row_of
+from diabcore.study.priorities import contrary_axes
 from diabcore.ui.components import component, show_picture
 from diabcore.ui.patient_priorities import show_priorities
 from diabcore.ui.patient_source import Desk, save_model
@@ -36,9 +37,7 @@ def show_answer(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None
 def _headline(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
     model, consultation = desk.model, desk.consultation
     risk = None if refusals else risk_of(model, values)
-    lines = (
-        assessment.caveats(model, risk, values, consultation.measures) if risk else list(refusals.values())
-    )
+    lines = assessment.caveats(model, risk, values, consultation.measures) if risk else []
     real_values, real_refusals = consultation.read(real=True)
     if risk and real_values != values and not real_refusals and (today := risk_of(model, real_values)):
         lines.insert(
@@ -49,7 +48,9 @@ def _headline(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
     if risk:
         sentence = f"Of 100 patients like this one, {in_100(risk.estimate.value)} {outcome_phrase(model)}."
     else:
-        sentence = "No result until the form is corrected." if refusals else "Enter the patient's values."
+        sentence = (
+            f"No result: {next(iter(refusals.values()))}" if refusals else "Enter the patient's values."
+        )
     show_picture(
         render(
             "answer.html",
@@ -82,8 +83,11 @@ def _nomogram(desk: Desk, values: Values) -> None:
         return draw_nomogram(model, measures).svg
 
     component("nomogram")(data=vars(drawing), key="nomogram", on_moved_change=move)
+    shading = " Shading shows where the cohort's patients lie." if model.spreads else ""
     st.caption(
-        "Drag a marker, click an axis or use the arrow keys. Shading shows where the cohort's patients lie."
+        literal(
+            f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}"
+        )
     )
     page = render(
         "nomogram.html", title=model.target.title, source=provenance(desk.file, model), svg=drawing.svg
@@ -118,6 +122,7 @@ def _subgroup(desk: Desk, values: Values) -> None:
 
 def _fcp(desk: Desk, values: Values) -> None:
     from diabcore.figures.fuzzy import shares_figure, trapezoid_figure
+    from diabcore.study.fuzzy_tables import contrary_sentence
 
     fcp, variables = desk.model.fcp, desk.file.variables
     if fcp is None:
@@ -145,3 +150,4 @@ def _fcp(desk: Desk, values: Values) -> None:
         show_figure(trapezoid_figure(score), "The patient's trapezoid")
     with right:
         show_figure(shares_figure(score, variables), "Each indicator's share of the index")
+    st.caption(literal(contrary_sentence(fcp.spec, variables)))

@@ -1,13 +1,13 @@
 """The Patient page's form."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import streamlit as st
 
 from diabcore.study.consultation import Consultation
+from diabcore.ui.components import component
 from diabcore.ui.patient_source import Desk
-from diabcore.ui.widgets import bound, literal
+from diabcore.ui.widgets import bound
 
 _WHOSE = {
     "example": "**Example patient**, with invented values. Press New patient to enter your own.",
@@ -16,7 +16,7 @@ _WHOSE = {
 
 
 def show_form(desk: Desk, refusals: Mapping[str, str]) -> None:
-    consultation, form = desk.consultation, desk.consultation.form
+    consultation = desk.consultation
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("New patient", type="primary", on_click=_start, args=(desk,))
         trying = consultation.today is not None
@@ -24,17 +24,7 @@ def show_form(desk: Desk, refusals: Mapping[str, str]) -> None:
         bound(st.toggle, "What if", trying, consultation.try_others, key="what if", help=hint)
     if consultation.whose in _WHOSE:
         st.caption(_WHOSE[consultation.whose])
-    for heading, columns in (
-        ("For the risk", form.for_risk),
-        ("For the subgroup and the FCP score", form.for_other_models),
-        ("Optional: for the order of priority", form.for_priorities),
-        ("Optional: for the tree, when another value is blank", form.stand_ins),
-    ):
-        if columns:
-            st.markdown(f"**{heading}**")
-            with st.container(key=f"fields {heading}"):
-                for column in columns:
-                    _field(consultation, column, refusals.get(column))
+    _fields(consultation, refusals)
     if desk.tab.model is None:
         _load_row(desk)
 
@@ -44,31 +34,51 @@ def _start(desk: Desk) -> Consultation:
     return desk.tab.consultation
 
 
-def _field(consultation: Consultation, column: str, refusal: str | None) -> None:
-    measure, enter = consultation.measure(column), partial(consultation.enter, column)
-    text, key = consultation.shown(column), f"value {column}"
-    if levels := measure.variable.levels:
-        options = {"options": levels, "index": None, "placeholder": "Not known"}
-        bound(st.selectbox, measure.title, text if text in levels else None, enter, key=key, **options)
-    elif len(measure.units) == 1:
-        bound(st.text_input, measure.title, text, enter, key=key, autocomplete="off")
-    else:
-        with st.container(
-            horizontal=True, wrap=False, vertical_alignment="bottom", gap="xsmall", key=f"pair {column}"
-        ):
-            bound(st.text_input, measure.variable.label, text, enter, key=key, autocomplete="off")
-            bound(
-                st.selectbox,
-                f"Unit of {measure.variable.label}",
-                measure.unit,
-                partial(consultation.choose_unit, column),
-                key=f"unit {column}",
-                options=measure.units,
-                label_visibility="collapsed",
-                width=125,
-            )
-    if refusal:
-        st.caption(f":red[{literal(refusal)}]")
+def _fields(consultation: Consultation, refusals: Mapping[str, str]) -> None:
+    form, measures = consultation.form, consultation.measures
+    seen_for, seen = st.session_state.get("edits seen", ("", 0))
+    seen = seen if seen_for == consultation.identity else 0
+
+    def apply_edits() -> None:
+        for edit in st.session_state["form"].get("edits") or ():
+            if edit["patient"] == consultation.identity and edit["number"] > seen:
+                st.session_state["edits seen"] = consultation.identity, edit["number"]
+                if "unit" in edit:
+                    consultation.choose_unit(edit["column"], edit["unit"])
+                else:
+                    consultation.enter(edit["column"], edit["text"])
+
+    def row(column: str) -> dict[str, object]:
+        variable = form.variables[column]
+        return {
+            "column": column,
+            "label": variable.label,
+            "levels": variable.levels,
+            "units": measures[column].units,
+        }
+
+    groups = {
+        "For the risk": form.for_risk,
+        "For the subgroup and the FCP score": form.for_other_models,
+        "Optional: for the order of priority": form.for_priorities,
+        "Optional: for the tree, when another value is blank": form.stand_ins,
+    }
+    data = {
+        "patient": consultation.identity,
+        "seen": seen,
+        "groups": [
+            [title, [row(column) for column in columns]] for title, columns in groups.items() if columns
+        ],
+        "fields": {
+            column: {
+                "text": consultation.shown(column),
+                "unit": measure.unit,
+                "refusal": refusals.get(column, ""),
+            }
+            for column, measure in measures.items()
+        },
+    }
+    component("form")(data=data, key="form", on_edits_change=apply_edits)
 
 
 def _load_row(desk: Desk) -> None:

@@ -29,6 +29,8 @@ def show_priorities(desk: Desk, _: Values) -> None:
         )
     if consultation.today is not None:
         st.caption("This list and the handout use today's values, not those being tried.")
+    elif plan.factors:
+        st.caption("Untick an item to leave it off the handout.")
     for place, factor in enumerate(plan.factors):
         _row(consultation, plan.factors, place, factor)
     for note in [f"On target: {listing(plan.on_target)}."] * bool(plan.on_target) + plan.notes:
@@ -60,9 +62,8 @@ def _row(consultation: Consultation, factors: list[Factor], place: int, factor: 
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         words = f"{factor.label}: {factor.value}. Goal: {factor.target}."
-        hint = "Untick to leave it off the handout."
         is_kept = factor.column not in consultation.struck
-        bound(st.checkbox, words, is_kept, keep, key=f"keep {factor.column}", help=hint, width="stretch")
+        bound(st.checkbox, words, is_kept, keep, key=f"keep {factor.column}", width="stretch")
         st.caption(factor.reason, width=190)
         for label, to in (("Up", place - 1), ("Down", place + 1)):
             key, is_last = f"{label} {factor.column}", not 0 <= to < len(factors)

@@ -54,11 +54,16 @@ def bound(
     **options: Any,
 ) -> Any:
     """A widget that shows `value` and hands a new one to `apply`, so it cannot drift from what it edits."""
-    if key not in st.session_state or st.session_state[key] != value:
+
+    def changed() -> None:
+        st.session_state[f"{key} fresh"] = True
+        attempt(apply, st.session_state[key], key=key)
+
+    # The browser forgets a widget that an interrupted run left out, so the value is sent every time, except
+    # straight after the user has set it, when an echo could undo their next click.
+    if not st.session_state.pop(f"{key} fresh", False) or st.session_state.get(key) != value:
         st.session_state[key] = value
-    widget(
-        literal(label), key=key, on_change=lambda: attempt(apply, st.session_state[key], key=key), **options
-    )
+    widget(literal(label), key=key, on_change=changed, **options)
     show_refusal(key)
     return value
 
