@@ -1,10 +1,12 @@
 """How a file was read, as tables for the page and as text for the command line."""
 
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
 from diabcore.data.meaning import Described, apply_meaning
+from diabcore.data.reading.findings import Note
 from diabcore.data.reading.options import ReadOptions
 from diabcore.data.reading.table import Readable, Table, read_table
 from diabcore.data.variable import Kind, Variable
@@ -32,7 +34,11 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
     lines = [size_sentence(table), ""]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     if described.notes:
-        lines += ["", "Changed", *(f"- {note}" for note in described.notes)]
+        lines += [
+            "",
+            "Changed",
+            *("- " + ": ".join(row) for row in changes_sheet(described).frame.to_numpy()),
+        ]
     if described.questions:
         lines += ["", "Questions, to answer on the Data page before these columns are used"]
         lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]
@@ -60,9 +66,20 @@ def columns_sheet(described: Described) -> Sheet:
     return Sheet("Columns", pd.DataFrame(rows))
 
 
+def alike(notes: Iterable[Note]) -> list[list[Note]]:
+    """Notes with the same text together. What is said of many columns is routine, so it comes last."""
+    groups: dict[str, list[Note]] = {}
+    for note in notes:
+        groups.setdefault(note.text, []).append(note)
+    return sorted(groups.values(), key=lambda group: len(group) > 1)
+
+
 def changes_sheet(described: Described) -> Sheet:
-    rows = [(note.column or "", note.text) for note in described.notes]
-    return Sheet("Changes made in reading", pd.DataFrame(rows, columns=["Column", "Change"]))
+    rows = [
+        (", ".join(note.column or "File" for note in group), group[0].text)
+        for group in alike(described.notes)
+    ]
+    return Sheet("Changes made in reading", pd.DataFrame(rows, columns=["Columns", "Change"]))
 
 
 def preview_sheet(described: Described, rows: int = 50) -> Sheet:

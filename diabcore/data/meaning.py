@@ -76,6 +76,13 @@ def describe_variables(table: Table, choices: Choices) -> dict[str, Variable]:
     }
 
 
+def suitable_concepts(table: Table, name: str) -> list[Concept]:
+    """Those that a column of this type could be matched with, by label."""
+    column, typed_number = table.frame[name], table.options.column(name).kind == "number"
+    fitting = (concept for concept in concepts().values() if _suits(concept, column, typed_number))
+    return sorted(fitting, key=lambda concept: concept.label)
+
+
 def apply_meaning(table: Table, choices: Choices) -> Described:
     """Turns coded columns into categories, and blanks the values that no patient can have."""
     variables = describe_variables(table, choices)
@@ -225,5 +232,5 @@ def _without_implausible(
             },
         )
         return column
-    findings.note(f"{found} left blank.", {"Keep them": {"keep_implausible": True}})
+    findings.note(f"{found} left blank.", {"Keep": {"keep_implausible": True}})
     return column.mask(impossible)

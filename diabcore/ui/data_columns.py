@@ -6,20 +6,22 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.description import KIND_NAMES, changes_sheet, columns_sheet, preview_sheet
-from diabcore.data.meaning import Described, VariableChoice
+from diabcore.data.description import KIND_NAMES, alike, changes_sheet, columns_sheet, preview_sheet
+from diabcore.data.meaning import Described, VariableChoice, suitable_concepts
 from diabcore.data.reading.findings import Changes, Note
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.variable import Variable
-from diabcore.data.vocabulary import concepts
+from diabcore.data.vocabulary import concepts, squeezed
 from diabcore.formatting import listing, number, plural
-from diabcore.study.analysis import Analysis
+from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.study import Study
 from diabcore.ui.data_file import change_reading
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import attempt, bound, literal, show_refusal, show_sheet
 
 _MOST_QUESTIONS = 5
 _MOST_NOTES = 10
+_UNDO = ":material/undo:"
 
 
 def _changed(draft: Analysis, column: str, changes: Changes) -> Analysis:
@@ -69,30 +71,32 @@ def reading_section(tab: Tab) -> None:
     st.header("How the file was read", anchor=False)
     if not described.notes:
         st.caption("No value had to be changed.")
-    # Changes to values matter more than those that only show a code by its label.
-    notes = sorted(described.notes, key=lambda note: "Keep codes" in note.alternatives)
-    _show_notes(tab, described, notes[:_MOST_NOTES], "note")
-    if len(notes) > _MOST_NOTES:
-        with st.expander(f"All {len(notes):,} changes"):
+    groups = alike(described.notes)
+    _show_notes(tab, described, groups[:_MOST_NOTES], "note")
+    if len(groups) > _MOST_NOTES:
+        with st.expander(f"All {len(groups):,} changes"):
             st.caption("To overrule one, pick its column under “Change a column”.")
             show_sheet(changes_sheet(described))
     with st.container(border=True):
         _column_editor(tab, described)
     columns, rows = st.tabs(["Columns", "First rows"])
-    with columns:
+    with columns.container(key="columns-sheet"):
         show_sheet(draft.stage(columns_sheet, draft.described).get())
     with rows:
         st.dataframe(draft.stage(preview_sheet, draft.described).get().frame, hide_index=True)
 
 
-def _show_notes(tab: Tab, described: Described, notes: list[Note], key: str) -> None:
-    with st.container(gap=None):
-        for i, note in enumerate(notes):
-            about = f"**{literal(described.variables[note.column].label)}** · " if note.column else ""
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(about + literal(note.text), width="content")
-                buttons = {"type": "tertiary", "icon": ":material/undo:"}
-                _buttons(tab, note.column, note.alternatives, f"{key} {i} {note.column}", **buttons)
+def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: str) -> None:
+    """Notes that say the same share a line; each can be overruled in its column's editor."""
+    with st.container(gap="xxsmall"):
+        for i, (note, *others) in enumerate(groups):
+            about = described.variables[note.column].label if note.column else "File"
+            about += f" and {plural(len(others), 'other column')}" * bool(others)
+            text, buttons = st.columns([5, 2], vertical_alignment="center")
+            text.markdown(f"**{literal(about)}** · {literal(note.text)}")
+            with buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
+                ways = {} if others else note.alternatives
+                _buttons(tab, note.column, ways, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO)
 
 
 def _column_editor(tab: Tab, described: Described) -> None:
@@ -100,7 +104,7 @@ def _column_editor(tab: Tab, described: Described) -> None:
         "Change a column",
         list(described.variables),
         index=None,
-        format_func=lambda name: f"{described.variables[name].label} ({name})",
+        format_func=lambda name: _label_and_name(described.variables[name]),
         placeholder="Its label, type, unit, clinical meaning, order of levels or codes for missing",
         key=f"column of {tab.draft.source.name}",
     )
@@ -121,7 +125,8 @@ def _column_editor(tab: Tab, described: Described) -> None:
             st.selectbox, "Type", "kind", variable.kind, options=list(KIND_NAMES), format_func=KIND_NAMES.get
         )
         if variable.kind not in ("date", "text"):
-            labels = _concept_labels(variable)
+            fitting = suitable_concepts(tab.draft.table.get(), name)
+            labels = {"": "None", **{each.key: each.label for each in fitting}}
             choices = {"options": list(labels), "format_func": labels.get}
             edit(st.selectbox, "Clinical meaning", "concept", variable.concept or "", **choices)
         if variable.kind == "number" and concept and any(concept.units):
@@ -142,16 +147,19 @@ def _column_editor(tab: Tab, described: Described) -> None:
         _level_order(tab, variable)
     if meaning := _meaning(variable):
         st.caption(literal(meaning))
-    _show_notes(tab, described, [note for note in described.notes if note.column == name], "column note")
-    if not tab.draft.sample or options != ColumnOptions():
-        fresh = ColumnOptions().model_dump() | ({} if tab.draft.sample else VariableChoice().model_dump())
-        _buttons(tab, name, {"Undo my changes to this column": fresh}, "column reset", type="tertiary")
+    _show_notes(tab, described, [[note] for note in described.notes if note.column == name], "column note")
+    start = open_sample(tab.draft.sample.key).study if tab.draft.sample else Study()
+    if (fresh := _settings_of(start, name)) != _settings_of(tab.draft.study, name):
+        _buttons(tab, name, {"Undo my changes to this column": fresh}, "column reset", icon=_UNDO)
 
 
-def _concept_labels(variable: Variable) -> dict[str, str]:
-    kinds = {"number", "category"} if variable.kind == "number" else {"category"}
-    fitting = sorted((each.label, key) for key, each in concepts().items() if each.kind in kinds)
-    return {"": "None", **{key: label for label, key in fitting}}
+def _label_and_name(variable: Variable) -> str:
+    same = squeezed(variable.label) == squeezed(variable.name)
+    return variable.label if same else f"{variable.label} ({variable.name})"
+
+
+def _settings_of(study: Study, column: str) -> Changes:
+    return dict(study.reading.column(column)) | dict(study.variables.get(column, VariableChoice()))
 
 
 def _level_order(tab: Tab, variable: Variable) -> None:

@@ -43,7 +43,7 @@ def show_loaded(tab: Tab, table: Table | None) -> None:
     rows, columns = table.frame.shape
     if tab.problem:
         step = "See below what it still needs" if draft.study.outcomes else "Now say what to predict"
-        return lead(f"{draft.name} has {plural(rows, 'row')} and {plural(columns, 'column')}. {step}.")
+        return lead(f"{draft.source.name} has {plural(rows, 'row')} and {plural(columns, 'column')}. {step}.")
     cohort = draft.cohort(tab.target).get()
     patients = len(cohort.y)
     within = f" within {years(tab.target.horizon)}" if tab.target.horizon else ""
@@ -53,7 +53,7 @@ def show_loaded(tab: Tab, table: Table | None) -> None:
         ("with the outcome", cohort.events, EVENT),
         ("without it", patients - cohort.events - unknown, NO_EVENT),
         ("followed for less time", unknown, f"{NO_EVENT}55"),
-        ("left out, of the file's rows", rows - patients, GREY),
+        ("left out", rows - patients, GREY),
     )
 
 
@@ -80,7 +80,7 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             with st.popover("Source and licence", type="tertiary"):
                 st.write(literal(sample.credit))
         elif table:
-            st.caption(literal(f"{table.format}. It stays here while you look at a sample."))
+            st.caption(literal(f"{table.format}. You can switch to a sample and back."))
     with right:
         st.file_uploader(
             "Or open your own file, just as it was exported",

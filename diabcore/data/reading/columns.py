@@ -1,4 +1,4 @@
-"""Gives a column its type. Clean numbers go straight through Arrow; all else is done per distinct value."""
+"""Gives a column its type. Clean numbers and dates go through Arrow; all else is done per distinct value."""
 
 import re
 from dataclasses import replace
@@ -10,16 +10,17 @@ import pyarrow.compute as pc
 
 from diabcore.data.reading import limits
 from diabcore.data.reading.cells import Declared
-from diabcore.data.reading.dates import from_day_numbers, looks_like_date, parse_dates
+from diabcore.data.reading.dates import from_day_numbers, iso_dates, looks_like_date, parse_dates
 from diabcore.data.reading.findings import Findings, examples
 from diabcore.data.reading.levels import merge_spellings, natural_order
-from diabcore.data.reading.numbers import is_bound, parse_numbers
+from diabcore.data.reading.numbers import is_bound, note_decimal_commas, parse_numbers
 from diabcore.data.reading.options import ColumnOptions
-from diabcore.data.reading.spelling import MISSING_MARKS, MISSING_WORDS, fold, tidy
+from diabcore.data.reading.spelling import FIGURES, MISSING_MARKS, MISSING_WORDS, fold, tidy
 from diabcore.errors import InputError
 from diabcore.formatting import exact, plural
 
 _DATE_NAME = re.compile(r"dat[eau]|dob|birth|visit|fecha|onset|contact|(?:^|_)dt(?:_|$)", re.IGNORECASE)
+_LARGEST = 1e15  # longer numbers are identifiers, whose last digits a float would lose
 _KEEP_MISSING = {"Keep as values": {"keep_missing_codes": True}}
 
 
@@ -38,6 +39,8 @@ class ColumnReader:
             return self._from_text(self._labelled(cells), labelled=True)
         if kind in (None, "number", "date") and (numbers := self._clean_numbers(cells)) is not None:
             return self._numbers_or_dates(numbers)
+        if kind in (None, "date") and not self.options.missing and (dates := iso_dates(cells)) is not None:
+            return dates
         return self._from_text(cells)
 
     def _without_declared_missing(self, cells: pd.Series) -> pd.Series:
@@ -80,31 +83,24 @@ class ColumnReader:
 
     def _clean_numbers(self, cells: pd.Series) -> pd.Series | None:
         """The column, if every cell is a plain number, blank or NA."""
-        marks = 0
         if cells.dtype.kind in "fiu":
             # Through text, so that 7.1 in single precision does not become 7.099999904.
-            numbers = cells.astype("str").astype(float) if cells.dtype == "float32" else cells.astype(float)
-        elif cells.dtype == "str" and "," not in (self.file_mark, self.options.decimal):
-            texts = pa.array(cells)
-            marked = pc.equal(texts, "NA")
-            marks = pc.sum(marked).as_py() or 0
-            blank = pc.or_(marked, pc.equal(texts, ""))
-            try:
-                parsed = pc.cast(pc.if_else(blank, None, texts) if pc.any(blank).as_py() else texts, "double")
-            except pa.ArrowInvalid:
-                return None
-            if pc.any(pc.is_nan(parsed)).as_py() or (marks and self.options.keep_missing_codes):
-                return None
-            if not self.options.kind and _has_padded_codes(cells):
-                return None
-            numbers = pd.Series(parsed.to_numpy(zero_copy_only=False), index=cells.index)
-        else:
+            numbers = (cells.astype("str") if cells.dtype == "float32" else cells).astype(float)
+            return None if (numbers.abs() >= _LARGEST).any() else numbers
+        if cells.dtype != "str":
             return None
-        if (numbers.abs() >= 1e15).any():
+        texts, mark = pa.array(cells), self.options.decimal or self.file_mark
+        # The first rows go ahead, since a cast that fails still reads the whole column.
+        parsed = None if _cast(texts[:100], mark) is None else _cast(texts, mark)
+        if parsed is None or (not self.options.kind and _has_padded_codes(cells)):
             return None
-        if marks:
-            self.findings.note(f"{plural(marks, 'cell')} with “NA” read as missing.", _KEEP_MISSING)
-        return numbers
+        if _any(pc.equal(texts, "NA")):
+            if self.options.keep_missing_codes:
+                return None
+            self.findings.note("“NA” was read as missing.", _KEEP_MISSING)
+        if mark == "," and cells.str.contains(",", regex=False).any():
+            note_decimal_commas(self.findings)
+        return pd.Series(parsed.to_numpy(zero_copy_only=False), index=cells.index)
 
     def _missing_numbers(self) -> list[float]:
         codes = pd.Series(self.options.missing, dtype="str")
@@ -159,6 +155,9 @@ class ColumnReader:
         """The distinct texts as numbers or dates, or None if they are neither."""
         kind = self.options.kind
         if kind not in (None, "number", "date"):
+            return None
+        some = texts.head(limits.LEVELS)
+        if not kind and len(some) and not (fold(some).str.fullmatch(FIGURES) | looks_like_date(some)).any():
             return None
         trial = replace(self.findings, notes=[], questions=[])
         texts = self._without(MISSING_WORDS, texts, counts, trial)
@@ -217,6 +216,23 @@ class ColumnReader:
         return texts.astype(pd.CategoricalDtype(levels, ordered))
 
 
+def _any(flags: pa.Array) -> bool:
+    return bool(pc.any(flags).as_py())
+
+
+def _cast(texts: pa.Array, mark: str | None) -> pa.Array | None:
+    if mark == ",":
+        if _any(pc.match_substring(texts, ".")):
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    blank = pc.or_(pc.equal(texts, ""), pc.equal(texts, "NA"))
+    try:
+        numbers = pc.cast(pc.if_else(blank, None, texts) if _any(blank) else texts, "double")
+    except pa.ArrowInvalid:
+        return None
+    return None if _any(pc.invert(pc.less(pc.abs(numbers), _LARGEST))) else numbers
+
+
 def _spell(value: object) -> str:
     return exact(value) if isinstance(value, float) and abs(value) < 1e12 else str(value).removesuffix(".0")
 
@@ -229,8 +245,5 @@ def _has_padded_codes(texts: pd.Series) -> bool:
 def _are_codes(texts: pd.Series, numbers: pd.Series) -> bool:
     """Identifiers, bands such as `<40` and `≥40`, or grades such as 1, 2, 3a."""
     plain = numbers[~is_bound(texts)].dropna()
-    has_words = (
-        len(plain) < len(texts) and not fold(texts).str.fullmatch(r"[+-]?(?:inf|infinity|[\d.]+)").all()
-    )
-    is_grade = has_words and plain.isin(range(6)).all()
+    is_grade = len(plain) < len(texts) and plain.isin(range(6)).all()
     return bool(is_grade or _has_padded_codes(texts) or texts.str.fullmatch(r"\d{16,}").any())

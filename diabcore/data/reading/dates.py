@@ -1,8 +1,11 @@
 """Dates, with one order of day and month for a whole column."""
 
+import re
 from datetime import date
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from diabcore.data.reading.findings import Findings
 from diabcore.data.reading.options import DateOrder
@@ -30,10 +33,22 @@ def looks_like_date(texts: pd.Series) -> pd.Series:
     return separated(texts).str.match(_DATE)
 
 
+def iso_dates(cells: pd.Series) -> pd.Series | None:
+    """The column, if every cell is blank or like `2018-03-14`, with or without a time."""
+    if cells.dtype != "str":
+        return None
+    texts = pa.array(cells.mask(cells == ""))
+    try:
+        pc.cast(texts[:100], pa.timestamp("us"))
+        dates = pc.cast(texts, pa.timestamp("us")).to_pandas().set_axis(cells.index)
+    except pa.ArrowInvalid:
+        return None
+    return None if dates.min() < pd.Timestamp("1000-01-01") else dates
+
+
 def from_day_numbers(numbers: pd.Series) -> pd.Series:
     """Excel's count of days, or digits such as 20180314."""
-    digits = numbers.where(numbers.between(1900_01_01, 2099_12_31) & (numbers % 1 == 0)).dropna()
-    spelled = pd.to_datetime(digits.astype(int).astype("str"), format="%Y%m%d", errors="coerce")
+    spelled = _from_digits(numbers.where(numbers.between(1900_01_01, 2099_12_31) & (numbers % 1 == 0)))
     counted = pd.to_datetime(numbers.where(numbers.between(61, 73_050)), unit="D", origin="1899-12-30")
     return counted.dt.round("s").astype("datetime64[us]").fillna(spelled)
 
@@ -82,11 +97,10 @@ def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) 
 
 
 def _as_number(part: pd.Series) -> pd.Series:
-    named = part.str.match(r"\D")
-    numbers = part.mask(named).astype("float64[pyarrow]").astype(float)
-    for month, names in enumerate(_MONTHS, 1):
-        numbers[part.index[named][part[named].str.match(f"(?:{names})")]] = month
-    return numbers
+    def value(text: str) -> int:
+        return int(text) if text.isdigit() else 1 + [bool(re.match(x, text)) for x in _MONTHS].index(True)
+
+    return part.map({text: value(text) for text in part.unique()}).astype(float)
 
 
 def _assemble(parts: tuple[pd.Series, pd.Series, pd.Series], orders: pd.Series) -> pd.Series:
@@ -98,8 +112,13 @@ def _assemble(parts: tuple[pd.Series, pd.Series, pd.Series], orders: pd.Series) 
     latest = date.today().year + 1
     year = year.mask(year < 100, latest - (latest - year) % 100)
     valid = (year >= 1000) & month.between(1, 12) & day.between(1, 31)
-    digits = (year * 10_000 + month * 100 + day)[valid].astype(int).astype("str")
-    return pd.to_datetime(digits, format="%Y%m%d", errors="coerce").reindex(orders.index)
+    return _from_digits((year * 10_000 + month * 100 + day).where(valid))
+
+
+def _from_digits(digits: pd.Series) -> pd.Series:
+    codes, distinct = pd.factorize(digits)
+    dates = pd.to_datetime(distinct.astype(int).astype("str"), format="%Y%m%d", errors="coerce")
+    return pd.Series(dates.array.take(codes, allow_fill=True), digits.index, "datetime64[us]")
 
 
 def _time_of_day(clock: pd.Series, half: pd.Series) -> pd.Series:

@@ -28,9 +28,10 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
     # Of separators that fit equally well, the comma is the likeliest to be part of a value.
     separator = options.separator or max("\t;|,", key=lambda candidate: _usual_width(head, candidate)[1])
     width = _usual_width(head, separator)[0]
-    limits.check_shape(data.count(b"\n"), width)
+    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    limits.check_shape(lines, width)
     grid = _grid(data, separator, width)
-    if b'"' in data:
+    if len(grid) < lines:
         _check_quotes(grid, separator, width)
     cells = find_table(grid, options)
     return replace(cells, format=f"Text separated by {SEPARATORS[separator]}", separator=separator)

@@ -67,7 +67,7 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         if len(rows):
             where = f"row {rows[0]}" if len(rows) == 1 else f"the first is row {rows[0]}"
             text = f"{plural(len(rows), 'row')} {reason} left out ({where})."
-            notes.append(Note(None, text, {"Keep every row": {"keep_all_rows": True}}))
+            notes.append(Note(None, text, {"Keep all rows": {"keep_all_rows": True}}))
             body = body.drop(rows, errors="ignore")
     if body.empty:
         raise InputError("The file has column names but no rows of data below them.")
@@ -127,8 +127,9 @@ def _footer(rows: pd.DataFrame) -> pd.Index:
         lead = end.filled[row].argmax()
         once = (end.text[:, lead] == end.text[row, lead]).sum() == 1
         is_total = end.total[row, lead] and once and not end.word[row, lead + 1 :].any()
-        is_sentence = end.filled[row].sum() == 1 and " " in end.text[row, lead] and end.word[row, lead]
-        if not (is_total or (not end.wide[row] and (end.wordy[row] or (is_sentence and once)))):
+        spaces = [text.count(" ") for text in end.text[end.wide, lead]]
+        is_sentence = end.filled[row].sum() == 1 and end.text[row, lead].count(" ") > max(spaces, default=0)
+        if not (is_total or (not end.wide[row] and (end.wordy[row] or is_sentence))):
             break
         keep = row
     return rows.index[keep:]

@@ -70,6 +70,10 @@ def parse_numbers(
     return numbers
 
 
+def note_decimal_commas(findings: Findings) -> None:
+    findings.note("Decimal commas were read as points.", {"Read as text": {"kind": "text"}})
+
+
 def is_bound(texts: pd.Series) -> pd.Series:
     return fold(texts).str.match(_BOUND)
 
@@ -124,5 +128,5 @@ def _with_decimal_points(
             )
     commas = result.str.fullmatch(r"[+-]?\d*,\d+(?:e[+-]?\d+)?")
     if commas.any():
-        findings.note("Decimal commas were read as points.", {"Read as categories": {"kind": "category"}})
+        note_decimal_commas(findings)
     return result.mask(commas, result[commas].str.replace(",", ".", regex=False))

@@ -22,6 +22,10 @@ _READERS: dict[str, Callable[..., Any]] = {
 
 
 def read_package(content: bytes, package: str, encoding: str | None) -> Cells:
+    # These two would be read without complaint, but without their labels or their last rows.
+    unclosed = content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-80:]
+    if unclosed or (package == "SAS transport" and len(content) % 80):
+        raise InputError(f"This {package} file is cut short. Copy or export it again.")
     read = _READERS[package]
     _, about = read(io.BytesIO(content), metadataonly=True, encoding=encoding)
     # A transport file does not state its length, so stop reading just past the limit.
@@ -65,6 +69,6 @@ def read_parquet(content: bytes) -> Cells:
 def _cells(frame: pd.DataFrame, declared: list[Declared], format: str) -> Cells:
     if frame.empty:
         raise InputError("The file has no rows of data.")
-    names, notes = unique_names(name or "" for name in frame.columns)
+    names, notes = unique_names(name if isinstance(name, str) else "" for name in frame.columns)
     frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
     return Cells(frame, format, dict(zip(names, declared, strict=True)), notes)

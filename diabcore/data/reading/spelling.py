@@ -1,4 +1,8 @@
-"""How people write blanks, units and yes or no. The patterns suit both `re` and Arrow."""
+"""How people write blanks, units and yes or no."""
+
+import re
+import unicodedata
+from collections.abc import Callable
 
 import pandas as pd
 
@@ -8,23 +12,39 @@ MISSING_MARKS = frozenset(
     | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 )
 # In a column of categories, these are answers.
-MISSING_WORDS = frozenset({"unknown", "unk", "nk", "nd", "n.d.", "not done", "not known", "not recorded"})
+MISSING_WORDS = frozenset(
+    {"unknown", "unk", "nk", "nd", "n.d.", "not done", "not known", "not recorded"}
+    | {"inf", "-inf", "infinity", "-infinity"}
+)
 
 YES = frozenset({"yes", "y", "true", "t", "1", "ja", "oui", "si", "sí", "sì", "sim", "positive", "present"})
 NO = frozenset({"no", "n", "false", "f", "0", "nein", "nee", "non", "não", "negative", "absent"})
 
 UNIT = r"%|[a-zµμ]+/[a-zµμ][a-z0-9²^./]*|mm ?hg|kg|lbs?|[cm]?m|m?g|in|years?|yrs?|y|months?|weeks?|days?"
 # A number, date or time, in any of the usual spellings.
-FIGURES = rf"[<>≤≥=(+−-]* ?[.,]?\d[\d.,/:'tz +-]*(?:e[+-]?\d+)?\)? ?(?:{UNIT})?"
+FIGURES = rf"[<>≤≥=( +−–-]*[.,]?\d[\d.,/:'’tz +-]*(?:e[+-]?\d+)?\)? ?(?:{UNIT})?"
 
 
 def tidy(texts: pd.Series) -> pd.Series:
     """One form of each accent, no invisible characters, and single spaces between words only."""
-    texts = texts.str.normalize("NFC").str.replace("[\x00\u200b\ufeff]", "", regex=True)
-    texts = texts.str.replace("[\\s\u00a0\u2009\u202f\u3000]+", " ", regex=True)
-    return texts.str.strip()
+    return _mend(texts, r"[^ -~]|  ", _tidy_one).str.strip()
 
 
 def fold(texts: pd.Series) -> pd.Series:
-    """For comparing: lower case, with full-width letters and digits made plain."""
-    return texts.str.normalize("NFKC").str.lower()
+    """For comparing: lower case, with full-width letters and the digits of other scripts made plain."""
+    return _mend(texts, r"[^ -~]", _fold_one).str.lower()
+
+
+def _mend(texts: pd.Series, pattern: str, mend: Callable[[str], str]) -> pd.Series:
+    """Python sees only the few texts that need it."""
+    odd = texts.str.contains(pattern)
+    return texts.mask(odd, texts[odd].map(mend)) if odd.any() else texts
+
+
+def _tidy_one(text: str) -> str:
+    return " ".join(re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+
+
+def _fold_one(text: str) -> str:
+    text = re.sub(r"(?<=\d)(?=[¹²³⁰-⁹])", "^", text)  # or a footnote's mark would become a digit
+    return re.sub(r"\d", lambda digit: str(int(digit[0])), unicodedata.normalize("NFKC", text))
