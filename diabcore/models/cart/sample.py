@@ -20,7 +20,7 @@ from diabcore.models.inputs import training_data
 
 # A tally's rows come in pairs, non-events then events: patients, and with weights their sums and squares.
 PATIENTS, SQUARES = slice(0, 2), slice(4, 6)
-SHORT_CUTOFF, LEAST_DIGITS = 6, 4
+SHORT_CUTOFF, LEAST_DIGITS = 5, 4
 
 
 @dataclass(frozen=True)
