@@ -107,25 +107,25 @@ def _run(arguments: argparse.Namespace) -> None:
     from diabcore.export.bundle import FILE_NAMES, bundle
     from diabcore.study.analysis import Analysis
     from diabcore.study.study import Study
-    from diabcore.study.study_file import reopen
+    from diabcore.study.study_file import open_study, reopen
 
     _refuse_to_overwrite([arguments.file], [arguments.out / name for name in FILE_NAMES])
     source = as_source(arguments.file)
     if arguments.study:
         if arguments.event or arguments.sheet or arguments.encoding:
             raise InputError("--event, --sheet and --encoding go with --outcome: a study file has its own.")
-        analysis, changes = reopen(arguments.study.read_bytes(), source)
+        analysis = reopen(open_study(arguments.study.read_bytes()), source)
     else:
-        analysis, changes = Analysis(source, Study(reading=_reading(arguments))), []
+        analysis = Analysis(source, Study(reading=_reading(arguments)))
         analysis = analysis.changed(
             outcomes=[column_outcome(analysis.described.get(), arguments.outcome, arguments.event)]
         )
     notes = analysis.cohort(analysis.first_usable()).get().notes
     with _cluster(arguments.dask) if arguments.dask else parallel(Work()) as work, _progress_bar(work):
-        files = bundle(analysis, changes, arguments.grid).get()
+        files = bundle(analysis, arguments.grid).get()
     _write({arguments.out / name: content for name, content in files.items()})
     refused = [f"{t.title} was not analysed. {why}" for t in analysis.targets if (why := analysis.refusal(t))]
-    print(*changes, *notes, *refused, f"Wrote {', '.join(files)} to {arguments.out}", sep="\n")
+    print(*analysis.changes, *notes, *refused, f"Wrote {', '.join(files)} to {arguments.out}", sep="\n")
 
 
 def _score(arguments: argparse.Namespace) -> None:

@@ -1,7 +1,7 @@
 """A file and a study, and the stages from the file to each target's cohort."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, TypeVar
@@ -28,6 +28,7 @@ class Analysis:
     study: Study
     store: Store = field(default_factory=Store)
     sample: Sample | None = None
+    changes: tuple[str, ...] = ()  # how the file differs from the one on which a reopened study was made
 
     @property
     def name(self) -> str:
@@ -35,14 +36,14 @@ class Analysis:
 
     @property
     def key(self) -> str:
-        return key_of(self.source, self.study)
+        return key_of(self.source, self.study, self.changes)
 
     @property
     def targets(self) -> tuple[Target, ...]:
         return self.study.targets
 
     def changed(self, **settings: Any) -> "Analysis":
-        return Analysis(self.source, self.study.replace(**settings), self.store, self.sample)
+        return replace(self, study=self.study.replace(**settings))
 
     def stage(self, function: Callable[..., T], *arguments: Any) -> Stage[T]:
         return Stage(self.store, function, *arguments)
@@ -76,6 +77,18 @@ class Analysis:
         except InputError as error:
             return str(error)
         return None
+
+    def usable_targets(self) -> list[Target]:
+        self.first_usable()
+        return [target for target in self.targets if self.refusal(target) is None]
+
+    def predictors(self) -> set[str]:
+        """Of any target that has a cohort."""
+        cohorts = (self.cohort(target).get() for target in self.targets if self.refusal(target) is None)
+        return {column for cohort in cohorts for column in cohort.X}
+
+    def columns_in_use(self) -> set[str]:
+        return self.predictors() | {column for outcome in self.study.outcomes for column in outcome.columns}
 
     def first_usable(self, preferred: Target | None = None) -> Target:
         """`preferred` or else the first target that has a cohort. With none, the first one's refusal."""

@@ -24,19 +24,22 @@ def model_file(analysis: Analysis) -> Stage[ModelFile]:
     return analysis.stage(_assemble, analysis)
 
 
+def target_model(analysis: Analysis, target: Target) -> Stage[TargetModel]:
+    return analysis.stage(_target_model, analysis, target)
+
+
 def _assemble(analysis: Analysis) -> ModelFile:
-    analysis.first_usable()
-    targets = [target for target in analysis.targets if analysis.refusal(target) is None]
-    models = tuple(_target_model(analysis, target) for target in steps(targets))
+    targets = analysis.usable_targets()
+    models = tuple(target_model(analysis, target).get() for target in steps(targets))
     patients = analysis.patients.get()
     used = {
         column for model in models for column in (*model.columns, *(model.tree.columns if model.tree else ()))
     }
-    at_first_visit = {column for target in targets for column in analysis.cohort(target).get().X}
+    predictors = analysis.predictors()
     variables = {
         name: variable
         for name, variable in patients.variables.items()
-        if name in used or (name in at_first_visit and serves_priorities(variable))
+        if name in used or (name in predictors and serves_priorities(variable))
     }
     example = analysis.sample.example if analysis.sample else {}
     return ModelFile(

@@ -1,5 +1,6 @@
 """The study file: every setting, and enough about the columns to notice when an export has changed."""
 
+from dataclasses import replace
 from typing import Literal
 
 from diabcore import __version__
@@ -39,12 +40,15 @@ def study_json(analysis: Analysis) -> str:
     return saved.model_dump_json(indent=1)
 
 
-def reopen(content: bytes, source: Source) -> tuple[Analysis, list[str]]:
-    """The saved study on `source`, and a sentence for each column that differs from the study's own file."""
-    saved = open_saved(StudyFile, content)
+def open_study(content: bytes) -> StudyFile:
+    return open_saved(StudyFile, content)
+
+
+def reopen(saved: StudyFile, source: Source) -> Analysis:
+    """The saved study on `source` with, in `changes`, a sentence for each column that differs from the study's own file."""
     analysis = Analysis(source, saved.study)
     if source.digest == saved.data_digest:
-        return analysis, []
+        return analysis
     # A column that the study never saw could be anything, even the outcome again.
     new = [name for name in analysis.described.get().variables if name not in saved.columns]
     choice = saved.study.predictors
@@ -54,14 +58,12 @@ def reopen(content: bytes, source: Source) -> tuple[Analysis, list[str]]:
     for name, before in saved.columns.items():
         if change := _change(before, now[name]) if name in now else "is no longer in the file":
             changes.append(f"“{name}” {change}.")
-    return analysis, changes
+    return replace(analysis, changes=tuple(changes))
 
 
 def _outlines(analysis: Analysis) -> dict[str, ColumnOutline]:
     described = analysis.described.get()
-    usable = [target for target in analysis.targets if analysis.refusal(target) is None]
-    predictors = {name for target in usable for name in analysis.cohort(target).get().X}
-    in_use = predictors | {name for outcome in analysis.study.outcomes for name in outcome.columns}
+    predictors, in_use = analysis.predictors(), analysis.columns_in_use()
     outlines = {}
     for name, variable in described.variables.items():
         has_median = name in in_use and variable.kind == "number" and described.frame[name].notna().any()

@@ -1,10 +1,11 @@
 """What one browser tab has loaded."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
+from diabcore.data.samples import samples
 from diabcore.data.settings import Target
 from diabcore.data.source import Source
 from diabcore.errors import InputError
@@ -13,6 +14,7 @@ from diabcore.study.consultation import Consultation
 from diabcore.study.model_file import ModelFile
 from diabcore.study.stage import Store
 from diabcore.study.study import Study
+from diabcore.study.study_file import StudyFile, reopen
 from diabcore.ui.background import Jobs
 from diabcore.ui.sessions import on_leaving
 
@@ -26,6 +28,7 @@ class Tab:
     target: Target
     problem: str | None = None  # why the draft has not taken over
     jobs: Jobs = field(default_factory=Jobs)
+    waiting_study: StudyFile | None = None  # opened before its data
     model: ModelFile | None = None  # opened on the Patient page, in place of the cohort's own
     model_target: Target | None = None
     consultation: Consultation | None = None
@@ -37,8 +40,21 @@ class Tab:
         return self.analysis.study
 
     def open(self, source: Source, study: Study | None = None) -> None:
-        """Start a draft on an uploaded file, with a store of its own."""
+        """Start a draft on an uploaded file, with a store of its own, under the study that waits for it."""
+        saved, self.waiting_study = self.waiting_study, None
         self.propose(Analysis(source, study or Study()))
+        if saved:
+            self.open_study(saved)
+
+    def open_study(self, saved: StudyFile) -> None:
+        """Apply it to the sample that it was made on, or to the uploaded file; or else wait for one."""
+        own = [key for key, sample in samples().items() if sample.source().digest == saved.data_digest]
+        if own and self.draft.sample:
+            self.propose(replace(open_sample(own[0]), study=saved.study))
+        elif self.draft.sample:
+            self.waiting_study = saved
+        else:
+            self.propose(reopen(saved, self.draft.source))
 
     def propose(self, draft: Analysis) -> None:
         self.draft = draft
