@@ -11,7 +11,7 @@ from diabcore.data.settings import years
 from diabcore.data.source import Source
 from diabcore.figures.style import EVENT, GREY, NO_EVENT
 from diabcore.formatting import count, plural
-from diabcore.study.analysis import open_sample
+from diabcore.study.analysis import Analysis, open_sample
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import bound, lead, literal
 
@@ -117,9 +117,12 @@ def _uploader_key() -> str:
 def _upload(tab: Tab) -> None:
     if file := st.session_state[_uploader_key()]:
         earlier = st.session_state.pop(_OWN, None) or tab.draft
+        source = Source(file.name, file.getvalue())
         # A corrected copy of the same file keeps all that was said about it.
-        same = earlier.sample is None and earlier.source.name == file.name
-        tab.open(Source(file.name, file.getvalue()), earlier.study if same else None)
+        if earlier.sample is None and earlier.source.name == file.name and not tab.waiting_study:
+            tab.propose(Analysis(source, earlier.study))
+        else:
+            tab.open(source)
         # A fresh uploader cannot go on naming a file that is no longer on show.
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 

@@ -26,7 +26,7 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
     if head.count("\0") > len(head) / 2 or head.lstrip().lower().startswith(("<!doctype", "<html", "<?xml")):
         raise InputError("This is not a table of text. Open it in a spreadsheet and save it as CSV or .xlsx.")
     # Of separators that fit equally well, the comma is the likeliest to be part of a value.
-    separator = options.separator or max("\t;|,", key=lambda candidate: _usual_width(head, candidate)[1])
+    separator: str = max(options.separator or "\t;|,", key=lambda candidate: _usual_width(head, candidate)[1])
     width = _usual_width(head, separator)[0]
     lines = data.count(b"\n") + (not data.endswith(b"\n"))
     limits.check_shape(lines, width)

@@ -118,7 +118,8 @@ def _is_subheading(top: _Glance, row: int) -> bool:
     words = top.word[row]
     has_units = (top.unit[row] & top.numeric).any()
     describes_all = top.numeric.sum() > 2 and words[top.numeric].all()
-    return bool(top.wordy[row] and (has_units or describes_all or not words[~top.numeric].any()))
+    only_over_numbers = not words[~top.numeric].any() and (words | (top.text[row] == "-"))[top.numeric].any()
+    return bool(not top.figure[row].any() and (has_units or describes_all or only_over_numbers))
 
 
 def _footer(rows: pd.DataFrame) -> pd.Index:
@@ -127,9 +128,10 @@ def _footer(rows: pd.DataFrame) -> pd.Index:
         lead = end.filled[row].argmax()
         once = (end.text[:, lead] == end.text[row, lead]).sum() == 1
         is_total = end.total[row, lead] and once and not end.word[row, lead + 1 :].any()
+        is_rule = not any(map(str.isalnum, "".join(end.text[row]))) and end.filled[row].sum() == 1
         spaces = [text.count(" ") for text in end.text[end.wide, lead]]
         is_sentence = end.filled[row].sum() == 1 and end.text[row, lead].count(" ") > max(spaces, default=0)
-        if not (is_total or (not end.wide[row] and (end.wordy[row] or is_sentence))):
+        if not (is_total or (not end.wide[row] and (end.wordy[row] or is_sentence or is_rule))):
             break
         keep = row
     return rows.index[keep:]

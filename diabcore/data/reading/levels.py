@@ -26,7 +26,8 @@ def merge_spellings(texts: pd.Series, counts: pd.Series, findings: Findings) -> 
             keys = keys.replace(forms)
     if keys.is_unique:
         return texts
-    totals = counts.groupby(texts).transform("sum")
+    is_usual = (texts == keys) | (texts == keys.str.capitalize())  # breaks ties
+    totals = counts.groupby(texts).transform("sum") + is_usual / 2
     by_use = totals.sort_values(ascending=False, kind="stable").index
     merged = texts[by_use].groupby(keys[by_use]).transform("first").reindex(texts.index)
     if (changed := merged != texts).any():

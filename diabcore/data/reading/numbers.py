@@ -30,8 +30,9 @@ def _is_grouped(texts: pd.Series, mark: str) -> pd.Series:
     return texts.str.fullmatch(pattern) & ~_is_doubtful(texts, mark)
 
 
-def decimal_mark(texts: pd.Series, separator: str | None) -> str | None:
-    """The mark that a sample of a file's cells shows it to use, if only one."""
+def decimal_mark(rows: pd.DataFrame, separator: str) -> str | None:
+    """The mark that some rows of a file show it to use, if only one."""
+    texts = pd.Series(rows.to_numpy().ravel(), dtype="str").str.strip()
     marks = [mark for mark in ",." if _is_decimal(texts, mark).any()]
     if not marks and separator == ";":
         return ","

@@ -69,8 +69,8 @@ def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
     """
     source, options = as_source(source), options or ReadOptions()
     cells = _read_cells(source, options)
-    sample = pd.Series(cells.frame.head(200).select_dtypes("str").to_numpy().ravel(), dtype="str")
-    mark = decimal_mark(sample.dropna().str.strip(), cells.separator)
+    # Only text shows the writer's decimal mark: other formats store their numbers without one.
+    mark = decimal_mark(cells.frame.head(200), cells.separator) if cells.separator else None
 
     columns, notes, questions, labels, units = {}, cells.notes, [], {}, {}
     for name, column in cells.frame.items():

@@ -39,6 +39,8 @@ SPELLINGS = {
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "group names": "Patient,Patient,Laboratory,Visit,Visit\n" + CLEAN,
     "units": HEADER + ",years,%,,\n" + ROWS,
+    "dashes for units": HEADER + ",-,-,,\n" + ROWS,
+    "ruled off": CLEAN + "-----\n",
     "descriptions": HEADER + "Number,Age at visit,Glycated,Town of birth,Seen on\n" + ROWS,
     "empty rows": CLEAN.replace("\n2", "\n\n  \n,,,,\n2") + ",,,,\n\n",
     "header repeated": CLEAN.replace("\n3", "\n" + HEADER + "3"),

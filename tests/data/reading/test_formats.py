@@ -125,6 +125,10 @@ def test_the_largest_sheet_is_read_unless_another_is_chosen(read):
         read(content, "a.xlsx", sheet="gone")
 
 
+def test_a_workbooks_numbers_do_not_settle_a_doubtful_mark_in_its_text(read):
+    assert read(workbook(data={"A1": ["a", "b"], "A2": [7.1, "1,250"]}), "a.xlsx").questions
+
+
 def test_text_that_is_named_xls_is_read_as_text(read):
     assert read("a\tb\n1\t2\n", "export.xls").frame.shape == (1, 2)
 
