@@ -6,7 +6,7 @@ import textwrap
 import numpy as np
 import plotly.graph_objects as go
 
-from diabcore.figures.style import GREY, MODEL_COLOURS, figure, plain
+from diabcore.figures.style import GREY, INK, MODEL_COLOURS, SKY, figure, plain
 from diabcore.formatting import decimals, exact, interval
 from diabcore.study.grid import Grid, aucs
 from diabcore.study.logistic_tables import OddsRatio
@@ -61,7 +61,8 @@ def heat_map(grid: Grid) -> go.Figure:
         hovertext=[[interval(cell, decimals(3)) if cell else "skipped" for cell in row] for row in cells],
         hoverinfo="text",
         texttemplate="%{z:.2f}",
-        colorscale="Blues",
+        textfont={"color": INK},
+        colorscale=[(0, "#F7FBFF"), (0.6, SKY), (1, "#2B8CC9")],
         zmin=0.5,
         zmax=1,
         xgap=2,
@@ -69,7 +70,7 @@ def heat_map(grid: Grid) -> go.Figure:
         colorbar={"title": "AUC", "thickness": 12},
     )
     bare = {"showgrid": False, "showline": False, "ticks": ""}
-    columns = [plain(str(entry)).replace(", ", ",<br>") for entry in grid.entries]
+    columns = [_wrapped(str(entry), 11) for entry in grid.entries]
     return drawing.update_layout(
         xaxis={"tickvals": list(range(len(columns))), "ticktext": columns, "side": "top", **bare},
         yaxis={"tickvals": list(range(len(rows))), "ticktext": labels, "autorange": "reversed", **bare},

@@ -9,6 +9,8 @@ from diabcore.study import trees
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Comparison, Entry
 
+_NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
+
 
 def headline(found: Comparison, clinic: Entry) -> str:
     """Leads with the clinic's model, as the best of many is flattered by being chosen."""
@@ -24,9 +26,9 @@ def headline(found: Comparison, clinic: Entry) -> str:
         )
     else:
         sentence = f"{_capital(name)} does not clearly beat chance in new patients: AUC {_auc(result)}."
-    better = [
-        entry for entry, other in results.items() if other.minus(result).low > 0 and other.auc.low > 0.5
-    ]
+    gaps = {entry: other.minus(result) for entry, other in results.items() if other.auc.low > 0.5}
+    level = 0.05 / max(len(results) - 1, 1)  # Bonferroni's, for the rivals tried
+    better = [entry for entry, gap in gaps.items() if gap.value >= _NOTABLE_GAP and gap.p_value < level]
     if better:
         best = max(better, key=lambda entry: results[entry].auc.value)
         return f"{sentence} {_capital(_named(best))} does better, at {_auc(results[best])}."

@@ -9,7 +9,7 @@ from diabcore.data.imputation import METHOD_NAMES, ImputationSettings
 from diabcore.data.settings import Target
 from diabcore.estimate import Estimate
 from diabcore.executor import steps
-from diabcore.formatting import decimals
+from diabcore.formatting import count, decimals
 from diabcore.sheet import Sheet
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Entry, clinic_entry, entries, plan
@@ -17,6 +17,7 @@ from diabcore.study.performance_tables import FORMATS, classification_cells
 from diabcore.study.stage import Stage, key_of
 
 _COMPLETE = ImputationSettings(method="complete")
+_SIZES = {"Patients": count, "Events": count}
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def scenario_grid(analysis: Analysis) -> Stage[Grid]:
 def auc_sheet(grid: Grid) -> Sheet:
     """The pipeline paper's Table 3."""
     rows = [
-        _heading(row) | {str(e): row.cells[e]["AUC"] if e in row.cells else "skipped" for e in grid.entries}
+        _heading(row, grid)
+        | {str(e): row.cells[e]["AUC"] if e in row.cells else "skipped" for e in grid.entries}
         for row in grid.scenarios
     ]
     methods = [(entry, method) for row in grid.scenarios for entry, method in row.methods.items()]
@@ -73,15 +75,15 @@ def auc_sheet(grid: Grid) -> Sheet:
     for method in by_use[1:]:
         named = dict.fromkeys(str(entry) for entry, used in methods if used == method)
         notes.append(f"{method}, in some or all rows: {'; '.join(named)}.")
-    formats = dict.fromkeys(map(str, grid.entries), decimals(2))
+    formats = dict.fromkeys(map(str, grid.entries), decimals(2)) | _SIZES
     return Sheet("AUC in every scenario", pd.DataFrame(rows), formats, " ".join(notes))
 
 
 def featured_sheet(grid: Grid) -> Sheet:
     """The pipeline paper's Table 4."""
-    rows = [_heading(row) | row.cells.get(grid.featured, {"AUC": "skipped"}) for row in grid.scenarios]
+    rows = [_heading(row, grid) | row.cells.get(grid.featured, {"AUC": "skipped"}) for row in grid.scenarios]
     note = "Patients are flagged at each scenario's own event rate."
-    return Sheet(f"{grid.featured} in every scenario", pd.DataFrame(rows), FORMATS, note)
+    return Sheet(f"{grid.featured} in every scenario", pd.DataFrame(rows), FORMATS | _SIZES, note)
 
 
 def skipped_sheet(grid: Grid) -> Sheet:
@@ -101,9 +103,11 @@ def aucs(grid: Grid) -> list[list[Estimate | None]]:
     return [[row.cells.get(entry, {}).get("AUC") for entry in grid.entries] for row in grid.scenarios]
 
 
-def _heading(row: Scenario) -> dict[str, Any]:
-    sizes = "" if row.patients is None else f"{row.events:,} / {row.patients:,}"
-    return {"Outcome": row.target.title, "Blanks": row.blanks, "Events / patients": sizes}
+def _heading(row: Scenario, grid: Grid) -> dict[str, Any]:
+    timed = any(each.target.horizon for each in grid.scenarios)
+    years = {"Years": row.target.horizon} if timed else {}
+    sizes = {"Patients": row.patients, "Events": row.events}
+    return {"Outcome": row.target.outcome, **years, "Blanks": row.blanks, **sizes}
 
 
 def _run(request: _Request) -> Grid:

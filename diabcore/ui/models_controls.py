@@ -21,6 +21,12 @@ _SIZES: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
 }
 
 
+def panels(*widths: int) -> list[Any]:
+    """Side by side where there is room; unlike columns, they stack on a tablet."""
+    row = st.container(horizontal=True, gap="medium")
+    return [row.container(width=width) for width in widths]
+
+
 def change_comparison(tab: Tab, **fields: Any) -> None:
     tab.change(comparison=tab.study.comparison.replace(**fields))
 
@@ -36,7 +42,7 @@ def choose_focus(tab: Tab) -> Entry:
         lambda new: st.session_state.update({"models focus chosen": new}),
         key="models focus",
         options=list(options),
-        width=270,
+        width=250,
     )
     return options[label]
 
@@ -56,7 +62,7 @@ def show_settings(tab: Tab) -> None:
         "scheme",
         options=list(SCHEME_LABELS),
         format_func=SCHEME_LABELS.get,
-        width=210,
+        width=190,
     )
     with st.popover("More settings", icon=":material/tune:"):
         bound(

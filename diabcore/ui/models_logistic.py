@@ -15,6 +15,7 @@ from diabcore.study.comparison import (
     validation,
 )
 from diabcore.ui.jobs import wait_for
+from diabcore.ui.models_controls import panels
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import bound, literal, show_figure, show_sheet
 
@@ -29,7 +30,7 @@ def show_logistic(tab: Tab) -> None:
     if notes := tables.caveats(model, cohort):
         st.info(literal(" ".join(notes)))
     if model.selected_:
-        plot, table = st.columns(2, gap="large")
+        plot, table = panels(520, 520)
         with plot:
             show_figure(odds_ratio_figure(tables.odds_ratios(model, cohort)), "Odds ratios")
         with table:
@@ -40,7 +41,7 @@ def show_logistic(tab: Tab) -> None:
         refits = validation(tab.analysis, tab.target, "logistic", model.balance)
         if result := wait_for(refits, "Repeating the selection"):
             sheets.append(tables.selection_sheet(model, cohort, result))
-    for sheet, column in zip(sheets, st.columns(3, gap="medium"), strict=False):
+    for sheet, column in zip(sheets, panels(330, 310, 370), strict=False):
         with column:
             st.markdown(f"**{sheet.title}**")
             show_sheet(sheet)

@@ -12,7 +12,7 @@ from diabcore.study.comparison import Entry, entries
 from diabcore.study.comparison_text import edited_tree_text, threshold_text
 from diabcore.study.grid import grid_sheets, scenario_grid
 from diabcore.ui.jobs import wait_for
-from diabcore.ui.models_controls import change_comparison
+from diabcore.ui.models_controls import change_comparison, panels
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import bound, literal, show_figure, show_sheet
 
@@ -22,7 +22,7 @@ _THRESHOLDS = (0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)))
 @st.fragment
 def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     result, threshold = results[focus], tab.study.comparison.threshold
-    curves, point = st.columns([3, 2], gap="large")
+    curves, point = panels(600, 380)
     with curves:
         show_figure(roc_figure(results, focus, threshold), "ROC curves")
     with point:
@@ -37,7 +37,7 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
 
 
 def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
-    calibration, benefit = st.columns(2, gap="large")
+    calibration, benefit = panels(520, 520)
     with calibration:
         st.subheader("Are the probabilities right?", anchor=False)
         show_figure(calibration_figure({focus: results[focus]}), "Calibration")
