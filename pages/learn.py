@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from diabcore.figures import lessons as pictures
 from diabcore.formatting import exact
@@ -13,6 +14,12 @@ from diabcore.ui.widgets import lead, show_figure
 slider = partial(st.slider, persist_state="session")
 radio: Callable[..., str] = partial(st.radio, persist_state="session", horizontal=True)
 SAMPLE = "Adults in the diabetes screening sample"
+
+
+def halves() -> list[DeltaGenerator]:
+    """Side by side on a wide screen, and one above the other on a tablet."""
+    row = st.container(horizontal=True, gap="medium")
+    return [row.container(width=450) for _ in range(2)]
 
 
 def cutoff() -> None:
@@ -54,7 +61,7 @@ def threshold() -> None:
         prevalence = slider("Prevalence", 1, 60, 10, format="%d%%", key="lesson prevalence") / 100
     result = lessons.screening(risk, prevalence)
     lead(lessons.screening_sentence(result))
-    left, right = st.columns(2, gap="large")
+    left, right = halves()
     with left:
         show_figure(pictures.threshold_figure(result, risk), "The threshold on the ROC curve")
     with right:
@@ -71,7 +78,7 @@ def oversampling() -> None:
         rate = slider("True event rate", 5, 30, 13, format="%d%%", key="lesson rate") / 100
     result = lessons.oversampled(before, rate)
     lead(lessons.oversampling_sentence(result, before, rate))
-    left, right = st.columns(2, gap="large")
+    left, right = halves()
     with left:
         show_figure(pictures.noise_roc_figure(result), "A forest on noise")
     with right:
@@ -80,7 +87,7 @@ def oversampling() -> None:
 
 
 def fuzzy_scores() -> None:
-    left, right = st.columns(2, gap="large")
+    left, right = halves()
     with left:
         scores = lessons.three_patients(slider("Balancing factor", 1.0, 3.0, 1.0, 0.1, key="lesson balance"))
         lead(lessons.balance_sentence(scores))

@@ -22,8 +22,8 @@ _MOST_MEMBERS, _MOST_SHARES = 40, 10
 def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = None) -> str:
     """Each member with its weight in its group. Members with no weight are left out, unless `chosen`."""
     graph = graphviz.Digraph(
-        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.45"}
-        | {"splines": "line"},
+        graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.3"}
+        | {"splines": "polyline"},
         node_attr={"shape": "box", "style": "filled,rounded", "fontname": "Helvetica", "fontsize": "11"}
         | {"fontcolor": INK, "height": "0.3", "margin": "0.1,0.04"},
         edge_attr={"arrowhead": "none", "color": GREY, "tailport": "e", "headport": "w"},
@@ -36,7 +36,7 @@ def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = Non
         is_group = isinstance(member, Group)
         outline = {"color": BLUE, "penwidth": "3"} if member == chosen else {"color": GREY}
         label = _label(member, prefix, variables)
-        look = {"fillcolor": "#CDEBE2"} if is_group else {"fillcolor": "#F4F6F8", "width": "2.4"}
+        look = {"fillcolor": "#CDEBE2"} if is_group else {"fillcolor": "#F4F6F8", "width": "2.2"}
         graph.node(ids[member.key], label, **look, **outline)
 
     draw(spec, "")
@@ -45,6 +45,10 @@ def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = Non
             ids[member.key] = f"n{len(ids)}"
             draw(member, f"{percent(parent.share_of(member), 0)}  ")
             graph.edge(ids[parent.key], ids[member.key], penwidth=f"{0.7 + 6 * weight:.1f}")
+    with graph.subgraph(graph_attr={"rank": "same"}) as last:  # one column of indicators keeps it narrow
+        for indicator in spec.indicators():
+            if indicator.key in ids:
+                last.node(ids[indicator.key])
     return graph.source
 
 
@@ -62,7 +66,8 @@ def _label(member: Member, prefix: str, variables: Variables) -> str:
         detail = f"best {number(best)}, worst {number(worst)}" + f", ±{number(member.error)}" * bool(
             member.error
         )
-    lines = [line for text in (prefix + name, detail) for line in textwrap.wrap(text, 36, max_lines=2)]
+    width = 12 if isinstance(member, Group) else 34
+    lines = [line for text in (prefix + name, detail) for line in textwrap.wrap(text, width, max_lines=3)]
     printable = ("".join(filter(str.isprintable, line)).replace("&", "&amp;") for line in lines)
     return graphviz.nohtml(r"\n".join(map(graphviz.escape, printable)))
 

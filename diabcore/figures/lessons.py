@@ -10,7 +10,7 @@ from diabcore.evaluation.result import Validation
 from diabcore.evaluation.settings import MODEL_LABELS
 from diabcore.figures.fuzzy import add_trapezoid, trapezoid_axes
 from diabcore.figures.performance import roc_figure
-from diabcore.figures.style import BLUE, EVENT, GREY, INK, MODEL_COLOURS, NO_EVENT, ORANGE, PURPLE, figure
+from diabcore.figures.style import BLUE, EVENT, GREY, MODEL_COLOURS, NO_EVENT, ORANGE, PURPLE, figure
 from diabcore.figures.tree_plots import cutoff_figure
 from diabcore.models.cart.inspection import Profile
 from diabcore.models.fcp_model import FcpAssessment
@@ -36,14 +36,14 @@ def noise_figure(subgroups: np.ndarray) -> go.Figure:
     row, column = np.divmod(np.arange(len(subgroups)), 10)
     kinds = (
         ("Rightly, no split", subgroups == 1, GREY),
-        ("False subgroups, and how many", subgroups > 1, ORANGE),
+        ("False subgroups, and how many", subgroups > 1, EVENT),
     )
     for name, cohorts, colour in kinds:
         plot.add_scatter(
             x=column[cohorts],
             y=row[cohorts],
             text=[str(found) if found > 1 else "" for found in subgroups[cohorts]],
-            textfont_color=INK,
+            textfont_color="white",
             mode="markers+text",
             marker={"symbol": "square", "size": 32, "color": colour},
             name=name,

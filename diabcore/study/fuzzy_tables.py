@@ -60,11 +60,16 @@ def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) ->
     if gap.high < 0:
         verdict = "logistic regression ranks these patients better"
     elif gap.low > 0:
-        verdict = "FCP seems ahead, but was set by hand" if by_hand else "FCP is ahead in this cohort"
+        verdict = (
+            "a lead that proves nothing if FCP has seen the outcome"
+            if by_hand
+            else "FCP is ahead in this cohort"
+        )
     else:
         verdict = "neither is shown to rank patients better"
+    doubt = ", which may be optimistic," * by_hand
     return (
-        f"Its AUC is {show(fcp.auc.value)} against logistic regression's {show(logistic.auc.value)}, "
+        f"Its AUC{doubt} is {show(fcp.auc.value)} against logistic regression's {show(logistic.auc.value)}, "
         f"a difference of {interval(gap, show)}: {verdict}."
     )
 

@@ -26,7 +26,11 @@ _CHOSEN = "fcp chosen"
 class Editor:
     tab: Tab
     cohort: Cohort
-    spec: Group
+    drawn: Group  # the study's model, or else the one fitted to the data
+
+    @property
+    def spec(self) -> Group:
+        return self.tab.study.fcp or self.drawn
 
     def show(self) -> Member:
         """The controls for the member that the user has chosen, which is returned."""
@@ -108,7 +112,6 @@ class Editor:
             self._button("Ungroup", lambda: editing.ungrouped(self.spec, group))
 
     def _indicator(self, indicator: Indicator) -> None:
-        change = partial(editing.changed, self.spec, indicator)
         if indicator.levels:
             levels = dict.fromkeys([*fuzzy.levels_in(self.cohort, indicator.column), *indicator.levels])
             st.caption("Each level's value, from 0 (best) to 1 (worst):")
@@ -126,14 +129,15 @@ class Editor:
             self._number(indicator, f"Measurement error, ±{unit[1:]}", "error", step)
         with st.container(horizontal=True):
             if not indicator.levels:
-                self._button("Swap best and worst", lambda: change(best=worst, worst=best))
+                self._button("Swap best and worst", lambda: editing.turned_round(self.spec, indicator))
             self._button("Remove", lambda: editing.removed(self.spec, [indicator]))
 
     def _level(self, indicator: Indicator, level: str) -> None:
         def valued(value: float | None) -> Group:
             if value is None:
                 raise InputError(f"The level {level} needs a value.")
-            return editing.changed(self.spec, indicator, levels=indicator.levels | {level: value})
+            levels = editing.latest(self.spec, indicator).levels | {level: value}
+            return editing.changed(self.spec, indicator, levels=levels)
 
         value = indicator.levels.get(level)
         self._control(st.number_input, level, indicator, value, valued, step=0.1, format="%.3g")
@@ -175,18 +179,17 @@ class Editor:
         variables, numbers = self.cohort.variables, list(self.cohort.X.select_dtypes("number"))
         st.caption(
             "Ghosh's weights and best and worst values, converted to your units. They were made to detect "
-            "diabetes in Pima women. Indicators that you leave empty are left out."
+            "diabetes in Pima women. What is not measured is left out."
         )
-        columns = {
-            key: st.selectbox(
+        options, columns, halves = [None, *numbers], {}, st.columns(2)
+        for position, (key, match) in enumerate(fuzzy.paper_matches(self.cohort).items()):
+            columns[key] = halves[position % 2].selectbox(
                 concepts()[key].label,
-                numbers,
-                numbers.index(match) if match else None,
-                format_func=partial(title_of, variables=variables),
+                options,
+                options.index(match),
+                format_func=lambda column: variables[column].title if column else "Not measured",
                 placeholder="Not measured",
             )
-            for key, match in fuzzy.paper_matches(self.cohort).items()
-        }
         self._button("Use the paper's table", lambda: fuzzy.from_paper(columns, variables), key="fcp paper")
         show_refusal("fcp paper")
 

@@ -45,6 +45,13 @@ def test_an_invalid_value_is_refused_by_label_and_the_model_stays(page):
     assert widget(at, "number_input", "Best").value == spec(at).children[0].best == 40
 
 
+def test_edits_that_arrive_together_are_all_kept(page):
+    at = page(AGE)
+    widget(at, "number_input", "Best").set_value(30)
+    widget(at, "number_input", "Worst").set_value(90).run()
+    assert spec(at).children[0].ends == (30, 90)
+
+
 def test_a_hierarchy_is_built_and_taken_apart(page):
     at = page(AGE, SMOKING)
     at.text_input(key="fcp group name").set_value("Habits")
