@@ -1,7 +1,7 @@
 """The Data page: questions about the file, what was changed in reading it, and each column's settings."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Mapping, Sequence
+from functools import partial, reduce
 from typing import Any
 
 import streamlit as st
@@ -36,17 +36,18 @@ def _changed(draft: Analysis, column: str, changes: Changes) -> Analysis:
     )
 
 
-def _apply(tab: Tab, column: str | None, changes: Changes) -> None:
-    if column is None:
+def _apply(tab: Tab, columns: Sequence[str], changes: Changes) -> None:
+    """With no columns, the changes are to the reading of the whole file."""
+    if not columns:
         return change_reading(tab, **changes)
-    draft = _changed(tab.draft, column, changes)
+    draft = reduce(lambda draft, column: _changed(draft, column, changes), columns, tab.draft)
     draft.described.get()  # a refusal belongs beside the widget, with the file still on show
     return tab.propose(draft)
 
 
-def _buttons(tab: Tab, column: str | None, ways: Mapping[str, Changes], key: str, **options: Any) -> None:
+def _buttons(tab: Tab, columns: Sequence[str], ways: Mapping[str, Changes], key: str, **options: Any) -> None:
     for label, changes in ways.items():
-        on_click = partial(attempt, _apply, tab, column, changes, key=key)
+        on_click = partial(attempt, _apply, tab, columns, changes, key=key)
         st.button(literal(label), key=f"{key} {label}", on_click=on_click, **options)
     show_refusal(key)
 
@@ -63,7 +64,7 @@ def show_questions(tab: Tab) -> None:
                 f"**{literal(described.variables[question.column].label)}** · {literal(question.text)}"
             )
             with st.container(horizontal=True):
-                _buttons(tab, question.column, question.answers, f"question {i} {question.column}")
+                _buttons(tab, [question.column], question.answers, f"question {i} {question.column}")
 
 
 def reading_section(tab: Tab) -> None:
@@ -87,7 +88,7 @@ def reading_section(tab: Tab) -> None:
 
 
 def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: str) -> None:
-    """Notes that say the same share a line; each can be overruled in its column's editor."""
+    """Notes that say the same share a line. A column's editor shows its own."""
     with st.container(gap="xxsmall"):
         for i, (note, *others) in enumerate(groups):
             about = described.variables[note.column].label if note.column else "File"
@@ -95,8 +96,10 @@ def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: s
             text, buttons = st.columns([5, 2], vertical_alignment="center")
             text.markdown(f"**{literal(about)}** · {literal(note.text)}")
             with buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
-                ways = {} if others else note.alternatives
-                _buttons(tab, note.column, ways, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO)
+                columns = [each.column for each in (note, *others) if each.column]
+                _buttons(
+                    tab, columns, note.alternatives, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO
+                )
 
 
 def _column_editor(tab: Tab, described: Described) -> None:
@@ -114,12 +117,12 @@ def _column_editor(tab: Tab, described: Described) -> None:
 
     def edit(widget: Any, label: str, field: str, value: Any, **settings: Any) -> None:
         def apply(new: Any) -> None:
-            _apply(tab, name, {field: new})
+            _apply(tab, [name], {field: new})
 
-        bound(widget, label, value, apply, key=f"column {field} {name}", **settings)
+        bound(widget, label, value, apply, key=f"column {field} {name}", width=230, **settings)
 
     concept = concepts().get(variable.concept or "")
-    with st.container(key="fields-column"):
+    with st.container(horizontal=True):
         edit(st.text_input, "Label", "label", variable.label)
         edit(
             st.selectbox, "Type", "kind", variable.kind, options=list(KIND_NAMES), format_func=KIND_NAMES.get
@@ -150,7 +153,7 @@ def _column_editor(tab: Tab, described: Described) -> None:
     _show_notes(tab, described, [[note] for note in described.notes if note.column == name], "column note")
     start = open_sample(tab.draft.sample.key).study if tab.draft.sample else Study()
     if (fresh := _settings_of(start, name)) != _settings_of(tab.draft.study, name):
-        _buttons(tab, name, {"Undo my changes to this column": fresh}, "column reset", icon=_UNDO)
+        _buttons(tab, [name], {"Undo my changes to this column": fresh}, "column reset", icon=_UNDO)
 
 
 def _label_and_name(variable: Variable) -> str:
@@ -168,7 +171,7 @@ def _level_order(tab: Tab, variable: Variable) -> None:
         st.multiselect,
         "Order of levels",
         [level for level in first if level in variable.levels],
-        lambda levels: _apply(tab, variable.name, {"levels": levels}),
+        lambda levels: _apply(tab, [variable.name], {"levels": levels}),
         key=f"column levels {variable.name}",
         options=sorted(variable.levels),
         placeholder="Pick them in order; the rest follow",

@@ -81,6 +81,11 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
                 st.write(literal(sample.credit))
         elif table:
             st.caption(literal(f"{table.format}. You can switch to a sample and back."))
+        if tab.analysis.sample is None and tab.analysis.source is not tab.draft.source:
+            back = literal(f"Go back to {tab.analysis.source.name}")
+            st.button(
+                back, icon=":material/undo:", type="tertiary", on_click=tab.propose, args=(tab.analysis,)
+            )
     with right:
         st.file_uploader(
             "Or open your own file, just as it was exported",

@@ -103,6 +103,15 @@ def test_a_file_that_cannot_be_read_names_the_cause_and_can_be_cured(app):
     assert tab.draft.table.get().frame["b"].tolist() == [2, 5.5, 8.5]
 
 
+def test_a_wrong_upload_can_be_taken_back(app, clinic):
+    at = app("data")
+    tab = upload(at, clinic)
+    click(at, "Stroke")
+    upload(at, b"nonsense", "wrong.sav")
+    click(at, "Go back to clinic.csv")
+    assert tab.problem is None and "120 patients" in lead(at)
+
+
 def test_the_header_row_can_be_chosen(app, clinic):
     at = app("data")
     tab = upload(at, clinic)

@@ -134,6 +134,8 @@ def _footer(rows: pd.DataFrame) -> pd.Index:
         if not (is_total or (not end.wide[row] and (end.wordy[row] or is_sentence or is_rule))):
             break
         keep = row
+    if keep == len(rows) - 1 and {"max", "min", "sd"} & set(end.text[keep, ~end.numeric]):
+        keep += 1  # with no other summary beside it, this is a name or initials
     return rows.index[keep:]
 
 

@@ -45,6 +45,7 @@ SPELLINGS = {
     "empty rows": CLEAN.replace("\n2", "\n\n  \n,,,,\n2") + ",,,,\n\n",
     "header repeated": CLEAN.replace("\n3", "\n" + HEADER + "3"),
     "totals": CLEAN + "Total,234,21.75,,\n",
+    "summaries": CLEAN + "Mean,58.5,7.25,,\nMax,70,8.25,,\n",
     "footnote": CLEAN + "\nSource: the clinic's records\n",
     "separate accents": CLEAN.replace("ö", "o\u0308", 1),
 }
