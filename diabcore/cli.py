@@ -184,6 +184,8 @@ def _progress_bar(work: "Work") -> Iterator[None]:
 
 def _refuse_to_overwrite(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
     for output in outputs:
+        if output.parent.is_file():
+            raise InputError(f"{output.parent} is a file, not a folder.")
         if output.is_dir():
             raise InputError(f"{output} is a folder, so a file cannot be written there.")
         if output.exists() and any(output.samefile(each) for each in inputs):

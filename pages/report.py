@@ -16,7 +16,7 @@ analysis, stem = tab.analysis, file_stem(tab.analysis.name) or "diabcore"
 
 st.title("Report", anchor=False)
 lead("Four files hold the whole analysis. None of them has a patient's row in it.")
-cards = st.grid(4, min_column_width=220, border=True, row_height="equal")
+cards = st.grid(4, min_column_width=220, border=True)
 with_grid = scenario_grid(analysis).ready
 files = wait_for(bundle(analysis, with_grid), "Writing the report")
 model = model_file(analysis)

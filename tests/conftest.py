@@ -6,6 +6,8 @@ import pytest
 from hypothesis import settings
 
 from diabcore.paths import DASHBOARD
+from diabcore.study.model_building import model_file
+from tests import cohorts
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("quick")
@@ -61,3 +63,13 @@ class _InProcess:
         future = Future()
         future.set_result(Context().run(function, *arguments))
         return future
+
+
+@pytest.fixture(scope="session")
+def clinic_analysis():
+    return cohorts.analysis_of(cohorts.clinic())
+
+
+@pytest.fixture(scope="session")
+def clinic_model(clinic_analysis):
+    return model_file(clinic_analysis).get()

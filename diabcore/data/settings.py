@@ -200,8 +200,8 @@ class BaselineSettings(Record):
 class Target(Record):
     """An outcome, by name, at one of its horizons."""
 
-    outcome: str
-    horizon: float | None = None
+    outcome: str = Field(pattern=r"\S")
+    horizon: float | None = Field(None, gt=0)
 
     @property
     def key(self) -> str:

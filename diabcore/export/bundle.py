@@ -17,7 +17,7 @@ from diabcore.study.stage import Stage
 from diabcore.study.study_file import study_json
 
 FILE_NAMES = ("report.html", "tables.xlsx", "model.json", "study.json")
-_PAGE_WIDTH = 670  # pixels between the margins of A4
+_PAGE_WIDTH, _TALLEST = 670, 480  # pixels: the width of A4 between its margins, and half its height
 
 
 def bundle(analysis: Analysis, with_grid: bool = False) -> Stage[dict[str, bytes]]:
@@ -47,7 +47,9 @@ def _markup(picture: Picture, place: int) -> str:
     if isinstance(picture.drawing, str):
         return picture.drawing
     return plotly.io.to_html(
-        picture.drawing.update_layout(width=_PAGE_WIDTH, font_size=12),
+        picture.drawing.update_layout(
+            width=_PAGE_WIDTH, height=min(picture.drawing.layout.height, _TALLEST), font_size=11
+        ),
         config={**CONFIG, "staticPlot": True},
         include_plotlyjs=False,
         full_html=False,

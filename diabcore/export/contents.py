@@ -20,7 +20,7 @@ from diabcore.figures import performance
 from diabcore.figures.fuzzy import hierarchy_dot
 from diabcore.figures.models import heat_map, odds_ratio_figure
 from diabcore.figures.nomogram import draw_nomogram
-from diabcore.figures.tree import render, tree_dot
+from diabcore.figures.tree import inline_svg, tree_dot
 from diabcore.formatting import listing
 from diabcore.sheet import Sheet
 from diabcore.study import (
@@ -193,7 +193,10 @@ def _tree(analysis: Analysis, target: Target) -> Iterator[Block]:
     cohort, model = analysis.cohort(target).get(), trees.fitted_tree(analysis, target).get()
     yield " ".join([tree_text.headline(model, cohort), *tree_text.dropped_texts(model, cohort.variables)])
     if model.tree_.forks:
-        yield Picture("The classification tree", _svg(tree_dot(model.tree_, cohort.variables)))
+        yield Picture(
+            "The classification tree",
+            inline_svg(tree_dot(model.tree_, cohort.variables, sideways=len(model.tree_.leaves) > 6)),
+        )
         for sheet in (tree_tables.subgroups_sheet, tree_tables.cutoffs_sheet, tree_tables.importance_sheet):
             yield sheet(model.tree_, cohort.variables)
 
@@ -216,7 +219,7 @@ def _fcp(analysis: Analysis, target: Target) -> Iterator[Block]:
     spec, variables = fuzzy.fitted_fcp(analysis, target).get().model_.spec, analysis.patients.get().variables
     yield f"{fuzzy_tables.weights_sentence(spec, variables)} {fuzzy_tables.contrary_sentence(spec, variables)}"
     if len(spec.groups()) > 1:
-        yield Picture("The FCP hierarchy", _svg(hierarchy_dot(spec, variables)))
+        yield Picture("The FCP hierarchy", inline_svg(hierarchy_dot(spec, variables)))
     yield fuzzy_tables.model_sheet(spec, variables)
 
 
@@ -234,8 +237,3 @@ def _performance(analysis: Analysis, target: Target) -> Iterator[Block]:
     yield Picture("Calibration", performance.calibration_figure({reference: found.results[reference]}))
     yield performance_tables.calibration_sheet(found.results, threshold)
     yield Picture("Decision curves", performance.decision_figure(found.results, reference))
-
-
-def _svg(dot: str) -> str:
-    svg = render(dot, "svg").decode()
-    return svg[svg.index("<svg") :]

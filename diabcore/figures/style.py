@@ -12,7 +12,7 @@ PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 EVENT, NO_EVENT = VERMILION, SKY
 MODEL_COLOURS = dict(zip(("logistic", "tree", "fcp", "forest", "svm", "bayes"), PALETTE, strict=False))
 INK = "#1C2733"
-FONT = "Source Sans, Helvetica, Arial, sans-serif"
+FONT = "Helvetica, Arial, sans-serif"
 CONFIG = {
     "displaylogo": False,
     "showSendToCloud": False,
@@ -30,7 +30,7 @@ _AXIS = {
 }
 _TEMPLATE = {
     "layout": {
-        "font": {"family": FONT, "size": 14, "color": INK},
+        "font": {"family": FONT, "size": 13, "color": INK},
         "colorway": PALETTE,
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",

@@ -22,11 +22,17 @@ _WRAP, _MOST_LINES = 24, 5
 _drawing = threading.Lock()  # Graphviz runs in this process and keeps global state
 
 
-def tree_dot(tree: Tree, variables: Variables, path: Sequence[Step] = (), tests: bool = True) -> str:
-    """Node k has the SVG id `node-k`. A patient's `path` stands out; `tests` shows each split's p-values."""
+def tree_dot(
+    tree: Tree, variables: Variables, path: Sequence[Step] = (), tests: bool = True, sideways: bool = False
+) -> str:
+    """Node k has the SVG id `node-k`. A patient's `path` stands out; `tests` shows each split's p-values.
+
+    `sideways` grows it from left to right, which keeps a wide tree legible on a printed page.
+    """
     graph = graphviz.Digraph(
         "tree",
         graph_attr={
+            "rankdir": "LR" if sideways else "TB",
             "nodesep": "0.1",
             "ranksep": "0.1",
             "ordering": "out",
@@ -57,7 +63,8 @@ def tree_dot(tree: Tree, variables: Variables, path: Sequence[Step] = (), tests:
             # The branch's words are a node of their own, which centres them over the child.
             words = {"shape": "plain", "style": "solid", "class": "branch"}
             graph.node(f"b{node.id}", f"<<b>{_text(branch)}</b>>", fontsize="12", **words)
-            graph.edge(f"n{node.id // 2}:s", f"b{node.id}:n", minlen="3", **emphasis)
+            leaves, enters = "ew" if sideways else "sn"
+            graph.edge(f"n{node.id // 2}:{leaves}", f"b{node.id}:{enters}", minlen="3", **emphasis)
             graph.edge(f"b{node.id}", f"n{node.id}", weight="100", **emphasis)
     return graph.source
 
@@ -77,6 +84,12 @@ def render(dot: str, format: str) -> bytes:
         if format == "png":
             graph.graph_attr.update(dpi="300", size="30,30")
         return graph.draw(format=format, prog="dot")
+
+
+def inline_svg(dot: str) -> str:
+    """Without the XML prologue, to stand inside HTML."""
+    svg = render(dot, "svg").decode()
+    return svg[svg.index("<svg") :]
 
 
 def _tests(evidence: Evidence) -> str:

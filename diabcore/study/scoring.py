@@ -39,11 +39,19 @@ class Scored:
 def read_batch(file: ModelFile, source: Source, options: ReadOptions | None = None) -> Batch:
     table = read_table(source, options)
     # An impossible value is to be refused with its reason, not blanked and then assumed.
-    described = apply_meaning(table, dict.fromkeys(table.frame, VariableChoice(keep_implausible=True)))
+    keep_all = dict.fromkeys(table.frame, VariableChoice(keep_implausible=True))
+    described = apply_meaning(table, keep_all)
     found = {name: _find(variable, described) for name, variable in file.variables.items()}
     needed = dict.fromkeys(column for model in file.targets for column in model.equation.columns)
     if absent := [f"“{name}” ({file.variables[name].title})" for name in needed if not found[name]]:
         raise InputError(f"The model needs {listing(absent)}. Give the file's columns those names.")
+    numeric = [own for name, own in found.items() if own and not file.variables[name].levels]
+    if unsure := [own for own in numeric if own in table.unreadable or table.frame[own].dtype != float]:
+        options = table.options
+        for own in unsure:
+            options = options.with_column(own, kind="number")
+        table = read_table(source, options)
+        described = apply_meaning(table, keep_all)
     for question in described.questions:
         if question.column in found.values():
             raise InputError(f"“{question.column}” is ambiguous. {question.text} Correct the file.")
@@ -57,7 +65,7 @@ def read_batch(file: ModelFile, source: Source, options: ReadOptions | None = No
             columns[name], faults[name] = _levels(table.frame[own], variable)
         else:
             unit = _unit(table, described.variables[own], variable)
-            columns[name], faults[name] = _numbers(table.frame[own], Measure(variable, unit))
+            columns[name], faults[name] = _numbers(table, own, Measure(variable, unit))
         if own and (own != name or unit != variable.unit):
             notes.append(f"{variable.title} was taken from “{own}”" + (f", in {unit}." if unit else "."))
     if lacking := [file.variables[c].label for c in file.variables if not found[c] and _is_asked(file, c)]:
@@ -170,16 +178,15 @@ def _unit(table: Table, own: Variable, wanted: Variable) -> str:
     )
 
 
-def _numbers(column: pd.Series, measure: Measure) -> tuple[pd.Series, dict[str, np.ndarray]]:
-    variable = measure.variable
-    values = column if column.dtype == float else pd.to_numeric(column.astype(str), errors="coerce")
+def _numbers(table: Table, own: str, measure: Measure) -> tuple[pd.Series, dict[str, np.ndarray]]:
+    variable, values = measure.variable, table.frame[own]
     low, high = measure.possible
-    impossible = ((values < low) | (values > high) | np.isinf(values)).to_numpy()
+    impossible = ((values < low) | (values > high)).to_numpy()
     faults = {
-        f"{variable.label} is not a number": (values.isna() & column.notna()).to_numpy(),
+        f"{variable.label} is not a number": values.index.isin(table.unreadable.get(own, [])),
         f"{variable.label} is outside {exact(low)} to {exact(high)} {measure.unit}".strip(): impossible,
     }
-    return measure.stored(values.mask(impossible).astype(float)), faults
+    return measure.stored(values.mask(impossible)), faults
 
 
 def _any(flags: dict[str, np.ndarray], rows: int) -> np.ndarray:

@@ -8,8 +8,7 @@ from diabcore.export.markup import render
 from diabcore.export.spreadsheet import csv_bytes
 from diabcore.figures.nomogram import draw_nomogram
 from diabcore.figures.people import people_svg
-from diabcore.figures.tree import render as render_dot
-from diabcore.figures.tree import tree_dot
+from diabcore.figures.tree import inline_svg, tree_dot
 from diabcore.formatting import count, decimals, interval, listing, percent
 from diabcore.study import assessment
 from diabcore.study.assessment import Values, in_100, outcome_phrase, point_of, provenance, risk_of, row_of
@@ -116,8 +115,8 @@ def _subgroup(desk: Desk, values: Values) -> None:
         st.markdown("\n".join(f"1. {literal(step.text(variables))}" for step in path))
     else:
         lead(f"Enter {listing(variables[column].label for column in tree.split_columns)} to see the path.")
-    svg = render_dot(tree_dot(tree, variables, path, tests=False), "svg").decode()
-    show_picture(f'<div class="paper">{svg[svg.index("<svg") :]}</div>', key="path")
+    svg = inline_svg(tree_dot(tree, variables, path, tests=False, sideways=len(tree.leaves) > 6))
+    show_picture(f'<div class="paper">{svg}</div>', key="path")
 
 
 def _fcp(desk: Desk, values: Values) -> None:

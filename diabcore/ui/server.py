@@ -8,7 +8,6 @@ import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
-from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
@@ -48,7 +47,7 @@ class KeepLocal:
 
 
 def _is_foreign(headers: Headers) -> bool:
-    return "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host")
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
 def without_values(record: logging.LogRecord) -> bool:

@@ -180,7 +180,8 @@ class ColumnReader:
         if not kind and share > 0.5:
             return None
         if unread.any():
-            row = rows[np.argmax(codes == unread.idxmax())]
+            self.findings.unreadable = np.flatnonzero(np.isin(codes, unread.index[unread]))
+            row = rows[self.findings.unreadable[0]]
             found = f"{plural(counts[unread].sum(), 'cell')} cannot be read as a {noun}"
             found += f": {examples(texts[unread])} (first in row {row})."
             as_text = {"Read as text": {"kind": "text"}, "Read as categories": {"kind": "category"}}

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
+import numpy as np
+
 from diabcore.formatting import listing
 
 Changes = Mapping[str, Any]  # fields of a column's options or choices; of ReadOptions if there is no column
@@ -38,6 +40,7 @@ class Findings:
     notes: list[Note] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     unit: str = ""  # as typed beside the numbers
+    unreadable: np.ndarray | None = None  # the positions of cells that were blanked for making no sense
 
     def note(self, text: str, alternatives: Mapping[str, Changes]) -> None:
         self.notes.append(Note(self.column, text, alternatives))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 
 from diabcore.data.reading import limits
@@ -49,6 +50,7 @@ class Table:
     questions: tuple[Question, ...]
     labels: dict[str, str]  # of the columns to which the file gives one
     units: dict[str, str]  # likewise
+    unreadable: dict[str, np.ndarray]  # by column, the rows that are blank because their cell made no sense
     format: str
     sheets: tuple[str, ...]
     sheet: str | None
@@ -73,12 +75,15 @@ def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
     mark = decimal_mark(cells.frame.head(200), cells.separator) if cells.separator else None
 
     columns, notes, questions, labels, units = {}, cells.notes, [], {}, {}
+    unreadable = {}
     for name, column in cells.frame.items():
         declared = cells.declared.get(name, Declared())
         reader = ColumnReader(name, options.column(name), declared, mark)
         columns[name] = reader.read(column).reset_index(drop=True)
         notes += reader.findings.notes
         questions += reader.findings.questions
+        if reader.findings.unreadable is not None:
+            unreadable[name] = reader.findings.unreadable
         labels[name], units[name] = declared.label.strip(), reader.findings.unit or declared.unit
     return Table(
         frame=pd.DataFrame(columns, copy=False),
@@ -86,6 +91,7 @@ def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
         questions=tuple(questions),
         labels={name: label for name, label in labels.items() if label},
         units={name: unit for name, unit in units.items() if unit},
+        unreadable=unreadable,
         format=cells.format,
         sheets=cells.sheets,
         sheet=cells.sheet,

@@ -1,0 +1,61 @@
+import itertools
+
+import numpy as np
+import pytest
+
+from diabcore.data.settings import Target
+from diabcore.data.variable import Variable
+from diabcore.figures.nomogram import draw_nomogram
+from diabcore.models.equation import Equation, Term
+from diabcore.study.measure import Measure
+from diabcore.study.model_file import TargetModel
+
+LONG = "Weekly moderate-to-vigorous physical activity, as recalled by the patient"
+BOXES = "[...document.querySelectorAll('svg, text')].map(e => [e.textContent, e.getBoundingClientRect().toJSON()])"
+
+
+def awkward_terms(rng):
+    """Fifteen, with negative and tiny coefficients, odd scales, and many, long or marked-up levels."""
+    for i in range(10):
+        low, span = rng.normal() * 10.0 ** rng.integers(-6, 7), 10.0 ** rng.integers(-6, 7)
+        slope = rng.normal() * 10.0 ** rng.integers(-3, 1) / span
+        yield Term(column=f"{LONG[: 8 * i]} {i}", coefficients=[slope], fill=low, low=low, high=low + span)
+    for i, levels in enumerate(
+        (
+            ["No", "Yes"],
+            ["<15.75", "<= 6", "a*b_c", "<b>"],
+            [LONG, "W" * 60, "糖尿病" * 9],
+            *([f"Centre {k}" for k in range(n)] for n in (6, 30)),
+        )
+    ):
+        effects = [0, *rng.normal(size=len(levels) - 1) * 10.0 ** rng.integers(-2, 1)]
+        yield Term(column=f"category {i}", levels=levels, coefficients=effects, fill=levels[0])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, seed):
+    terms = tuple(awkward_terms(np.random.default_rng(seed)))
+    size = 1 + sum(len(term.coefficients) for term in terms)
+    intercept = -sum(term.coefficients[0] * term.low for term in terms if not term.levels)
+    equation = Equation(intercept=intercept, terms=terms, covariance=np.eye(size).tolist())
+    model = TargetModel(target=Target(outcome="Event"), design="present", equation=equation)
+    measures = {
+        t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels))
+        for t in terms
+    }
+    with browser.new_page() as page:
+        page.set_content(draw_nomogram(model, measures).svg)
+        (_, frame), *labels = page.evaluate(BOXES)
+
+    texts = [text for text, _ in labels]
+    assert [texts.count(level) for level in ("Yes", "<15.75", "<= 6", "a*b_c", "<b>", "Centre 29")] == [1] * 6
+    for text, box in labels:
+        assert (
+            frame["left"] <= box["left"]
+            and box["right"] <= frame["right"]
+            and box["bottom"] <= frame["bottom"]
+        ), text
+    for (first, a), (second, b) in itertools.combinations(labels, 2):
+        across = min(a["right"], b["right"]) - max(a["left"], b["left"])
+        down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])
+        assert across <= 0 or down <= 0.2 * a["height"], (first, second)

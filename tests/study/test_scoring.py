@@ -1,0 +1,116 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from diabcore.data.source import Source
+from diabcore.errors import InputError
+from diabcore.export.spreadsheet import csv_bytes
+from diabcore.study.analysis import open_sample
+from diabcore.study.assessment import risk_of
+from diabcore.study.external import shifted, validate_externally
+from diabcore.study.model_building import model_file
+from diabcore.study.scoring import read_batch, scored_file
+from tests.cohorts import as_source, clinic
+
+
+@pytest.fixture
+def score(clinic_model):
+    return lambda frame: scored_file(clinic_model, read_batch(clinic_model, as_source(frame))).frame
+
+
+def test_a_file_gets_what_each_patient_gets_alone(clinic_model, score):
+    frame, model = clinic(25, seed=3), clinic_model.targets[0]
+    scored = score(frame)
+    for patient, row in zip(frame.to_dict("records"), scored.itertuples(), strict=True):
+        alone = risk_of(model, patient).estimate
+        assert (row.risk, row.risk_low, row.risk_high) == pytest.approx((alone.value, alone.low, alone.high))
+        assert row.fcp_index == pytest.approx(model.fcp.assess(patient).index)
+
+
+def test_the_files_own_cells_come_back_untouched(clinic_model):
+    text = "id;risk;age;hba1c;sbp;cholesterol;smoking;insulin\n007;old;61;7,50;140;200;never ;Y\n"
+    scored = scored_file(clinic_model, read_batch(clinic_model, Source("a.csv", text.encode())))
+    row = pd.read_csv(io.BytesIO(csv_bytes(scored.frame)), dtype=str).iloc[0]
+    assert row[["id", "risk", "hba1c", "insulin"]].tolist() == ["007", "old", "7,50", "Y"]
+    patient = {"age": 61, "hba1c": 7.5, "sbp": 140, "cholesterol": 200, "smoking": "Never", "insulin": "Yes"}
+    assert float(row["new_risk"]) == pytest.approx(risk_of(clinic_model.targets[0], patient).estimate.value)
+    assert "“new_risk”" in scored.notes[0]
+
+
+def test_other_names_units_and_codings_give_the_same_risks(score):
+    frame = clinic(40, seed=3)
+    other = frame.assign(
+        hba1c=(frame.hba1c - 2.152) / 0.09148,
+        insulin=(frame.insulin == "Yes").astype(int),
+        smoking=frame.smoking.str.upper(),
+    ).rename(columns={"hba1c": "HbA1c (mmol/mol)", "sbp": "Systolic BP", "age": "AGE"})
+    assert score(other)["risk"].tolist() == pytest.approx(score(frame)["risk"].tolist())
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "note"),
+    [
+        ("sbp", 0, "Not scored: Systolic blood pressure is outside 40 to 320 mmHg"),
+        ("hba1c", 133, "Not scored: HbA1c is outside 2.5 to 25 %"),
+        ("smoking", "Pipe", "Not scored: Smoking is not "),
+        ("age", "sixty", "Not scored: Age is not a number"),
+        ("hba1c", None, "HbA1c assumed"),
+        ("age", 99, "Age extrapolated"),
+    ],
+)
+def test_an_odd_row_has_its_reason_and_spoils_no_other(score, column, value, note):
+    frame = clinic(30, seed=3)
+    odd = frame.astype({column: object})
+    odd.loc[4, column] = value
+    scored = score(odd)
+    assert scored["note"][4].startswith(note)
+    assert np.isnan(scored["risk"][4]) == note.startswith("Not scored")
+    assert scored["risk"].drop(4).tolist() == score(frame)["risk"].drop(4).tolist()
+
+
+def test_a_coding_of_one_and_two_is_not_taken_for_yes_and_no(score):
+    frame = clinic(30, seed=3)
+    assert score(frame.assign(insulin=frame.insulin.map({"No": 1, "Yes": 2})))["risk"].isna().all()
+
+
+def test_a_missing_column_is_named(score):
+    with pytest.raises(InputError, match="needs “hba1c”"):
+        score(clinic(5).drop(columns="hba1c"))
+
+
+def test_one_large_waist_is_not_taken_for_another_unit():
+    file = model_file(open_sample()).get()
+    patient = pd.DataFrame([{**file.example, "waist": 50}])
+    with pytest.raises(InputError, match="could be in cm or in in"):
+        read_batch(file, as_source(patient))
+
+
+def test_external_validation_equals_scikit_learn_and_the_shift_restores_the_rate(clinic_model, score):
+    frame, model = clinic(2000, seed=5, shift=1.0), clinic_model.targets[0]
+    y = frame.retinopathy == "Yes"
+    external = validate_externally(clinic_model, model, read_batch(clinic_model, as_source(frame)))
+    assert external.validation.auc.value == pytest.approx(roc_auc_score(y, score(frame)["risk"]))
+    assert external.expected < y.mean() - 0.1
+
+    moved = shifted(clinic_model, model, external)
+    assert scored_file(moved, read_batch(moved, as_source(frame))).frame["risk"].mean() == pytest.approx(
+        y.mean()
+    )
+    assert moved.targets[0].equation.terms == model.equation.terms
+
+
+def test_external_validation_of_a_timed_outcome_allows_for_censoring():
+    analysis = open_sample("simulated")
+    analysis = analysis.changed(outcomes=[each.replace(horizons=[5]) for each in analysis.study.outcomes])
+    file = model_file(analysis).get()
+    external = validate_externally(file, file.targets[0], read_batch(file, analysis.source))
+    assert external.centre.rate == pytest.approx(file.targets[0].origin.rate, abs=0.005)
+    assert external.centre.rate > external.centre.events / external.centre.patients
+
+
+def test_a_file_without_outcomes_has_no_validation(clinic_model):
+    batch = read_batch(clinic_model, as_source(clinic(50).drop(columns="retinopathy")))
+    assert validate_externally(clinic_model, clinic_model.targets[0], batch) is None
