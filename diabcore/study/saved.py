@@ -1,7 +1,7 @@
 """Opening the versioned JSON files that users keep."""
 
 import json
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from diabcore.errors import InputError
 from diabcore.record import Record
@@ -12,23 +12,31 @@ _NAMES = {"diabcore-model": "model file", "diabcore-study": "study file"}
 _LARGEST = 50_000_000
 
 
+def format_of(content: bytes) -> str:
+    return str(_document(content, "study or model file").get("format"))
+
+
 def open_saved(kind: type[R], content: bytes) -> R:
     """`kind` has `format` and `version` fields, whose defaults are what this release writes."""
     expected, newest = (kind.model_fields[name].default for name in ("format", "version"))
     name = _NAMES[expected]
+    document = _document(content, name)
+    if (found := str(document.get("format"))) != expected:
+        other = f": it is a {_NAMES[found]}" if found in _NAMES else ""
+        raise InputError(f"This is not a diabcore {name}{other}.")
+    if isinstance(document.get("version"), int) and document["version"] > newest:
+        raise InputError(f"This {name} was saved by a newer diabcore. Update diabcore to open it.")
+    try:
+        return kind.parse(document)
+    except InputError as error:
+        raise InputError(f"This {name} is damaged. {error}") from None
+
+
+def _document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > _LARGEST:
         raise InputError(f"This is not a diabcore {name}: it is over {_LARGEST // 10**6} MB.")
     try:
-        data = json.loads(content)
+        document = json.loads(content)
     except (ValueError, RecursionError):
         raise InputError(f"This is not a diabcore {name}, or it is damaged: it is not whole JSON.") from None
-    found = str(data.get("format")) if isinstance(data, dict) else ""
-    if found != expected:
-        other = f": it is a {_NAMES[found]}" if found in _NAMES else ""
-        raise InputError(f"This is not a diabcore {name}{other}.")
-    if isinstance(data.get("version"), int) and data["version"] > newest:
-        raise InputError(f"This {name} was saved by a newer diabcore. Update diabcore to open it.")
-    try:
-        return kind.parse(data)
-    except InputError as error:
-        raise InputError(f"This {name} is damaged. {error}") from None
+    return document if isinstance(document, dict) else {}

@@ -11,9 +11,13 @@ from diabcore.data.settings import years
 from diabcore.data.source import Source
 from diabcore.figures.style import EVENT, GREY, NO_EVENT
 from diabcore.formatting import count, plural
+from diabcore.paths import DASHBOARD
 from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.model_file import open_model
+from diabcore.study.saved import format_of
+from diabcore.study.study_file import open_study
 from diabcore.ui.state import Tab
-from diabcore.ui.widgets import bound, lead, literal
+from diabcore.ui.widgets import attempt, bound, lead, literal, show_refusal
 
 ENCODINGS = {
     "utf-8": "Unicode (UTF-8)",
@@ -32,6 +36,7 @@ ENCODINGS = {
     "cp950": "Traditional Chinese",
     "mac-roman": "Western European (old Mac)",
 }
+_MODEL_OPENED = "model opened"
 _OWN = "own file"  # the user's draft, kept in the session while a sample is on show
 
 
@@ -89,14 +94,22 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
     with right:
         st.file_uploader(
             "Or open your own file, just as it was exported",
-            [suffix for suffixes in FORMATS.values() for suffix in suffixes],
+            [*(suffix for suffixes in FORMATS.values() for suffix in suffixes), "json"],
             key=_uploader_key(),
-            on_change=_upload,
-            args=(tab,),
+            on_change=lambda: attempt(_upload, tab, key="upload"),
         )
         st.caption(
-            "Text, Excel, SPSS, Stata, SAS or Parquet. It goes only to the computer that runs diabcore."
+            "Text, Excel, SPSS, Stata, SAS or Parquet; or a saved study or model file. "
+            "It goes only to the computer that runs diabcore."
         )
+    show_refusal("upload")
+    if tab.waiting_study:
+        st.info("The study is open. Now open its data, in the same place.")
+    if tab.draft.changes:
+        listed = "".join(f"\n- {literal(change)}" for change in tab.draft.changes)
+        st.warning(f"This file differs from the one on which the study was set up.{listed}")
+    if st.session_state.pop(_MODEL_OPENED, False):
+        st.switch_page(DASHBOARD / "pages" / "patient.py")
 
 
 def _choose_cohort(tab: Tab) -> None:
@@ -120,16 +133,24 @@ def _uploader_key() -> str:
 
 
 def _upload(tab: Tab) -> None:
-    if file := st.session_state[_uploader_key()]:
+    file = st.session_state[_uploader_key()]
+    if file is None:
+        return
+    # A fresh uploader cannot go on naming a file that is no longer on show.
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    source = Source(file.name, file.getvalue())
+    if not source.name.lower().endswith(".json"):
         earlier = st.session_state.pop(_OWN, None) or tab.draft
-        source = Source(file.name, file.getvalue())
         # A corrected copy of the same file keeps all that was said about it.
         if earlier.sample is None and earlier.source.name == file.name and not tab.waiting_study:
             tab.propose(Analysis(source, earlier.study))
         else:
             tab.open(source)
-        # A fresh uploader cannot go on naming a file that is no longer on show.
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+    elif format_of(source.content) == "diabcore-model":
+        tab.open_model(open_model(source.content))
+        st.session_state[_MODEL_OPENED] = True
+    else:
+        tab.open_study(open_study(source.content))
 
 
 def reading_settings(tab: Tab, table: Table | None) -> None:

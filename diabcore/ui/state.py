@@ -39,10 +39,10 @@ class Tab:
     def study(self) -> Study:
         return self.analysis.study
 
-    def open(self, source: Source, study: Study | None = None) -> None:
+    def open(self, source: Source) -> None:
         """Start a draft on an uploaded file, with a store of its own, under the study that waits for it."""
         saved, self.waiting_study = self.waiting_study, None
-        self.propose(Analysis(source, study or Study()))
+        self.propose(Analysis(source, Study()))
         if saved:
             self.open_study(saved)
 

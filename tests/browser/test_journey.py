@@ -60,7 +60,6 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
 
     colleague = open_page()
     upload(colleague, model_path)
-    go(colleague, "Patient")
     fill(colleague, **PATIENT)
     assert risk(colleague) == typed
     colleague.get_by_role("button", name="New patient").click()

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from diabcore.export.handout import handout_html
 from diabcore.study.consultation import Consultation, form_of
+from diabcore.study.model_building import model_file
 from diabcore.study.priorities import contrary_axes, priorities
 
 HEALTHY = {"age": 60, "hba1c": 6.5, "sbp": 120, "cholesterol": 170, "smoking": "Never", "insulin": "Yes"}
@@ -44,8 +45,9 @@ def test_exactly_the_measured_factors_off_target_are_listed(
     )
 
 
-def test_the_tree_orders_first_then_the_nomogram_then_the_rest(clinic_model, consult):
-    plan = priorities(clinic_model.targets[0], consult(hba1c=7.2, smoking="Current", **{"+ldl": 190}))
+def test_the_tree_orders_first_then_the_nomogram_then_the_rest(clinic_analysis, consult):
+    model = model_file(clinic_analysis.changed(tree={"max_depth": 1})).get().targets[0]
+    plan = priorities(model, consult(hba1c=7.2, smoking="Current", **{"+ldl": 190}))
     assert [factor.column for factor in plan.factors] == ["hba1c", "smoking", "+ldl"]
     assert [factor.reason.split()[-1] for factor in plan.factors] == ["subgroup", "nomogram", "target"]
 
