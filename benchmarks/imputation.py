@@ -44,7 +44,7 @@ def against_r(rows: int, repeats: int) -> None:
     against(f"missForest, {rows:,} × 10", our_time, "R missForest", their_time, note)
 
 
-def once_against_in_each_fold(sample: str, seeds: int = 3) -> None:
+def once_against_in_each_fold(sample: str, seeds: int = 6) -> None:
     """Stepwise logistic regression's 10-fold AUC, with a further fifth of every predictor blanked."""
     analysis = open_sample(sample)
     cohort = analysis.cohort(analysis.first_usable()).get()

@@ -1,7 +1,7 @@
 """How do the methods work, and how do they mislead?"""
 
-from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,7 +12,7 @@ from diabcore.study import lessons
 from diabcore.ui.widgets import lead, show_figure
 
 slider = partial(st.slider, persist_state="session")
-radio: Callable[..., str] = partial(st.radio, persist_state="session", horizontal=True)
+radio: Any = partial(st.radio, persist_state="session", horizontal=True)
 SAMPLE = "Adults in the diabetes screening sample"
 
 

@@ -6,13 +6,13 @@ from typing import Any, TypeVar, cast
 from diabcore.errors import InputError
 from diabcore.models.fcp_spec import Group, Indicator, Member
 
-
 M = TypeVar("M", bound=Member)
 
 
 def latest(spec: Group, member: M) -> M:
     """The member as it now stands: two quick edits can both come from one view of the model."""
-    for each in (*spec.groups(), *spec.indicators()):
+    members: list[Member] = [*spec.groups(), *spec.indicators()]
+    for each in members:
         if each.key == member.key:
             return cast(M, each)
     raise InputError(f"“{member.name}” is no longer in the model.")
