@@ -13,10 +13,7 @@ def main() -> None:
     from diabcore.ui import shell  # here, so that the server is listening while pandas loads
 
     st.set_page_config("diabcore", str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=230)
-    pages = [
-        st.Page(DASHBOARD / "pages" / f"{name}.py", title=name.title(), default=name == "data")
-        for name in PAGES
-    ]
+    pages = [st.Page(DASHBOARD / "pages" / f"{name}.py", title=name.title(), default=name == "data") for name in PAGES]
     shell.show(st.navigation(pages, position="top"))
 
 

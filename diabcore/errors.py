@@ -15,6 +15,4 @@ class Cancelled(BaseException):
 def whereabouts(error: BaseException) -> str:
     """An error's type and place, without its message, which may quote a patient's value."""
     frames = traceback.extract_tb(error.__traceback__)[-8:]
-    return f"{type(error).__name__} at " + " < ".join(
-        f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames)
-    )
+    return f"{type(error).__name__} at " + " < ".join(f"{Path(f.filename).name}:{f.lineno}" for f in reversed(frames))

@@ -49,9 +49,7 @@ for title, purpose, name, make in (
 ):
     with cards.container(height="stretch", vertical_alignment="distribute"):
         st.markdown(f"**{title}**\n\n{purpose}")
-        download(
-            f"Save the {title.lower()}", make or str, f"{stem}-{name}", type="primary", disabled=not make
-        )
+        download(f"Save the {title.lower()}", make or str, f"{stem}-{name}", type="primary", disabled=not make)
 
 if files:
     st.header("Summary", anchor=False)

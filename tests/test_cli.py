@@ -34,10 +34,7 @@ def contents(folder):
 
 def test_a_rerun_from_the_study_file_is_identical(folder):
     assert (
-        diabcore(
-            "run", folder / "clinic.csv", "--study", folder / "first/study.json", "--out", folder / "again"
-        )
-        == 0
+        diabcore("run", folder / "clinic.csv", "--study", folder / "first/study.json", "--out", folder / "again") == 0
     )
     assert contents(folder / "again") == contents(folder / "first")
 
@@ -59,10 +56,7 @@ def test_the_command_line_has_the_pages_model(folder):
 
 
 def test_score_adds_its_columns_to_the_files_own(folder):
-    assert (
-        diabcore("score", folder / "first/model.json", folder / "clinic.csv", "--out", folder / "scored.csv")
-        == 0
-    )
+    assert diabcore("score", folder / "first/model.json", folder / "clinic.csv", "--out", folder / "scored.csv") == 0
     scored = pd.read_csv(folder / "scored.csv")
     pd.testing.assert_frame_equal(scored[list(FRAME)], FRAME)
     assert list(scored)[len(FRAME.columns) :] == [
@@ -82,7 +76,7 @@ def test_score_adds_its_columns_to_the_files_own(folder):
     [
         ("run clinic.csv --outcome stroke --out first", "stroke"),
         ("run clinic.csv --outcome smoking --out first", "event"),
-        ("run absent.csv --outcome retinopathy --out first", "Cannot open absent.csv"),
+        ("run absent.csv --outcome retinopathy --out first", "absent.csv: No such file"),
         ("run clinic.csv --study first/model.json --out first", "it is a model file"),
         ("run clinic.csv --study absent.json --out first", "absent.json: No such file"),
         ("run clinic.csv --outcome retinopathy --out clinic.csv", "is a file"),
@@ -91,9 +85,7 @@ def test_score_adds_its_columns_to_the_files_own(folder):
         ("describe first/tables.xlsx --sheet absent", "absent"),
     ],
 )
-def test_a_failure_is_one_line_and_leaves_earlier_output_whole(
-    folder, monkeypatch, capsys, arguments, message
-):
+def test_a_failure_is_one_line_and_leaves_earlier_output_whole(folder, monkeypatch, capsys, arguments, message):
     monkeypatch.chdir(folder)
     before = contents(folder / "first")
     assert diabcore(*arguments.split()) == 1
@@ -118,7 +110,5 @@ def test_a_port_in_use_is_named(capsys):
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, unwanted):
-    loaded = subprocess.check_output(
-        [sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True
-    )
+    loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert not unwanted & set(loaded.split())

@@ -214,9 +214,7 @@ class Target(Record):
 
 def targets_of(outcomes: Sequence[Outcome]) -> tuple[Target, ...]:
     return tuple(
-        Target(outcome=outcome.name, horizon=horizon)
-        for outcome in outcomes
-        for horizon in outcome.horizons or (None,)
+        Target(outcome=outcome.name, horizon=horizon) for outcome in outcomes for horizon in outcome.horizons or (None,)
     )
 
 

@@ -74,9 +74,7 @@ def contents(analysis: Analysis, grid: Grid | None) -> list[Block]:
         Heading(2, "Summary"),
         *summary(analysis),
         Heading(2, "Introduction"),
-        ForAuthors(
-            "The clinical question, who will use the model and when, and the models that exist already."
-        ),
+        ForAuthors("The clinical question, who will use the model and when, and the models that exist already."),
         Heading(2, "Methods"),
         *_data(analysis),
         *methods(analysis),
@@ -93,11 +91,7 @@ def contents(analysis: Analysis, grid: Grid | None) -> list[Block]:
         ),
         *_centre(analysis),
         *results,
-        *(
-            [Heading(2, "Results: every scenario"), Picture("AUC by scenario", heat_map(grid))]
-            if grid
-            else ()
-        ),
+        *([Heading(2, "Results: every scenario"), Picture("AUC by scenario", heat_map(grid))] if grid else ()),
         *(grid_sheets(grid) if grid else ()),
         Heading(2, "Discussion"),
         "These models were validated only within this cohort, and not clinically. They describe associations, not "
@@ -138,9 +132,7 @@ def _data(analysis: Analysis) -> Iterator[Block]:
         yield f"This file differs from the one on which the study was set up: {' '.join(analysis.changes)}"
     # Notes on other columns could quote a name or an identifier.
     described, used = analysis.described.get(), analysis.columns_in_use()
-    yield changes_sheet(
-        replace(described, notes=tuple(note for note in described.notes if note.column in used))
-    )
+    yield changes_sheet(replace(described, notes=tuple(note for note in described.notes if note.column in used)))
 
 
 def _record(analysis: Analysis) -> Sheet:

@@ -12,9 +12,7 @@ from diabcore.study.model_file import ModelFile, TargetModel
 from diabcore.study.priorities import priorities
 
 
-def handout_html(
-    file: ModelFile, model: TargetModel, consultation: Consultation, with_risk: bool = True
-) -> str:
+def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation, with_risk: bool = True) -> str:
     """From the patient's real values only. An example patient's is stamped as one."""
     values, refusals = consultation.read(real=True)
     if refusals:
@@ -25,13 +23,9 @@ def handout_html(
         value, low, high = risk.estimate.value, risk.estimate.low, risk.estimate.high
         assumed = listing(consultation.form.variables[term.column].label for term in risk.assumed)
         doubts = [
-            f"The true number is likely to be from {100 * low:.0f} to {100 * high:.0f}."
-            if low < high
-            else "",
+            f"The true number is likely to be from {100 * low:.0f} to {100 * high:.0f}." if low < high else "",
             f"A typical value was used for {assumed}, so it is less sure than that." if assumed else "",
-            "Some of your values are unlike any in the study behind it."
-            if extrapolated(model, values)
-            else "",
+            "Some of your values are unlike any in the study behind it." if extrapolated(model, values) else "",
         ]
         answer = {
             "sentence": f"Of 100 people with results like yours, {in_100(value)} {outcome_phrase(model)}.",

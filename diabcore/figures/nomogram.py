@@ -196,9 +196,7 @@ class _Axis:
         }
 
 
-def _add_totals(
-    rows: _Rows, nomogram: Nomogram, patient: Point | None, today: Point | None
-) -> dict[str, float]:
+def _add_totals(rows: _Rows, nomogram: Nomogram, patient: Point | None, today: Point | None) -> dict[str, float]:
     # Totals that mean a risk under 0.1% or over 99.9% would only squeeze the scale that matters.
     most = nomogram.most_points or 100
     low, high = np.clip(nomogram.total_at(np.array([-6.91, 6.91])), 0, most).tolist()
@@ -208,9 +206,7 @@ def _add_totals(
         return float(LEFT + (total - low) * (RIGHT - LEFT) / (high - low))
 
     def ticks(values: Any, total_at: Callable[[float], float], show: Callable[[float], str]) -> Ticks:
-        return [
-            (x, show(value)) for value in values if LEFT - 0.1 <= (x := x_at(total_at(value))) <= RIGHT + 0.1
-        ]
+        return [(x, show(value)) for value in values if LEFT - 0.1 <= (x := x_at(total_at(value))) <= RIGHT + 0.1]
 
     def total_of(point: Point) -> float:
         return sum(nomogram.points_at(term, value_for(term, point)) for term in nomogram.equation.terms)
@@ -219,9 +215,7 @@ def _add_totals(
     scales = {
         "Total points": ticks(round_ticks(low, high, 12), float, exact),
         "Log-odds": ticks(log_odds, nomogram.total_at, exact),
-        "Probability": ticks(
-            _RISKS, lambda p: nomogram.total_at(math.log(p / (1 - p))), lambda p: f"{100 * p:g}%"
-        ),
+        "Probability": ticks(_RISKS, lambda p: nomogram.total_at(math.log(p / (1 - p))), lambda p: f"{100 * p:g}%"),
     }
     rows.parts.append(stroke(f"M0 {rows.top + 4:.0f}H{WIDTH}", stroke_opacity=0.2))
     rows.top += 10

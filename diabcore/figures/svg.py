@@ -11,12 +11,8 @@ LINE = 15
 
 def tag(name: str, inside: str = "", **attributes: object) -> str:
     """`class_` and `stroke_width` become `class` and `stroke-width`. `inside` is markup."""
-    shown = {
-        key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()
-    }
-    listed = "".join(
-        f' {key.strip("_").replace("_", "-")}="{_escape(value)}"' for key, value in shown.items()
-    )
+    shown = {key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()}
+    listed = "".join(f' {key.strip("_").replace("_", "-")}="{_escape(value)}"' for key, value in shown.items())
     return f"<{name}{listed}>{inside}</{name}>"
 
 

@@ -47,9 +47,7 @@ def tree_dot(
     for node in tree.nodes:
         if node.depth == too_deep:
             break
-        emphasis = (
-            {"color": BLUE, "penwidth": "3"} if node.id in walked else {"color": _FAINT} if path else {}
-        )
+        emphasis = {"color": BLUE, "penwidth": "3"} if node.id in walked else {"color": _FAINT} if path else {}
         graph.node(
             f"n{node.id}",
             _node_label(node, variables, tests, cut_short=node.depth + 1 == too_deep),

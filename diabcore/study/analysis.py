@@ -63,9 +63,7 @@ class Analysis:
     def cohort(self, target: Target) -> Stage[Cohort]:
         study = self.study
         complete_only = study.imputation.method == "complete"
-        return self.stage(
-            build_cohort, self.patients, study.outcomes, target, study.predictors, complete_only
-        )
+        return self.stage(build_cohort, self.patients, study.outcomes, target, study.predictors, complete_only)
 
     def imputed(self, target: Target) -> Stage[Cohort]:
         return self.stage(impute, self.cohort(target), self.study.imputation, self.study.seed)
@@ -104,6 +102,4 @@ class Analysis:
 def open_sample(key: str | None = None) -> Analysis:
     """A shipped sample with its ready study; the default one if none is named."""
     sample = samples()[key or next(iter(samples()))]
-    return Analysis(
-        sample.source(), Study.parse({"name": sample.title, **sample.study}), _SAMPLE_RESULTS, sample
-    )
+    return Analysis(sample.source(), Study.parse({"name": sample.title, **sample.study}), _SAMPLE_RESULTS, sample)

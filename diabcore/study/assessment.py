@@ -61,18 +61,14 @@ def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
     spread = model.spreads.get(column)
     if column in model.columns and spread and spread.quantiles:
         return spread.quantiles[0], spread.quantiles[-1]
-    return next(
-        (span(term) for term in model.equation.terms if term.column == column and not term.levels), None
-    )
+    return next((span(term) for term in model.equation.terms if term.column == column and not term.levels), None)
 
 
 def extrapolated(model: TargetModel, values: Values) -> dict[str, tuple[float, float]]:
     """The cohort's range, for each value outside it."""
     numbers = {column: value for column, value in point_of(values).items() if not isinstance(value, str)}
     ranges = {column: cohort_range(model, column) for column in numbers}
-    return {
-        column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]
-    }
+    return {column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]}
 
 
 def in_100(risk: float) -> str:
@@ -91,16 +87,12 @@ def outcome_phrase(model: TargetModel) -> str:
 def caveats(model: TargetModel, risk: Risk, values: Values, measures: Mapping[str, Measure]) -> list[str]:
     lines = []
     if risk.could_be:
-        assumed = [
-            f"{measures[t.column].variable.label}: {measures[t.column].text(t.fill)}" for t in risk.assumed
-        ]
+        assumed = [f"{measures[t.column].variable.label}: {measures[t.column].text(t.fill)}" for t in risk.assumed]
         basis = f"Assumed for blanks: {'; '.join(assumed)}." if assumed else "A range counts as its middle."
         low, high = map(percent, risk.could_be)
         lines.append(f"{basis} With the true values, the result could move to anywhere from {low} to {high}.")
     if outside := extrapolated(model, values):
-        ranges = [
-            f"{measures[name].variable.label} ({measures[name].text(ends)})" for name, ends in outside.items()
-        ]
+        ranges = [f"{measures[name].variable.label} ({measures[name].text(ends)})" for name, ends in outside.items()]
         lines.append(f"Extrapolation: this patient is outside the model's range for {listing(ranges)}.")
     if not model.equation.terms:
         lines.append("No predictor earned a place in this model, so every patient gets the cohort's average.")
@@ -111,16 +103,12 @@ def provenance(file: ModelFile, model: TargetModel) -> str:
     """Whom the model is for, where it comes from, and how well it validated."""
     parts = [f"{file.audience}."]
     if model.origin:
-        parts.append(
-            f"Fitted on {count(model.origin.patients)} patients with {count(model.origin.events)} events."
-        )
+        parts.append(f"Fitted on {count(model.origin.patients)} patients with {count(model.origin.events)} events.")
     if model.performance:
         parts.append(f"AUC {interval(model.performance.auc, decimals(2))}, {model.performance.method}.")
     if model.shifted_to:
         centre = model.shifted_to
-        parts.append(
-            f"Shifted to the event rate of {count(centre.patients)} other patients, {percent(centre.rate)}."
-        )
+        parts.append(f"Shifted to the event rate of {count(centre.patients)} other patients, {percent(centre.rate)}.")
     return " ".join([*parts, "Not clinically validated."])
 
 
@@ -138,9 +126,7 @@ def all_risks(file: ModelFile, values: Values) -> Sheet:
     frame = pd.DataFrame(cells, index=outcomes).reset_index(names="Outcome")
     marks = {"*": "with values assumed", "†": "extrapolated"}
     used = [f"{mark} {meaning}." for mark, meaning in marks.items() if mark in frame.iloc[:, 1:].to_string()]
-    return Sheet(
-        "All outcomes", frame, note=" ".join(["Each is a model of its own, with its 95% interval.", *used])
-    )
+    return Sheet("All outcomes", frame, note=" ".join(["Each is a model of its own, with its 95% interval.", *used]))
 
 
 def points_table(model: TargetModel, measures: Mapping[str, Measure]) -> Sheet:
@@ -158,6 +144,4 @@ def points_table(model: TargetModel, measures: Mapping[str, Measure]) -> Sheet:
         if 0 <= total <= nomogram.most_points:
             rows.append(("Probability, from total points", f"{number(100 * risk)}%", total))
     frame = pd.DataFrame(rows, columns=["Axis", "Value", "Points"])
-    return Sheet(
-        "Nomogram points", frame, {"Points": decimals(1)}, "Points are linear between a number's rows."
-    )
+    return Sheet("Nomogram points", frame, {"Points": decimals(1)}, "Points are linear between a number's rows.")

@@ -98,9 +98,7 @@ class Consultation:
     targets: dict[str, Bounds] = field(default_factory=dict)  # the clinician's, in each variable's own unit
     order: list[str] = field(default_factory=list)
     struck: set[str] = field(default_factory=set)
-    identity: str = field(
-        default_factory=lambda: uuid4().hex
-    )  # so that a late keystroke cannot reach the next
+    identity: str = field(default_factory=lambda: uuid4().hex)  # so that a late keystroke cannot reach the next
 
     @property
     def measures(self) -> dict[str, Measure]:

@@ -33,9 +33,7 @@ class Measure:
 
     @property
     def units(self) -> tuple[str, ...]:
-        return (
-            tuple(self.concept.units) if self.concept and not self.variable.levels else (self.variable.unit,)
-        )
+        return tuple(self.concept.units) if self.concept and not self.variable.levels else (self.variable.unit,)
 
     @property
     def unit(self) -> str:

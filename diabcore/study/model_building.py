@@ -32,9 +32,7 @@ def _assemble(analysis: Analysis) -> ModelFile:
     targets = analysis.usable_targets()
     models = tuple(target_model(analysis, target).get() for target in steps(targets))
     patients = analysis.patients.get()
-    used = {
-        column for model in models for column in (*model.columns, *(model.tree.columns if model.tree else ()))
-    }
+    used = {column for model in models for column in (*model.columns, *(model.tree.columns if model.tree else ()))}
     predictors = analysis.predictors()
     variables = {
         name: variable
@@ -87,9 +85,7 @@ def _target_model(analysis: Analysis, target: Target) -> TargetModel:
 
 def _spread(column: pd.Series, term: Term | None) -> Spread:
     if term and term.levels:
-        return Spread(
-            shares=tuple(column.value_counts(normalize=True).reindex(term.levels, fill_value=0).round(3))
-        )
+        return Spread(shares=tuple(column.value_counts(normalize=True).reindex(term.levels, fill_value=0).round(3)))
     values = column.dropna().to_numpy()
     counts = np.histogram(values, _BINS, span(term))[0] if term else np.array([])
     return Spread(

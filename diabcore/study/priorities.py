@@ -12,9 +12,7 @@ from diabcore.study.measure import Measure
 from diabcore.study.model_file import TargetModel
 
 _STANDS_FOR = {"weight": "bmi"}  # weight has no target of its own
-_WRONG_SIDE = (
-    "This is outside your range, though not in the usual direction. Ask your care team what it means."
-)
+_WRONG_SIDE = "This is outside your range, though not in the usual direction. Ask your care team what it means."
 
 
 @dataclass(frozen=True)
@@ -64,11 +62,7 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
     notes = [f"{_contrary(against)} It orders nothing here."] if against else []
     if unjudged:
         notes.append(f"No target could be applied to {listing(unjudged)}.")
-    by_sex = [
-        m.variable.label
-        for c, m in measures.items()
-        if c in values and m.concept and m.concept.target_for_women
-    ]
+    by_sex = [m.variable.label for c, m in measures.items() if c in values and m.concept and m.concept.target_for_women]
     if by_sex and _is_female(consultation) is None:
         notes.append(f"Sex is not given, so men's targets are used for {listing(by_sex)}.")
     return Priorities(factors, on_target, notes)
@@ -96,9 +90,7 @@ def target_of(consultation: Consultation, column: str) -> Bounds:
     """The clinician's target or else the guideline's, in the unit on show. Both ends count as within it."""
     measure = consultation.measure(column)
     if column in consultation.targets:
-        low, high = (
-            None if end is None else round(measure.shown(end), 6) for end in consultation.targets[column]
-        )
+        low, high = (None if end is None else round(measure.shown(end), 6) for end in consultation.targets[column])
         return low, high
     if measure.concept is None or measure.variable.levels:
         return None, None
@@ -117,9 +109,7 @@ def _with_bmi(consultation: Consultation, values: Values) -> dict[str, float | s
     point = point_of(values)
     bmi, weight, height = (consultation.in_base_unit(key, values) for key in ("bmi", "weight", "height"))
     if weight and height and not bmi:
-        columns = (
-            name for name, each in consultation.measures.items() if each.concept and each.concept.key == "bmi"
-        )
+        columns = (name for name, each in consultation.measures.items() if each.concept and each.concept.key == "bmi")
         point[next(columns)] = round(weight[1] / (height[1] / 100) ** 2, 1)
     return {column: point[column] for column in consultation.form.variables if column in point}
 
@@ -130,13 +120,7 @@ def _side(concept: Concept, measure: Measure, value: float | str, target: Bounds
     shown, (low, high) = float(measure.entry(value)), target
     if low is None and high is None:
         return None
-    return (
-        "below"
-        if low is not None and shown < low
-        else "above"
-        if high is not None and shown > high
-        else "within"
-    )
+    return "below" if low is not None and shown < low else "above" if high is not None and shown > high else "within"
 
 
 def _range_text(low: float | None, high: float | None, unit: str) -> str:
@@ -150,16 +134,12 @@ def _evidence(
 ) -> tuple[dict[str, tuple[tuple[int, float], str]], list[str]]:
     """Each concept's best rank with its reason, and the variables whose association has the wrong sign."""
     point, nomogram = point_of(values), Nomogram(model.equation)
-    found: list[
-        tuple[tuple[int, float], str, str, bool]
-    ] = []  # rank, reason, column, whether risk rises with it
+    found: list[tuple[tuple[int, float], str, str, bool]] = []  # rank, reason, column, whether risk rises with it
     if model.tree:
         for depth, step in enumerate(model.tree.path(row_of(values, model.tree.columns))):
             if step.how == "value":
                 # For a category, "higher" means this patient's level, which is judged below.
-                rises = (
-                    step.riskier if step.split.cutoff is None else bool(model.tree.riskier_side(step.node))
-                )
+                rises = step.riskier if step.split.cutoff is None else bool(model.tree.riskier_side(step.node))
                 found.append(((0, depth), "Splits this patient's subgroup", step.column, rises))
     for term in model.equation.terms:
         if (value := point.get(term.column)) is not None and (not term.levels or value in term.levels):

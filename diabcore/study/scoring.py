@@ -164,9 +164,7 @@ def _unit(table: Table, own: Variable, wanted: Variable) -> str:
     if not (own.unit and wanted.unit) or squeezed(own.unit) == squeezed(wanted.unit):
         return wanted.unit
     if concept is None or own.unit not in concept.units:
-        raise InputError(
-            f"The file has {wanted.label} in {own.unit}, but the model needs it in {wanted.unit}."
-        )
+        raise InputError(f"The file has {wanted.label} in {own.unit}, but the model needs it in {wanted.unit}.")
     heading = words(f"{own.name} {table.labels.get(own.name, '')} {table.units.get(own.name, '')}")
     runs = ("".join(heading[i : i + length]) for i in range(len(heading)) for length in (1, 2))
     is_stated = any(concept.unit_named(run) == own.unit for run in runs)

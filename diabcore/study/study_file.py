@@ -88,9 +88,7 @@ def _change(before: ColumnOutline, now: ColumnOutline) -> str | None:
     lost = [level for level in before.levels if level not in now.levels]
     if gained or lost:
         parts = (
-            f"{verb} the level {listing(levels)}"
-            for verb, levels in (("gained", gained), ("lost", lost))
-            if levels
+            f"{verb} the level {listing(levels)}" for verb, levels in (("gained", gained), ("lost", lost)) if levels
         )
         return f"has {listing(parts)}"
     if before.median and now.median and not 1 / _OTHER_SCALE < now.median / before.median < _OTHER_SCALE:

@@ -65,9 +65,7 @@ def show_loaded(tab: Tab, table: Table | None) -> None:
 def _bar(*parts: tuple[str, int, str]) -> None:
     shown = [part for part in parts if part[1]]
     blocks = "".join(f'<div style="flex:{n};min-width:3px;background:{fill}"></div>' for _, n, fill in shown)
-    keys = "".join(
-        f'<span><span style="color:{fill}">●</span> {count(n)} {label}</span>' for label, n, fill in shown
-    )
+    keys = "".join(f'<span><span style="color:{fill}">●</span> {count(n)} {label}</span>' for label, n, fill in shown)
     st.html(
         f'<div style="display:flex;gap:2px;height:14px;border-radius:7px;overflow:hidden">{blocks}</div>'
         f'<div style="display:flex;flex-wrap:wrap;gap:0 1.2em;margin-top:0.4em;font-size:0.9em">{keys}</div>'
@@ -88,9 +86,7 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             st.caption(literal(f"{table.format}. You can switch to a sample and back."))
         if tab.analysis.sample is None and tab.analysis.source is not tab.draft.source:
             back = literal(f"Go back to {tab.analysis.source.name}")
-            st.button(
-                back, icon=":material/undo:", type="tertiary", on_click=tab.propose, args=(tab.analysis,)
-            )
+            st.button(back, icon=":material/undo:", type="tertiary", on_click=tab.propose, args=(tab.analysis,))
     with right:
         st.file_uploader(
             "Or open your own file, just as it was exported",

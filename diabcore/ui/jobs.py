@@ -30,9 +30,7 @@ def wait_for(stage: Stage[T], label: str, *, start: bool | str = True, patient: 
     if not stage.ready and (job is None or cancelled or not job.thread.is_alive()):
         if cancelled or start is not True:
             text = start if isinstance(start, str) else f"Start: {label}"
-            st.button(
-                literal(text), key=f"start {label}", type="primary", on_click=jobs.start, args=(stage, label)
-            )
+            st.button(literal(text), key=f"start {label}", type="primary", on_click=jobs.start, args=(stage, label))
             return None
         job = jobs.start(stage, label)
     if job and patient and not stage.ready:

@@ -47,9 +47,7 @@ def _headline(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
     if risk:
         sentence = f"Of 100 patients like this one, {in_100(risk.estimate.value)} {outcome_phrase(model)}."
     else:
-        sentence = (
-            f"No result: {next(iter(refusals.values()))}" if refusals else "Enter the patient's values."
-        )
+        sentence = f"No result: {next(iter(refusals.values()))}" if refusals else "Enter the patient's values."
     show_picture(
         render(
             "answer.html",
@@ -84,13 +82,9 @@ def _nomogram(desk: Desk, values: Values) -> None:
     component("nomogram")(data=vars(drawing), key="nomogram", on_moved_change=move)
     shading = " Shading shows where the cohort's patients lie." if model.spreads else ""
     st.caption(
-        literal(
-            f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}"
-        )
+        literal(f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}")
     )
-    page = render(
-        "nomogram.html", title=model.target.title, source=provenance(desk.file, model), svg=drawing.svg
-    )
+    page = render("nomogram.html", title=model.target.title, source=provenance(desk.file, model), svg=drawing.svg)
     with st.container(horizontal=True, vertical_alignment="center"):
         component("printer")(data={"label": "Print", "html": page}, key="print nomogram", width=80)
         download("SVG", blank, "nomogram.svg")
@@ -131,18 +125,12 @@ def _fcp(desk: Desk, values: Values) -> None:
         lead(f"Enter {listing(variables[column].label for column in fcp.columns)} to see the score.")
         return
     score = fcp.assess(values)
-    place = (
-        ""
-        if score.percentile is None
-        else f" It is higher than that of {score.percentile:.0f}% of the cohort."
-    )
+    place = "" if score.percentile is None else f" It is higher than that of {score.percentile:.0f}% of the cohort."
     lead(f"The FCP index is {decimals(4)(score.index)}, on a scale from 0 (best) to 1 (worst).{place}")
     blanks = listing(variables[column].label for column in score.assumed)
     widened = f" {blanks}: blank, so the whole usual range is allowed for." if blanks else ""
     st.caption(
-        literal(
-            f"An index, not a probability. Type a range, such as 130-150, if a value is uncertain.{widened}"
-        )
+        literal(f"An index, not a probability. Type a range, such as 130-150, if a value is uncertain.{widened}")
     )
     left, right = st.columns(2)
     with left:

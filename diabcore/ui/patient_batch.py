@@ -25,11 +25,7 @@ def show_batch(desk: Desk) -> None:
 
     needed = dict.fromkeys(column for each in file.targets for column in each.equation.columns)
     st.file_uploader("A file with a row for each patient", key="batch upload", on_change=keep_upload)
-    st.caption(
-        literal(
-            f"It needs the columns {listing(f'{name} ({file.variables[name].title})' for name in needed)}."
-        )
-    )
+    st.caption(literal(f"It needs the columns {listing(f'{name} ({file.variables[name].title})' for name in needed)}."))
     if tab.batch is None:
         return
     batch = Stage(tab.private_store, read_batch, file, tab.batch)
@@ -42,9 +38,7 @@ def show_batch(desk: Desk) -> None:
     for note in batch.get().notes:
         st.caption(literal(note))
     name = f"{file_stem(tab.batch.name.rpartition('.')[0])}-scored.csv"
-    download(
-        "Save the scored file", lambda: csv_bytes(scored_file(file, batch.get()).frame), name, type="primary"
-    )
+    download("Save the scored file", lambda: csv_bytes(scored_file(file, batch.get()).frame), name, type="primary")
     _preview(result)
     _external(desk, batch)
 
@@ -60,9 +54,7 @@ def _preview(result: pd.DataFrame) -> None:
     }
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
     others = {"subgroup": "Subgroup", "fcp_index": "FCP index", "note": "Note", "_index": "Row"}
-    st.dataframe(
-        shown.set_axis(shown.index + 1), column_config={**columns, **others}, height=280, placeholder=""
-    )
+    st.dataframe(shown.set_axis(shown.index + 1), column_config={**columns, **others}, height=280, placeholder="")
 
 
 def _external(desk: Desk, batch: Stage[Batch]) -> None:
@@ -73,9 +65,7 @@ def _external(desk: Desk, batch: Stage[Batch]) -> None:
     if model.outcome is None:
         return
     if not set(model.outcome.columns) <= set(batch.get().table.frame):
-        st.caption(
-            literal(f"With {listing(model.outcome.columns)} too, the file would also validate the model.")
-        )
+        st.caption(literal(f"With {listing(model.outcome.columns)} too, the file would also validate the model."))
         return
     st.subheader("External validation", anchor=False)
     external = wait_for(Stage(desk.tab.private_store, validate_externally, file, model, batch), "Validating")

@@ -66,9 +66,7 @@ def _fields(consultation: Consultation, refusals: Mapping[str, str]) -> None:
     data = {
         "patient": consultation.identity,
         "seen": seen,
-        "groups": [
-            [title, [row(column) for column in columns]] for title, columns in groups.items() if columns
-        ],
+        "groups": [[title, [row(column) for column in columns]] for title, columns in groups.items() if columns],
         "fields": {
             column: {
                 "text": consultation.shown(column),

@@ -22,11 +22,7 @@ def show_priorities(desk: Desk, _: Values) -> None:
     if kept:
         lead(f"Work first on: {kept[0].label}.")
     elif not plan.factors:
-        lead(
-            "Every factor entered is on target."
-            if plan.on_target
-            else "Enter HbA1c, blood pressure and lipids."
-        )
+        lead("Every factor entered is on target." if plan.on_target else "Enter HbA1c, blood pressure and lipids.")
     if consultation.today is not None:
         st.caption("This list and the handout use today's values, not those being tried.")
     elif plan.factors:
@@ -41,9 +37,7 @@ def show_priorities(desk: Desk, _: Values) -> None:
         with_risk = st.checkbox("Show the risk on it", True, key="handout risk", persist_state="session")
     handout = handout_html(desk.file, desk.model, consultation, with_risk)
     with buttons:
-        component("printer")(
-            data={"label": "Print the handout", "html": handout}, key="print handout", width=160
-        )
+        component("printer")(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)
         download("Save the handout", lambda: handout, "handout.html")
     targets = st.expander("Targets for this patient", key="targets", on_change="rerun")
     if targets.open:
@@ -84,9 +78,7 @@ def _targets(desk: Desk) -> None:
     for column, measure in consultation.measures.items():
         if measure.concept and measure.concept.source and not measure.variable.levels:
             name, *boxes = st.columns([2, 1, 1], vertical_alignment="bottom")
-            name.markdown(
-                literal(measure.title), help=literal(f"The default is from: {measure.concept.source}.")
-            )
+            name.markdown(literal(measure.title), help=literal(f"The default is from: {measure.concept.source}."))
             for end, (box, word) in enumerate(zip(boxes, ("at least", "at most"), strict=True)):
                 with box:
                     label, value = f"{measure.variable.label} {word}", target_of(consultation, column)[end]

@@ -14,6 +14,7 @@ from diabcore.paths import DASHBOARD
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _BUSY = '[data-test-script-state]:not([data-test-script-state="notRunning"]), [data-testid="stProgress"], [data-testid="stSkeleton"]'
+CALM = 0.4  # seconds without activity, after which a page is at rest
 expect.set_options(timeout=60_000)
 
 
@@ -60,21 +61,27 @@ def new_page(browser, address, width=1440, height=900, **options):
     return page
 
 
-def settle(page):
+def settle(page, patience=300):
     """Wait until the script has run and no job is in progress."""
     page.get_by_test_id("stSidebar").wait_for(state="attached")
     calm = 0
-    deadline = time.monotonic() + 300
-    while calm < 4:
+    deadline = time.monotonic() + patience
+    while calm < CALM / 0.1:
         assert time.monotonic() < deadline, "the page never came to rest"
         page.wait_for_timeout(100)
         calm = 0 if page.locator(_BUSY).count() else calm + 1
 
 
+def link(page, name):
+    return page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first
+
+
 def go(page, name):
-    """Change page as a user does, which keeps the tab's data."""
-    page.get_by_test_id("stTopNavLink").filter(has_text=name, visible=True).first.click()
+    """Change page as a user does, which keeps the tab's data. Returns the seconds until it was at rest."""
+    start = time.perf_counter()
+    link(page, name).click()
     settle(page)
+    return time.perf_counter() - start - CALM
 
 
 def upload(page, path, position=0):

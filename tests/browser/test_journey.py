@@ -42,7 +42,7 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
     fill(page, **PATIENT)
     model_path = save(page, "Save the model file", tmp_path)
     model = open_model(model_path.read_bytes()).targets[0]
-    assert f"{model.performance.auc.value:.3f}" in table
+    assert f"{model.performance.auc.value:.2f} (" in table
     typed = risk(page)
     assert typed == risk_of(model, VALUES).estimate.value
 
@@ -95,7 +95,5 @@ def test_users_markup_stays_text_on_every_page(open_page, tmp_path):
     load(page, frame.rename(columns={"hba1c": image}), tmp_path)
     for name in ("Data", "Cohort", "Tree", "Models", "Fuzzy", "Report", "Patient"):
         go(page, name)
-        assert page.locator("#injected, img[src$='x.png'], [data-testid=stAlertContentError]").count() == 0, (
-            name
-        )
+        assert page.locator("#injected, img[src$='x.png'], [data-testid=stAlertContentError]").count() == 0, name
     expect(field(page, image)).to_be_visible()

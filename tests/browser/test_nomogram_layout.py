@@ -40,8 +40,7 @@ def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, s
     equation = Equation(intercept=intercept, terms=terms, covariance=np.eye(size).tolist())
     model = TargetModel(target=Target(outcome="Event"), design="present", equation=equation)
     measures = {
-        t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels))
-        for t in terms
+        t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels)) for t in terms
     }
     with browser.new_page() as page:
         page.set_content(draw_nomogram(model, measures).svg)
@@ -50,11 +49,9 @@ def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, s
     texts = [text for text, _ in labels]
     assert [texts.count(level) for level in ("Yes", "<15.75", "<= 6", "a*b_c", "<b>", "Centre 29")] == [1] * 6
     for text, box in labels:
-        assert (
-            frame["left"] <= box["left"]
-            and box["right"] <= frame["right"]
-            and box["bottom"] <= frame["bottom"]
-        ), text
+        assert frame["left"] <= box["left"] and box["right"] <= frame["right"] and box["bottom"] <= frame["bottom"], (
+            text
+        )
     for (first, a), (second, b) in itertools.combinations(labels, 2):
         across = min(a["right"], b["right"]) - max(a["left"], b["left"])
         down = min(a["bottom"], b["bottom"]) - max(a["top"], b["top"])

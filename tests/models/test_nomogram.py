@@ -20,9 +20,7 @@ def test_total_points_give_the_models_risk_even_with_blanks_and_extremes(seed):
     rng = np.random.default_rng(seed)
     new = frame.assign(age=frame.age * rng.uniform(0, 2)).mask(rng.random(frame.shape) < 0.2)
     nomogram = dc.Nomogram(model)
-    assert nomogram.risk(nomogram.points(new).sum(axis=1)) == pytest.approx(
-        model.predict_proba(new)[:, 1], abs=1e-12
-    )
+    assert nomogram.risk(nomogram.points(new).sum(axis=1)) == pytest.approx(model.predict_proba(new)[:, 1], abs=1e-12)
 
 
 def test_every_axis_starts_at_zero_and_the_widest_ends_at_100():

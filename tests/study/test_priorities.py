@@ -22,9 +22,7 @@ def consult(clinic_model):
 
 @pytest.fixture(scope="module")
 def listed(clinic_model):
-    return lambda consultation: [
-        each.column for each in priorities(clinic_model.targets[0], consultation).factors
-    ]
+    return lambda consultation: [each.column for each in priorities(clinic_model.targets[0], consultation).factors]
 
 
 @given(
@@ -34,9 +32,7 @@ def listed(clinic_model):
     ldl=st.none() | st.integers(50, 200),
     smoking=st.sampled_from([None, "Never", "Former", "Current"]),
 )
-def test_exactly_the_measured_factors_off_target_are_listed(
-    consult, listed, hba1c, sbp, cholesterol, ldl, smoking
-):
+def test_exactly_the_measured_factors_off_target_are_listed(consult, listed, hba1c, sbp, cholesterol, ldl, smoking):
     values = {"hba1c": hba1c and hba1c / 10, "sbp": sbp, "cholesterol": cholesterol, "+ldl": ldl}
     limits = {"hba1c": 7, "sbp": 130, "cholesterol": 200, "+ldl": 100}
     expected = {name for name, value in values.items() if value and value > limits[name]}
@@ -61,9 +57,7 @@ def test_an_association_against_clinical_knowledge_orders_nothing_and_is_told(cl
 
 
 def test_an_underweight_patient_is_not_given_the_advice_for_obesity(clinic_model, consult):
-    thin, obese = (
-        priorities(clinic_model.targets[0], consult(**{"+bmi": bmi})).factors[0] for bmi in (16, 36)
-    )
+    thin, obese = (priorities(clinic_model.targets[0], consult(**{"+bmi": bmi})).factors[0] for bmi in (16, 36))
     assert thin.advice != obese.advice
 
 

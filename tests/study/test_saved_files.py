@@ -57,9 +57,7 @@ def damaged(data, text):
         if not (isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 7))):
             break
         holder = holder[key]
-    holder[key] = data.draw(
-        st.sampled_from([..., None, "", "x", -1, 0, 0.5, 1e300, float("nan"), [], {}, True])
-    )
+    holder[key] = data.draw(st.sampled_from([..., None, "", "x", -1, 0, 0.5, 1e300, float("nan"), [], {}, True]))
     if holder[key] is ...:
         del holder[key]
     return json.dumps(document).encode()

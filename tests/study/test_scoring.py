@@ -96,9 +96,7 @@ def test_external_validation_equals_scikit_learn_and_the_shift_restores_the_rate
     assert external.expected < y.mean() - 0.1
 
     moved = shifted(clinic_model, model, external)
-    assert scored_file(moved, read_batch(moved, as_source(frame))).frame["risk"].mean() == pytest.approx(
-        y.mean()
-    )
+    assert scored_file(moved, read_batch(moved, as_source(frame))).frame["risk"].mean() == pytest.approx(y.mean())
     assert moved.targets[0].equation.terms == model.equation.terms
 
 

@@ -36,10 +36,7 @@ def test_a_row_of_the_cohort_replaces_every_earlier_value(app, clinic_analysis):
     at = app("patient", clinic_analysis)
     at.session_state.tab.consultation.enter("+ldl", "150")
     at.number_input(key="cohort row").set_value(3).run()
-    assert (
-        at.session_state.tab.consultation.read()[0]
-        == clinic().iloc[2].drop(["patient_id", "retinopathy"]).to_dict()
-    )
+    assert at.session_state.tab.consultation.read()[0] == clinic().iloc[2].drop(["patient_id", "retinopathy"]).to_dict()
 
 
 def test_every_view_works_with_several_targets_a_published_model_and_an_empty_form(app):

@@ -18,11 +18,7 @@ def answers(kind, **headers):
         sent.append(message)
 
     async def streamlit(scope, receive, send):
-        await (
-            PlainTextResponse("ok")(scope, receive, send)
-            if kind == "http"
-            else send({"type": "websocket.accept"})
-        )
+        await (PlainTextResponse("ok")(scope, receive, send) if kind == "http" else send({"type": "websocket.accept"}))
 
     scope = {"type": kind, "headers": [(name.encode(), value.encode()) for name, value in headers.items()]}
     asyncio.run(KeepLocal(streamlit)(scope, None, send))
@@ -38,9 +34,7 @@ def test_another_sites_page_is_refused_before_streamlit_sees_it(origin):
 def test_our_own_page_is_let_in_and_confined():
     own = {"host": "localhost:8501", "origin": "http://localhost:8501"}
     assert answers("websocket", **own)["type"] == "websocket.accept"
-    assert dict(answers("http", **own)["headers"])[b"content-security-policy"].startswith(
-        b"default-src 'self'"
-    )
+    assert dict(answers("http", **own)["headers"])[b"content-security-policy"].startswith(b"default-src 'self'")
 
 
 def test_the_log_has_an_errors_place_but_not_its_values():

@@ -1,0 +1,17 @@
+"""`python -m benchmarks [PART ...]` prints Markdown tables. With no part named, it runs them all."""
+
+import sys
+from importlib import import_module
+
+from benchmarks.harness import heading
+
+BESIDE_PEERS = ("tree", "models", "imputation", "reading", "pages")
+PARTS = (*BESIDE_PEERS, "scale", "classroom")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"No such part: {', '.join(unknown)}. Choose from {', '.join(PARTS)}.")
+    for part in sys.argv[1:] or PARTS:
+        if part in BESIDE_PEERS:
+            heading("Work", "diabcore", "Peer", "Peer's time", "Peer ÷ diabcore", "Note")
+        import_module(f"benchmarks.{part}").run()

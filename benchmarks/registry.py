@@ -1,0 +1,41 @@
+"""An invented registry of any size."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+_MEASUREMENTS = {  # mean, SD, decimals, log odds ratio per SD
+    "age": (62, 10, 0, 0.5),
+    "hba1c": (8, 1, 1, 0.4),
+    "sbp": (138, 16, 0, 0.3),
+    "dbp": (76, 7, 0, 0),
+    "bmi": (30, 4, 1, 0.15),
+    "ldl": (115, 20, 0, 0.2),
+    "hdl": (50, 8, 0, -0.2),
+    **{f"marker_{letter}": (100, 15, 2, 0.1 * (i % 2)) for i, letter in enumerate("abcdefghi")},
+}
+
+
+def write_registry(rows: int, folder: Path, seed: int = 0) -> Path:
+    """Sixteen correlated measurements, four of them a tenth blank; four categories; and `complication`."""
+    rng = np.random.default_rng(seed)
+    shared, columns, log_odds = rng.normal(size=rows), {}, np.full(rows, -2.0)
+    for place, (name, (mean, sd, decimals, effect)) in enumerate(_MEASUREMENTS.items()):
+        z = (0.4 * shared + 0.9 * rng.normal(size=rows)).clip(-4, 4)
+        log_odds += effect * z
+        blank = rng.random(rows) < 0.1 * (place % 4 == 1)
+        columns[name] = np.where(blank, np.nan, (mean + sd * z).round(decimals))
+    for name, levels in {
+        "sex": ["Female", "Male"],
+        "smoking": ["Never", "Former", "Current"],
+        "insulin": ["No", "Yes"],
+        "region": ["North", "East", "South", "West"],
+    }.items():
+        codes = rng.integers(len(levels), size=rows)
+        log_odds += 0.2 * codes * (name != "region")
+        columns[name] = pd.Categorical.from_codes(codes, levels)
+    columns["complication"] = (log_odds + rng.logistic(size=rows) > 0).astype(int)
+    path = folder / f"registry-{rows}-{seed}.csv"
+    pd.DataFrame(columns).to_csv(path, index=False)
+    return path
