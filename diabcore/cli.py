@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -12,15 +13,16 @@ from typing import TYPE_CHECKING
 
 from diabcore import __version__
 from diabcore.errors import InputError, whereabouts
+from diabcore.executor import Work, parallel, use_one_thread
 
 if TYPE_CHECKING:
     from diabcore.data.reading.options import ReadOptions
-    from diabcore.executor import Work
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    use_one_thread()
     arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings(action="ignore"):  # a library's warning may quote a patient's value
@@ -61,6 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     what.add_argument("--outcome", metavar="COL", help="the column to predict")
     what.add_argument("--study", type=Path, metavar="study.json", help="repeat a saved analysis")
     run.add_argument("--event", metavar="LEVEL", help="the outcome's level that is the event")
+    run.add_argument("--follow-up", action="store_true", help="the outcome came after the predictors were measured")
     run.add_argument("--grid", action="store_true", help="add the scenario grid, which can take long")
     run.add_argument(
         "--dask",
@@ -103,7 +106,7 @@ def _describe(arguments: argparse.Namespace) -> None:
 def _run(arguments: argparse.Namespace) -> None:
     from diabcore.data.outcomes import column_outcome
     from diabcore.data.reading.table import as_source
-    from diabcore.executor import Work, parallel
+    from diabcore.data.suggestions import time_of
     from diabcore.export.bundle import FILE_NAMES, bundle
     from diabcore.study.analysis import Analysis
     from diabcore.study.study import Study
@@ -112,14 +115,15 @@ def _run(arguments: argparse.Namespace) -> None:
     _refuse_to_overwrite([arguments.file], [arguments.out / name for name in FILE_NAMES])
     source = as_source(arguments.file)
     if arguments.study:
-        if arguments.event or arguments.sheet or arguments.encoding:
-            raise InputError("--event, --sheet and --encoding go with --outcome: a study file has its own.")
+        if arguments.event or arguments.follow_up or arguments.sheet or arguments.encoding:
+            raise InputError("--event, --follow-up, --sheet and --encoding go with --outcome: a study file has its own.")
         analysis = reopen(open_study(arguments.study.read_bytes()), source)
     else:
         analysis = Analysis(source, Study(reading=_reading(arguments)))
-        analysis = analysis.changed(
-            outcomes=[column_outcome(analysis.described.get(), arguments.outcome, arguments.event)]
-        )
+        described = analysis.described.get()
+        outcome = column_outcome(described, arguments.outcome, arguments.event)
+        came_later = arguments.follow_up or time_of(described, arguments.outcome)
+        analysis = analysis.changed(outcomes=[outcome.replace(design="follow-up" if came_later else "present")])
     notes = analysis.cohort(analysis.first_usable()).get().notes
     with _cluster(arguments.dask) if arguments.dask else parallel(Work()) as work, _progress_bar(work):
         files = bundle(analysis, arguments.grid).get()
@@ -131,8 +135,9 @@ def _run(arguments: argparse.Namespace) -> None:
 def _score(arguments: argparse.Namespace) -> None:
     from diabcore.data.reading.table import as_source
     from diabcore.export.spreadsheet import csv_bytes
+    from diabcore.study.batch import read_batch
     from diabcore.study.model_file import open_model
-    from diabcore.study.scoring import read_batch, scored_file
+    from diabcore.study.scoring import scored_file
 
     _refuse_to_overwrite([arguments.file, arguments.model], [arguments.out])
     file = open_model(arguments.model.read_bytes())
@@ -143,8 +148,7 @@ def _score(arguments: argparse.Namespace) -> None:
 
 
 @contextmanager
-def _cluster(address: str) -> Iterator["Work"]:
-    from diabcore.executor import Work, parallel
+def _cluster(address: str) -> Iterator[Work]:
 
     try:
         from distributed import Client
@@ -159,10 +163,8 @@ def _cluster(address: str) -> Iterator["Work"]:
 
 
 @contextmanager
-def _progress_bar(work: "Work") -> Iterator[None]:
+def _progress_bar(work: Work) -> Iterator[None]:
     """Shown only on a terminal."""
-    import threading
-
     from tqdm import tqdm
 
     finished = threading.Event()

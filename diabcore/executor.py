@@ -15,11 +15,14 @@ from diabcore.errors import Cancelled
 T = TypeVar("T")
 
 WORKERS = min(os.cpu_count() or 1, 8)
-WORKER_ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    "PYTHONWARNINGS": "ignore",  # a library's warning may quote a patient's value
-}
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+WORKER_ENVIRONMENT = {**_ONE_THREAD, "PYTHONWARNINGS": "ignore"}  # a warning may quote a patient's value
 _pool_lock = threading.Lock()
+
+
+def use_one_thread() -> None:
+    """Call before NumPy loads. The pool has the other cores, and threads that compete for them only spin."""
+    os.environ.update(_ONE_THREAD)
 
 
 def _start_worker(parent: int) -> None:

@@ -18,6 +18,7 @@ from diabcore.formatting import listing, plural
 
 PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25}
 PREVALENT, UNDATED, UNKNOWN = "Already present at the first visit", "Onset has no date", "Outcome unknown"
+_GRACE_YEARS = 1  # the usual gap between visits
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +67,18 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
 
     ever = verdict(rows)
     excluded = {UNKNOWN: ever.isna().to_numpy()}
-    # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
-    if outcome.design == "follow-up" and patients.visits is not None:
-        first = _true(verdict(patients.frame))
-        if (_true(ever) & ~_true(verdict(rows, "min"))).any() or (_true(ever) & ~first).any():
-            excluded = {PREVALENT: first, "No later visit": np.bincount(rows.index) == 1, **excluded}
+    if patients.visits is not None:
+        first = verdict(patients.frame)
+        later = int((_true(ever) & _true(~first)).sum())
+        if outcome.design == "present" and later:
+            raise InputError(
+                f"“{outcome.name}” appears only after the first visit in {plural(later, 'patient')}, so it was not "
+                "already there when the predictors were measured. Mark it as developed afterwards, or define it by dates."
+            )
+        # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
+        changes = _true(ever) & ~(_true(verdict(rows, "min")) & _true(first))
+        if outcome.design == "follow-up" and changes.any():
+            excluded = {PREVALENT: _true(first), "No later visit": np.bincount(rows.index) == 1, **excluded}
     return History(_true(ever).astype(int), excluded)
 
 
@@ -116,7 +124,9 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
         seen = seen.where(said.notna())
     onset = since_start(dates(outcome.onset) if outcome.onset else seen.where(_true(said)), "min")
     competing, last = since_start(dates(outcome.competing), "min"), since_start(seen, "max")
-    status, end = _first_of(onset, competing, last)
+    # A death learned from a registry does not show that the unobserved years before it were free of the outcome.
+    unobserved = competing > last + _GRACE_YEARS
+    status, end = _first_of(onset, competing.mask(unobserved), last)
     excluded = {
         "No date of first visit": start.isna().to_numpy(),
         PREVALENT: (onset <= 0).to_numpy(),
@@ -126,8 +136,10 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
     }
     late = int((onset > last).sum())
     note = f"For {plural(late, 'patient')} the onset is after the last contact, and counts as a contact."
+    lost = int((unobserved & (status == CENSORED)).sum())
+    censored = f"A competing event over a year after the last contact is taken as censoring there, for {plural(lost, 'patient')}."
     contact = np.fmax(end, last.to_numpy())
-    return History(status, excluded, end, contact, (note,) * bool(late))
+    return History(status, excluded, end, contact, (note,) * bool(late) + (censored,) * bool(lost))
 
 
 def _first_of(onset: pd.Series, competing: pd.Series, last: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -25,7 +25,7 @@ SCREENED_ROWS = 50_000
 _FOLLOW_UP_NAME = re.compile(
     r"^(t|time|days|months|status|event|outcome)$|\b(follow ?up|fu|futime|fup|survival|surv|censor\w*|tte"
     r"|(time|days|months|years) to|(event|obs\w*) time|time (days|months|years)|person years"
-    r"|last (contact|seen)|death|died|dead|deceased|vital status)\b"
+    r"|(n|num|number of|total) visits|visit count|latest|last (contact|seen|visit)|death|died|dead|deceased|vital status)\b"
 )
 
 

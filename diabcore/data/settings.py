@@ -150,6 +150,10 @@ class TimeOutcome(_Timed):
     def columns(self) -> tuple[str, ...]:
         return (self.time, self.status)
 
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (Condition(column=self.status, levels=self.event),)
+
 
 class DatesOutcome(_Timed):
     """Every field up to `competing` names a column of dates.
@@ -179,6 +183,10 @@ class DatesOutcome(_Timed):
         recorded = self.recorded.column if self.recorded else None
         named = (self.first_visit, self.onset, self.last_contact, self.competing, recorded)
         return tuple(column for column in named if column)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.recorded,) if self.recorded else ()
 
 
 Outcome = Annotated[ColumnOutcome | RuleOutcome | TimeOutcome | DatesOutcome, Field(discriminator="kind")]

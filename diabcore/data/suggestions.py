@@ -10,6 +10,7 @@ from diabcore.data.leakage import dated_by
 from diabcore.data.meaning import Described
 from diabcore.data.outcomes import PER_YEAR, evident_event
 from diabcore.data.predictors import SCREENED_ROWS, names_follow_up
+from diabcore.data.settings import Population
 from diabcore.data.variable import Kind
 
 _DATE_NAMES = {
@@ -37,12 +38,12 @@ def likely_outcomes(described: Described) -> list[str]:
         if not described.variables[name].concept
         and 2 <= len(levels) <= 4
         and (
-            evident_event(described.frame[name]) or _time_of(described, name) or _named([name], _STATUS_NAME)
+            evident_event(described.frame[name]) or time_of(described, name) or _named([name], _STATUS_NAME)
         )
     ]
 
 
-def suggested_fields(described: Described, column: str | None) -> dict[str, Any]:
+def suggested_fields(described: Described, column: str | None, population: Population) -> dict[str, Any]:
     """The fields of every kind of outcome, for the one that `column` holds. None marks what must be asked.
 
     The kind is a timed one if the file times the column, since ignoring unequal follow-up misstates risk.
@@ -53,7 +54,7 @@ def suggested_fields(described: Described, column: str | None) -> dict[str, Any]
     if column is None:
         return fields
     sample = described.frame.head(SCREENED_ROWS)
-    event, time = evident_event(described.frame[column]), _time_of(described, column)
+    event, time = evident_event(described.frame[column]), time_of(described, column)
     fields |= {"name": described.variables[column].label, "column": column, "status": column, "event": event}
     if time:
         return fields | {"kind": "time", "time": time, "time_unit": time_unit_of(described, time)}
@@ -61,6 +62,11 @@ def suggested_fields(described: Described, column: str | None) -> dict[str, Any]
         death = None if fields["death"] == onset else fields["death"]
         recorded = {"column": column, "levels": event}
         return fields | {"kind": "dates", "onset": onset, "death": death, "recorded": recorded}
+    if event and population.patient in sample and (sample.groupby(population.patient)[column].nunique() > 1).any():
+        if (visit := population.visit_order) in dates:
+            recorded = {"column": column, "levels": event}
+            return fields | {"kind": "dates", "first_visit": visit, "last_contact": visit, "recorded": recorded}
+        return fields | {"design": "follow-up"}
     return fields
 
 
@@ -87,7 +93,7 @@ def _named(columns: Iterable[str], pattern: str) -> str | None:
     return next((name for name in columns if re.search(pattern, phrase(name))), None)
 
 
-def _time_of(described: Described, status: str) -> str | None:
+def time_of(described: Described, status: str) -> str | None:
     """The follow-up time that stands before a status, or the only one, if it is named as a status."""
     names = list(described.variables)
     times = [

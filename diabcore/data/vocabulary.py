@@ -1,6 +1,7 @@
 """Clinical knowledge about the usual variables, from `assets/vocabulary.json`."""
 
 import json
+import math
 import re
 import unicodedata
 from functools import cache
@@ -34,6 +35,7 @@ class Scale(Record):
     offset: float = 0
     spellings: tuple[str, ...] = ()
     medians: tuple[float, float] | None = None  # a cohort's median in this range can be in no other unit
+    least: float = -math.inf  # anything lower was far more likely meant in another unit
 
 
 class Concept(Record):
@@ -47,6 +49,7 @@ class Concept(Record):
     possible: tuple[float, float] = (0, 0)
     target: Bounds = (None, None)
     target_for_women: Bounds | None = None
+    too_low: float | None = None  # not a goal to print, but nothing below it is on target
     healthy: Literal["lower", "higher"] | None = None
     on_target: tuple[str, ...] = ()
     off_target: tuple[str, ...] = ()
@@ -81,7 +84,8 @@ class Concept(Record):
         """What a living patient can have; in any of the concept's units, if `unit` is not one of them."""
         units = [unit] if unit in self.scales else self.units
         ends = [self.convert(end, self.units[0], each) for each in units for end in self.possible]
-        return float(f"{min(ends):.3g}"), float(f"{max(ends):.3g}")
+        least = self.scales[unit].least if unit in self.scales else -math.inf
+        return max(float(f"{min(ends):.3g}"), least), float(f"{max(ends):.3g}")
 
     def target_range(self, unit: str, female: bool = False) -> Bounds:
         """Rounded as guidelines print it. There is none in an unknown unit."""

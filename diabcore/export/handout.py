@@ -6,7 +6,7 @@ from diabcore.errors import InputError
 from diabcore.export.markup import render
 from diabcore.figures.people import people_svg
 from diabcore.formatting import listing
-from diabcore.study.assessment import extrapolated, in_100, outcome_phrase, provenance, risk_of
+from diabcore.study.assessment import extrapolated, falling_with_time, in_100, outcome_phrase, provenance, risk_of
 from diabcore.study.consultation import Consultation
 from diabcore.study.model_file import ModelFile, TargetModel
 from diabcore.study.priorities import priorities
@@ -26,6 +26,9 @@ def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation
             f"The true number is likely to be from {100 * low:.0f} to {100 * high:.0f}." if low < high else "",
             f"A typical value was used for {assumed}, so it is less sure than that." if assumed else "",
             "Some of your values are unlike any in the study behind it." if extrapolated(model, values) else "",
+            "Estimates for other lengths of time disagree with this one."
+            if model.target.outcome in falling_with_time({each.target: risk_of(each, values) for each in file.targets})
+            else "",
         ]
         answer = {
             "sentence": f"Of 100 people with results like yours, {in_100(value)} {outcome_phrase(model)}.",
@@ -38,7 +41,7 @@ def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation
         today=date.today().isoformat(),
         answer=answer,
         factors=[factor for factor in plan.factors if factor.column not in consultation.struck],
-        all_on_target=bool(plan.on_target) and not plan.factors,
+        all_on_target=plan.all_on_target,
         on_target=listing(plan.on_target),
         source=provenance(file, model),
     )

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pandas as pd
 
-from diabcore.data.settings import years
+from diabcore.data.settings import Target, years
 from diabcore.estimate import Estimate
 from diabcore.formatting import count, decimals, exact, interval, listing, number, percent, round_ticks
 from diabcore.models.equation import Term
@@ -112,11 +113,18 @@ def provenance(file: ModelFile, model: TargetModel) -> str:
     return " ".join([*parts, "Not clinically validated."])
 
 
+def falling_with_time(risks: Mapping[Target, Risk | None]) -> list[str]:
+    """The outcomes for which a later horizon's model gives this patient less risk than an earlier one's."""
+    known = sorted((target.outcome, target.horizon or 0, risk.estimate.value) for target, risk in risks.items() if risk)
+    return list(dict.fromkeys(a[0] for a, b in pairwise(known) if a[0] == b[0] and b[2] < a[2] - 0.005))
+
+
 def all_risks(file: ModelFile, values: Values) -> Sheet:
     """Outcomes down, horizons across."""
     cells: dict[str, dict[str, Estimate | str]] = {}
+    risks = {model.target: risk_of(model, values) for model in file.targets}
     for model in sorted(file.targets, key=lambda model: model.target.horizon or 0):
-        horizon, risk = model.target.horizon, risk_of(model, values)
+        horizon, risk = model.target.horizon, risks[model.target]
         heading = {"present": "Now or earlier", "follow-up": "During follow-up"}[model.design]
         cell = interval(risk.estimate, percent) if risk else "needs values"
         cell += " *" if risk and risk.assumed else ""
@@ -126,6 +134,8 @@ def all_risks(file: ModelFile, values: Values) -> Sheet:
     frame = pd.DataFrame(cells, index=outcomes).reset_index(names="Outcome")
     marks = {"*": "with values assumed", "†": "extrapolated"}
     used = [f"{mark} {meaning}." for mark, meaning in marks.items() if mark in frame.iloc[:, 1:].to_string()]
+    if falling := falling_with_time(risks):
+        used.append(f"A risk cannot fall with time: for {listing(falling)}, the models disagree about this patient.")
     return Sheet("All outcomes", frame, note=" ".join(["Each is a model of its own, with its 95% interval.", *used]))
 
 

@@ -38,6 +38,7 @@ class Form:
 def form_of(file: ModelFile) -> Form:
     variables = dict(file.variables)
     judged = {variable.concept for variable in variables.values() if _can_be_judged(variable)}
+    local_units = {variable.unit for variable in variables.values()}  # one lipid in mmol/L suggests the others
     for key in _ALWAYS_ASKED:
         if key not in judged:
             concept, name = concepts()[key], f"+{key}"
@@ -46,7 +47,7 @@ def form_of(file: ModelFile) -> Form:
                 name=name,
                 label=f"{concept.label} (for priorities)" if taken else concept.label,
                 kind=concept.kind,
-                unit=next(iter(concept.units), ""),
+                unit=next(iter([unit for unit in concept.units if unit in local_units] or concept.units), ""),
                 levels=_LEVELS.get(key, ()),
                 concept=key,
             )

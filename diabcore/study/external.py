@@ -10,8 +10,9 @@ from diabcore.data.variable import Variable
 from diabcore.errors import InputError
 from diabcore.estimate import Z95
 from diabcore.evaluation.result import Validation
+from diabcore.study.batch import Batch
 from diabcore.study.model_file import ModelFile, Origin, TargetModel
-from diabcore.study.scoring import Batch, scores
+from diabcore.study.scoring import scores
 
 _RISK = "\0risk"  # no file's column has this name
 

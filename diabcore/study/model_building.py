@@ -32,12 +32,11 @@ def _assemble(analysis: Analysis) -> ModelFile:
     targets = analysis.usable_targets()
     models = tuple(target_model(analysis, target).get() for target in steps(targets))
     patients = analysis.patients.get()
-    used = {column for model in models for column in (*model.columns, *(model.tree.columns if model.tree else ()))}
-    predictors = analysis.predictors()
+    used = {column for model in models for column in model.columns_with_surrogates}
     variables = {
         name: variable
         for name, variable in patients.variables.items()
-        if name in used or (name in predictors and serves_priorities(variable))
+        if name in used or (serves_priorities(variable) and name not in patients.questions)
     }
     example = analysis.sample.example if analysis.sample else {}
     return ModelFile(
@@ -45,6 +44,7 @@ def _assemble(analysis: Analysis) -> ModelFile:
         audience=_audience(analysis, targets[0]),
         population=analysis.study.population,
         variables=variables,
+        compared={name: patients.variables[name] for name in analysis.study.compared_columns if name in patients.variables},
         targets=models,
         example={column: value for column, value in example.items() if column in variables},
     )

@@ -53,6 +53,10 @@ class TargetModel(Record):
         return list(dict.fromkeys([*self.equation.columns, *splits, *(self.fcp.columns if self.fcp else ())]))
 
     @property
+    def columns_with_surrogates(self) -> list[str]:
+        return list(dict.fromkeys([*self.columns, *(self.tree.columns if self.tree else ())]))
+
+    @property
     def has_interval(self) -> bool:
         """A published model may come without its covariance."""
         return any(map(any, self.equation.covariance))
@@ -71,6 +75,7 @@ class ModelFile(Record):
     audience: str  # whom the model is for
     population: Population = Population()
     variables: dict[str, Variable]
+    compared: dict[str, Variable] = Field(default_factory=dict)  # with a number, by a filter or an outcome's rule
     targets: tuple[TargetModel, ...] = Field(min_length=1)
     example: dict[str, float | str] = Field(default_factory=dict)  # an invented patient
 

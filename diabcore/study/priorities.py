@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from diabcore.data.vocabulary import Bounds, Concept
+from diabcore.data.vocabulary import Bounds, Concept, concepts
 from diabcore.formatting import listing, number
 from diabcore.models.nomogram import Nomogram
 from diabcore.study.assessment import Values, point_of, row_of
 from diabcore.study.consultation import Consultation, is_female
-from diabcore.study.measure import Measure
+from diabcore.study.measure import Measure, Value
 from diabcore.study.model_file import TargetModel
 
 _STANDS_FOR = {"weight": "bmi"}  # weight has no target of its own
@@ -30,6 +30,7 @@ class Priorities:
     factors: list[Factor]  # off target, in order
     on_target: list[str]
     notes: list[str]  # for the clinician
+    all_on_target: bool
 
 
 def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
@@ -39,9 +40,11 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
     ranked, on_target, unjudged = [], [], []
     for column, value in _with_bmi(consultation, values).items():
         measure = measures[column]
-        concept, label = measure.concept, measure.variable.label
+        concept, label = concepts().get(measure.variable.concept or ""), measure.variable.label
         if concept is None or not concept.modifiable or concept.treatment or concept.key in _STANDS_FOR:
             continue
+        if f"+{concept.key}" in values and column != f"+{concept.key}":
+            continue  # it was entered again, in a form that can be judged
         low, high = target_of(consultation, column)
         side = _side(concept, measure, value, (low, high))
         if side is None:
@@ -52,6 +55,7 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
             # A patient who is underweight, or has low glucose, must not get the advice for the other end.
             usual = side == ("above" if concept.healthy == "lower" else "below")
             rank, reason = evidence.get(concept.key if usual else "", ((2, 0.0), "Outside its target"))
+            low = _floor(concept, measure) if side == "below" and low is None else low
             target = "Not smoking" if measure.variable.levels else _range_text(low, high, measure.unit)
             advice = concept.advice if usual else _WRONG_SIDE
             ranked.append((rank, Factor(column, label, measure.text(value), target, advice, reason)))
@@ -61,11 +65,11 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
 
     notes = [f"{_contrary(against)} It orders nothing here."] if against else []
     if unjudged:
-        notes.append(f"No target could be applied to {listing(unjudged)}.")
+        notes.append(f"Judge {listing(unjudged)} yourself: the model does not say what unit or coding that is in.")
     by_sex = [m.variable.label for c, m in measures.items() if c in values and m.concept and m.concept.target_for_women]
     if by_sex and _is_female(consultation) is None:
         notes.append(f"Sex is not given, so men's targets are used for {listing(by_sex)}.")
-    return Priorities(factors, on_target, notes)
+    return Priorities(factors, on_target, notes, all_on_target=bool(on_target) and not (factors or unjudged))
 
 
 def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
@@ -104,9 +108,9 @@ def _is_female(consultation: Consultation) -> bool | None:
     return next((answer for answer in answers if answer is not None), None)
 
 
-def _with_bmi(consultation: Consultation, values: Values) -> dict[str, float | str]:
+def _with_bmi(consultation: Consultation, values: Values) -> Values:
     """In the form's order. A measured weight and height give a BMI that was left blank."""
-    point = point_of(values)
+    point = dict(values)
     bmi, weight, height = (consultation.in_base_unit(key, values) for key in ("bmi", "weight", "height"))
     if weight and height and not bmi:
         columns = (name for name, each in consultation.measures.items() if each.concept and each.concept.key == "bmi")
@@ -114,13 +118,21 @@ def _with_bmi(consultation: Consultation, values: Values) -> dict[str, float | s
     return {column: point[column] for column in consultation.form.variables if column in point}
 
 
-def _side(concept: Concept, measure: Measure, value: float | str, target: Bounds) -> str | None:
+def _side(concept: Concept, measure: Measure, value: Value, target: Bounds) -> str | None:
+    """None if it cannot be judged. A range is within its target only if both of its ends are."""
     if isinstance(value, str):
         return {True: "within", False: "above", None: None}[concept.healthy_level(value)]
-    shown, (low, high) = float(measure.entry(value)), target
-    if low is None and high is None:
+    if target == (None, None):
         return None
-    return "below" if low is not None and shown < low else "above" if high is not None and shown > high else "within"
+    ends = [float(measure.entry(end)) for end in (value if isinstance(value, tuple) else (value,))]
+    low, high = _floor(concept, measure) if target[0] is None else target[0], target[1]
+    if high is not None and max(ends) > high:
+        return "above"
+    return "below" if low is not None and min(ends) < low else "within"
+
+
+def _floor(concept: Concept, measure: Measure) -> float | None:
+    return concept.too_low and round(concept.convert(concept.too_low, concept.units[0], measure.unit))
 
 
 def _range_text(low: float | None, high: float | None, unit: str) -> str:

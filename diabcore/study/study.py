@@ -38,5 +38,11 @@ class Study(Record):
         return outcomes
 
     @property
+    def compared_columns(self) -> list[str]:
+        """Those that a filter or an outcome compares with a number, which means something only in one unit."""
+        conditions = [*self.population.filters, *(each for outcome in self.outcomes for each in outcome.conditions)]
+        return [condition.column for condition in conditions if condition.comparison != "is"]
+
+    @property
     def targets(self) -> tuple[Target, ...]:
         return targets_of(self.outcomes)

@@ -6,6 +6,7 @@ from typing import Literal
 from diabcore import __version__
 from diabcore.data.source import Source
 from diabcore.data.variable import Kind
+from diabcore.errors import InputError
 from diabcore.formatting import listing, number
 from diabcore.record import Record
 from diabcore.study.analysis import Analysis
@@ -54,11 +55,28 @@ def reopen(saved: StudyFile, source: Source) -> Analysis:
     choice = saved.study.predictors
     analysis = analysis.changed(predictors=choice.replace(exclude=(*choice.exclude, *new)))
     now = _outlines(analysis)
+    _refuse_new_units(saved, now)
     changes = [f"“{name}” is new, and is left out." for name in new]
     for name, before in saved.columns.items():
         if change := _change(before, now[name]) if name in now else "is no longer in the file":
             changes.append(f"“{name}” {change}.")
     return replace(analysis, changes=tuple(changes))
+
+
+def _refuse_new_units(saved: StudyFile, now: dict[str, ColumnOutline]) -> None:
+    """A cutoff of 7.5 that was meant in % must not be applied to mmol/mol."""
+    study = saved.study
+    with_numbers = [
+        *study.compared_columns,
+        *(indicator.column for indicator in (study.fcp.weighted() if study.fcp else ())),
+        *(edit.column for edits in study.tree_edits.values() for edit in edits if edit.cutoff is not None),
+    ]
+    for name, before in saved.columns.items():
+        if name in with_numbers and name in now and before.unit and now[name].unit not in ("", before.unit):
+            raise InputError(
+                f"“{name}” is now in {now[name].unit}, but the study holds numbers for it in {before.unit}, in a "
+                f"filter, an outcome, a tree edit or the FCP model. Convert the column to {before.unit}."
+            )
 
 
 def _outlines(analysis: Analysis) -> dict[str, ColumnOutline]:
@@ -92,5 +110,5 @@ def _change(before: ColumnOutline, now: ColumnOutline) -> str | None:
         )
         return f"has {listing(parts)}"
     if before.median and now.median and not 1 / _OTHER_SCALE < now.median / before.median < _OTHER_SCALE:
-        return f"had a median of {number(before.median)}, and now of {number(now.median)}: check its unit"
+        return f"had a median of {number(before.median)}, and now of {number(now.median)}: check its unit or coding"
     return None

@@ -74,7 +74,7 @@ def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
 
 def _offers(tab: Tab, described: Described) -> None:
     def choose(column: str) -> None:
-        values = suggested_fields(described, column)
+        values = suggested_fields(described, column, tab.draft.study.population)
         try:
             _save(tab, outcome_from(values))
         except InputError:  # something is not evident, so ask
@@ -93,7 +93,7 @@ def _offers(tab: Tab, described: Described) -> None:
         key="outcome define",
         icon=":material/add:",
         type="tertiary",
-        on_click=lambda: _open(tab, suggested_fields(described, None)),
+        on_click=lambda: _open(tab, suggested_fields(described, None, tab.draft.study.population)),
     )
 
 

@@ -91,7 +91,7 @@ def show_settings(tab: Tab) -> None:
 def run_comparison(tab: Tab) -> Comparison:
     """What has been validated so far."""
     whole, planned = comparison(tab.analysis, tab.target), plan(tab.analysis, tab.target)
-    if found := wait_for(whole, _LABEL):
+    if found := wait_for(whole, _LABEL, patient=tab.jobs.find(whole, _LABEL) is None):
         return found
     finished, job = planned.finished(), tab.jobs.find(whole, _LABEL)
     if job and not job.work.cancelled.is_set():
@@ -99,7 +99,7 @@ def run_comparison(tab: Tab) -> Comparison:
     return finished.run()
 
 
-@st.fragment(run_every=0.5)
+@st.fragment(run_every=0.25)
 def _redraw_on_news(planned: Plan, shown: int) -> None:
     if len(planned.finished().stages) > shown:
         st.rerun()

@@ -6,8 +6,9 @@ import streamlit as st
 from diabcore.data.source import Source
 from diabcore.export.spreadsheet import csv_bytes
 from diabcore.formatting import decimals, interval, listing, percent, plural
+from diabcore.study.batch import Batch, read_batch
 from diabcore.study.external import shifted, validate_externally
-from diabcore.study.scoring import Batch, read_batch, scored_file, scores
+from diabcore.study.scoring import scored_file, scores
 from diabcore.study.stage import Stage
 from diabcore.ui.jobs import wait_for
 from diabcore.ui.patient_source import Desk, save_model

@@ -21,8 +21,10 @@ def show_priorities(desk: Desk, _: Values) -> None:
     kept = [factor for factor in plan.factors if factor.column not in consultation.struck]
     if kept:
         lead(f"Work first on: {kept[0].label}.")
+    elif plan.all_on_target:
+        lead("Every factor entered is on target.")
     elif not plan.factors:
-        lead("Every factor entered is on target." if plan.on_target else "Enter HbA1c, blood pressure and lipids.")
+        lead("Enter HbA1c, blood pressure, lipids, BMI and smoking.")
     if consultation.today is not None:
         st.caption("This list and the handout use today's values, not those being tried.")
     elif plan.factors:

@@ -16,6 +16,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from diabcore.errors import InputError, whereabouts
+from diabcore.executor import use_one_thread
+from diabcore.ui.sessions import sweep_forever
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -80,8 +82,7 @@ def _warm_up() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
-    from diabcore.ui.sessions import sweep_forever
-
+    use_one_thread()
     warnings.simplefilter("ignore")  # a library's warning may quote a patient's value
     logging.getLogger("streamlit.error_util").addFilter(without_values)
     threading.Thread(target=_warm_up, daemon=True).start()

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import pyarrow
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -33,8 +32,14 @@ async def sweep_forever() -> None:
         await asyncio.sleep(1)
         let_go = [_sweep(*entry) for entry in list(_sessions.items())]
         if any(let_go):
-            gc.collect()
-            pyarrow.default_memory_pool().release_unused()
+            _return_memory()
+
+
+def _return_memory() -> None:
+    import pyarrow
+
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
 
 
 def _sweep(session_id: str, session: _Session) -> bool:

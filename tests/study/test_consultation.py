@@ -118,3 +118,22 @@ def test_the_wording_fits_the_design(clinic_model):
     timed = present.replace(design="follow-up", target=present.target.replace(horizon=5))
     assert outcome_phrase(present) == "already have, or have had, retinopathy"
     assert outcome_phrase(timed) == "go on to have retinopathy within 5 years"
+
+
+@pytest.mark.parametrize(
+    ("column", "unit", "typed"),
+    [("hba1c", "mmol/mol", "12"), ("+ldl", "mg/dL", "4.9"), ("+hdl", "mg/dL", "1.1"), ("+triglycerides", "mg/dL", "9")],
+)
+def test_a_value_meant_in_the_other_unit_is_refused(consultation, column, unit, typed):
+    consultation.choose_unit(column, unit)
+    consultation.enter(column, typed)
+    assert "Check the unit" in consultation.read()[1][column]
+
+
+def test_a_risk_that_falls_with_time_is_pointed_out(clinic_model):
+    model = clinic_model.targets[0]
+    horizons = [
+        model.replace(target={"outcome": "Stroke", "horizon": years}, equation=model.equation.replace(intercept=intercept))
+        for years, intercept in ((3, model.equation.intercept), (5, model.equation.intercept - 1))
+    ]
+    assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(targets=horizons), PATIENT).note

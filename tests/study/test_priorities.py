@@ -6,6 +6,7 @@ from diabcore.export.handout import handout_html
 from diabcore.study.consultation import Consultation, form_of
 from diabcore.study.model_building import model_file
 from diabcore.study.priorities import contrary_axes, priorities
+from tests.cohorts import analysis_of, clinic
 
 HEALTHY = {"age": 60, "hba1c": 6.5, "sbp": 120, "cholesterol": 170, "smoking": "Never", "insulin": "Yes"}
 
@@ -101,3 +102,31 @@ def test_an_edited_example_is_still_stamped_as_an_example(clinic_model, consult)
     page = handout_html(clinic_model, clinic_model.targets[0], consultation)
     assert "Example only" in page
     assert "Name:" not in page
+
+
+def test_a_dangerously_low_pressure_is_not_praised(clinic_model, consult):
+    (factor,) = priorities(clinic_model.targets[0], consult(sbp=72)).factors
+    assert (factor.column, factor.target) == ("sbp", "90 to 130 mmHg")
+
+
+def test_a_range_is_on_target_only_if_all_of_it_is(clinic_model, consult):
+    consultation = consult()
+    consultation.enter("hba1c", "6-7.6")
+    assert [factor.value for factor in priorities(clinic_model.targets[0], consultation).factors] == ["6 to 7.6%"]
+
+
+def test_a_factor_of_unknown_unit_is_handed_to_the_clinician():
+    frame = clinic().assign(uacr=lambda frame: 10 + frame.index % 50 + 20 * (frame.retinopathy == "Yes"))
+    file = model_file(analysis_of(frame)).get()
+    consultation = Consultation(form_of(file))
+    consultation.load({**HEALTHY, "uacr": 900})
+    plan = priorities(file.targets[0], consultation)
+    assert not plan.all_on_target
+    assert any("Judge Urine albumin/creatinine yourself" in note for note in plan.notes)
+
+
+def test_a_factor_too_often_blank_to_predict_is_still_asked_for_in_the_clinics_unit():
+    frame = clinic().assign(ldl_mmol=lambda frame: (2 + frame.index % 20 / 10).where(frame.index % 3 == 0))
+    form = form_of(model_file(analysis_of(frame)).get())
+    assert "ldl_mmol" in form.for_priorities
+    assert "+ldl" not in form.variables

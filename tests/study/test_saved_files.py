@@ -11,10 +11,11 @@ from diabcore.errors import InputError
 from diabcore.export.handout import handout_html
 from diabcore.figures.nomogram import draw_nomogram
 from diabcore.study import assessment
+from diabcore.study.batch import read_batch
 from diabcore.study.consultation import Consultation, form_of
 from diabcore.study.model_building import model_file
 from diabcore.study.model_file import open_model
-from diabcore.study.scoring import read_batch, scored_file
+from diabcore.study.scoring import scored_file
 from diabcore.study.study_file import open_study, reopen, study_json
 from tests.cohorts import analysis_of, as_source, clinic
 
@@ -136,3 +137,10 @@ def test_a_released_model_gives_the_risk_of_its_stored_equation():
 def test_a_released_study_still_runs_with_its_edits():
     analysis = reopen(open_study((RELEASED / "study-1.json").read_bytes()), samples()["simulated"].source())
     assert model_file(analysis).get().targets[0].tree.edited
+
+
+def test_a_new_unit_stops_a_rerun_whose_study_holds_numbers_in_the_old_one(clinic_analysis):
+    filtered = clinic_analysis.changed(population={"filters": [{"column": "hba1c", "comparison": ">", "value": 6}]})
+    frame = clinic(seed=1).assign(hba1c=lambda frame: ((frame.hba1c - 2.152) / 0.09148).round())
+    with pytest.raises(InputError, match="now in mmol/mol, but the study holds numbers for it in %"):
+        reopen(open_study(study_json(filtered).encode()), as_source(frame))

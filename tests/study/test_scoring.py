@@ -10,10 +10,11 @@ from diabcore.errors import InputError
 from diabcore.export.spreadsheet import csv_bytes
 from diabcore.study.analysis import open_sample
 from diabcore.study.assessment import risk_of
+from diabcore.study.batch import read_batch
 from diabcore.study.external import shifted, validate_externally
 from diabcore.study.model_building import model_file
-from diabcore.study.scoring import read_batch, scored_file
-from tests.cohorts import as_source, clinic
+from diabcore.study.scoring import scored_file
+from tests.cohorts import analysis_of, as_source, clinic
 
 
 @pytest.fixture
@@ -55,7 +56,7 @@ def test_other_names_units_and_codings_give_the_same_risks(score):
     [
         ("sbp", 0, "Not scored: Systolic blood pressure is outside 40 to 320 mmHg"),
         ("hba1c", 133, "Not scored: HbA1c is outside 2.5 to 25 %"),
-        ("smoking", "Pipe", "Not scored: Smoking is not "),
+        ("smoking", "Pipe", "Not scored: Smoking is not coded as"),
         ("age", "sixty", "Not scored: Age is not a number"),
         ("hba1c", None, "HbA1c assumed"),
         ("age", 99, "Age extrapolated"),
@@ -112,3 +113,25 @@ def test_external_validation_of_a_timed_outcome_allows_for_censoring():
 def test_a_file_without_outcomes_has_no_validation(clinic_model):
     batch = read_batch(clinic_model, as_source(clinic(50).drop(columns="retinopathy")))
     assert validate_externally(clinic_model, clinic_model.targets[0], batch) is None
+
+
+def test_codes_shifted_by_one_are_refused_rather_than_swapped():
+    frame = clinic().assign(insulin=lambda frame: frame.insulin.map({"No": 1, "Yes": 2}))
+    file = model_file(analysis_of(frame, reading={"columns": {"insulin": {"kind": "category"}}})).get()
+    batch = read_batch(file, as_source(frame.assign(insulin=frame.insulin - 1)))
+    assert scored_file(file, batch).frame["risk"].isna().all()
+
+
+def test_a_column_on_another_scale_is_not_scored_as_it_stands(score):
+    with pytest.raises(InputError, match="could be in mg/dL or in mmol/L"):
+        score(clinic(50).assign(cholesterol=lambda frame: frame.cholesterol * 4))
+
+
+def test_filters_mark_outsiders_and_follow_the_files_unit():
+    frame = clinic(1200)
+    only_high = {"filters": [{"column": "hba1c", "comparison": ">", "value": 7.55}]}
+    file = model_file(analysis_of(frame, population=only_high)).get()
+    batch = read_batch(file, as_source(frame.assign(hba1c=(frame.hba1c - 2.152) / 0.09148)))
+    outsiders = scored_file(file, batch).frame["note"].str.contains("outside the model's filter: HbA1c > 7.55 %")
+    assert outsiders.tolist() == (frame.hba1c < 7.55).tolist()
+    assert validate_externally(file, file.targets[0], batch).centre.patients == (frame.hba1c > 7.55).sum()
