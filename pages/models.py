@@ -40,6 +40,4 @@ for name, view in zip(names, st.tabs(names, key="models view", on_change="rerun"
         if name in ON_THEIR_OWN:
             ON_THEIR_OWN[name](tab)
         elif found.results:
-            OF_THE_COMPARISON[name](
-                tab, found.results, focus if focus in found.results else next(iter(found.results))
-            )
+            OF_THE_COMPARISON[name](tab, found.results, focus if focus in found.results else next(iter(found.results)))

@@ -25,9 +25,7 @@ def confusion(y: np.ndarray, flagged: np.ndarray, weight: np.ndarray) -> np.ndar
     return np.bincount(2 * y + flagged, weight, minlength=4).reshape(2, 2)
 
 
-def threshold_metrics(
-    y: np.ndarray, risk: np.ndarray, weight: np.ndarray, threshold: float
-) -> dict[str, Estimate]:
+def threshold_metrics(y: np.ndarray, risk: np.ndarray, weight: np.ndarray, threshold: float) -> dict[str, Estimate]:
     """A patient is flagged at or above the threshold."""
     flagged = risk >= threshold
     # Patients in one cell of the confusion matrix are alike but for their weights.
@@ -117,9 +115,7 @@ def _correlation(a: np.ndarray, b: np.ndarray, weight: np.ndarray, squares: np.n
     if min(weight @ a, weight @ ~a, weight @ b, weight @ ~b) == 0:
         return UNDEFINED
     shares = [np.average(each, weights=weight) for each in (a, b)]
-    u, v = (
-        (each - share) / math.sqrt(share * (1 - share)) for each, share in zip((a, b), shares, strict=True)
-    )
+    u, v = ((each - share) / math.sqrt(share * (1 - share)) for each, share in zip((a, b), shares, strict=True))
     r = float(np.average(u * v, weights=weight))
     if abs(r) > 1 - 1e-12:
         return Estimate(float(round(r)))

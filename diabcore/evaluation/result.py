@@ -50,10 +50,10 @@ class Validation:
     @cached_property
     def area(self) -> Area:
         if self.apparent:
-            return Area(self.apparent.value - self.optimism, self.apparent.influence)
+            return replace(self.apparent, value=min(self.apparent.value - self.optimism, 1.0))
         areas = [area(self.truth, each.risk, self._weights(each), each.fold) for each in self.rounds]
         influence = np.mean([each.influence for each in areas], axis=0)
-        return Area(float(np.mean([each.value for each in areas])), influence)
+        return Area(float(np.mean([each.value for each in areas])), influence, areas[0].fewest)
 
     @property
     def auc(self) -> Estimate:
@@ -118,9 +118,7 @@ class Validation:
 
     def among(self, rows: np.ndarray) -> Self:
         """The same risks, judged on some of the patients."""
-        rounds = [
-            Round(each.risk[rows], None if each.fold is None else each.fold[rows]) for each in self.rounds
-        ]
+        rounds = [Round(each.risk[rows], None if each.fold is None else each.fold[rows]) for each in self.rounds]
         part = {name: getattr(self, name)[rows] for name in ("truth", "weights", "risk")}
         return replace(self, **part, rounds=tuple(rounds), apparent=None, optimism=0.0)
 

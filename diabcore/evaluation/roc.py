@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from diabcore.errors import InputError
-from diabcore.estimate import Z95, Estimate
+from diabcore.estimate import Z95, Estimate, wilson
 from diabcore.models.inputs import as_outcome, as_vector, as_weights, require_both_outcomes
 
 
@@ -25,8 +25,12 @@ class Area:
 
     value: float
     influence: np.ndarray
+    fewest: int = 0  # patients compared, of the rarer outcome
 
     def estimate(self) -> Estimate:
+        if abs(self.value - 0.5) > 0.5 - 1e-12:
+            # DeLong's variance vanishes for a perfect ranking. The true one is at most that of a share.
+            return wilson(self.value, self.fewest)
         half = Z95 * float(np.linalg.norm(self.influence))
         return Estimate(self.value, max(self.value - half, 0.0), min(self.value + half, 1.0))
 
@@ -67,7 +71,7 @@ def area(y: np.ndarray, score: np.ndarray, weight: np.ndarray, fold: np.ndarray 
     value = min(float(weight @ concordant / 2 / total), 1.0)
     sizes = np.bincount(y[weight * pairs > 0], minlength=2)
     correction = np.sqrt(sizes / np.where(sizes > 1, sizes - 1, np.nan))
-    return Area(value, weight * (concordant - value * pairs) * (correction / total)[y])
+    return Area(value, weight * (concordant - value * pairs) * (correction / total)[y], int(sizes.min()))
 
 
 def roc_curve(y: np.ndarray, score: np.ndarray, weight: np.ndarray, points: int = 250) -> RocCurve:

@@ -32,11 +32,7 @@ def odds_ratio_figure(ratios: list[OddsRatio]) -> go.Figure:
     drawing.add_vline(1, line={"color": GREY, "width": 1, "dash": "dot"})
     ends = np.clip([low.min(initial=1) / 1.15, high.max(initial=1) * 1.15], 1 / _WIDEST_RATIO, _WIDEST_RATIO)
     span = ends[1] / ends[0]
-    ticks = (
-        [0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6]
-        if span < 8
-        else _decades((1, 2, 5) if span < 200 else (1,))
-    )
+    ticks = [0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6] if span < 8 else _decades((1, 2, 5) if span < 200 else (1,))
     return drawing.update_layout(
         xaxis={
             "type": "log",

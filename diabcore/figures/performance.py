@@ -13,9 +13,7 @@ _GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "
 _LEGEND = {"orientation": "v", "font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
 
 
-def roc_figure(
-    results: Mapping[Any, Validation], focus: Any = None, threshold: float | None = None
-) -> go.Figure:
+def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: float | None = None) -> go.Figure:
     """The model in `focus` is drawn bold, with its point at the threshold (by default the event rate)."""
     axis = {"range": [-0.01, 1.01], "tickformat": ".0%"}
     legend = {**_LEGEND, "x": 1, "y": 0.01, "xanchor": "right", "yanchor": "bottom"}
@@ -29,8 +27,7 @@ def roc_figure(
             y=curve.sensitivity,
             customdata=np.column_stack([curve.threshold.clip(max=1), curve.specificity]),
             name=f"{plain(str(key))}: AUC {result.auc.value:.2f}",
-            hovertemplate="Threshold %{customdata[0]:.1%}<br>Sensitivity %{y:.0%}<br>"
-            "Specificity %{customdata[1]:.0%}",
+            hovertemplate="Threshold %{customdata[0]:.1%}<br>Sensitivity %{y:.0%}<br>Specificity %{customdata[1]:.0%}",
             **style,
         )
         if key == focus:
@@ -54,9 +51,7 @@ def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
     drawing, top = figure("Predicted probability", "Observed share", 420, showlegend=True), 0.0
     for key, result, style in _lines(results):
         groups = result.calibration
-        observed, low, high = np.array(
-            [(g.observed.value, g.observed.low, g.observed.high) for g in groups]
-        ).T
+        observed, low, high = np.array([(g.observed.value, g.observed.low, g.observed.high) for g in groups]).T
         top = max(top, high.max(), groups[-1].predicted)
         drawing.add_scatter(
             x=[group.predicted for group in groups],

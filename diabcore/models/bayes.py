@@ -29,9 +29,7 @@ class NaiveBayes(RiskClassifier):
 
     def risk(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return _posterior(
-            self.design_, self.design_.matrix(X), self.sums_[..., None], self.squares_[..., None]
-        )
+        return _posterior(self.design_, self.design_.matrix(X), self.sums_[..., None], self.squares_[..., None])
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         """Each patient's part is taken back out of the sums."""

@@ -78,9 +78,7 @@ def balanced(y: np.ndarray, weight: np.ndarray, factor: Any) -> np.ndarray:
     return scaled * (weight.sum(-1, keepdims=True) / scaled.sum(-1, keepdims=True))
 
 
-def known_rows(
-    frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+def known_rows(frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """The patients whose outcome is known, with weights that average 1."""
     known = weight > 0
     return frame if known.all() else frame[known], y[known], weight[known] / weight[known].mean()

@@ -69,9 +69,7 @@ class RandomForest(RiskClassifier):
             outcome, mass = y[rows], counts * weight[rows]
             factor = balancing(outcome, mass) if self.balance and np.ptp(outcome) else 1.0
             # For a 0/1 outcome, squared error ranks splits exactly as the Gini index does.
-            grower = DecisionTreeRegressor(
-                max_features="sqrt", min_samples_leaf=self.min_leaf, random_state=random
-            )
+            grower = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=self.min_leaf, random_state=random)
             with config_context(skip_parameter_validation=True):
                 grower.fit(features[rows], outcome, mass * factor**outcome, check_input=False)
             share = grower.tree_.value[:, 0, 0].clip(0, 1)

@@ -96,9 +96,7 @@ class StepwiseLogistic(RiskClassifier):
     def _movable(self, layout: "_Layout") -> np.ndarray:
         return np.array([self.select and name not in self.forced for name in layout.columns], bool)
 
-    def _search(
-        self, layout: "_Layout", Z: np.ndarray, y: np.ndarray, W: np.ndarray
-    ) -> tuple[Search, np.ndarray]:
+    def _search(self, layout: "_Layout", Z: np.ndarray, y: np.ndarray, W: np.ndarray) -> tuple[Search, np.ndarray]:
         """The search, and how far balancing raises each fit's log-odds."""
         factor = balancing(y, W) if self.balance else np.ones(len(W))
         W = balanced(y, W, factor)

@@ -23,8 +23,7 @@ def independent_rows(
     spread = np.sqrt(np.diag(covariance))
     correlation = np.pad(covariance / np.outer(spread, spread), (1, 0))
     blocks = {
-        each.column: block[bool(each.levels) :]
-        for each, block in zip(design.predictors, design.blocks, strict=True)
+        each.column: block[bool(each.levels) :] for each, block in zip(design.predictors, design.blocks, strict=True)
     }
     owners: dict[int, str] = {}
     redundant: dict[str, tuple[str, ...]] = {}

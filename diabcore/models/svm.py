@@ -75,9 +75,7 @@ class CalibratedSvm(RiskClassifier):
         risk[np.argsort(fold, kind="stable")] = np.concatenate(risks)
         return HeldOut(risk)
 
-    def _leave_out_each(
-        self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, tenth: np.ndarray
-    ) -> np.ndarray:
+    def _leave_out_each(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, tenth: np.ndarray) -> np.ndarray:
         rest = clone(self).fit(frame, y, weight * ~tenth)
         points = rest.design_.matrix(frame).T
         kernel, cost = rest._kernel(points, points), weight * rest.factor_**y
@@ -85,9 +83,7 @@ class CalibratedSvm(RiskClassifier):
         whole, scores = _solve(kernel, y, cost, np.ones(len(y), bool)), []
         for patient in np.flatnonzero(tenth):
             matters = patient in whole[0]  # leaving out anyone but a support vector changes nothing
-            support, dual, offset = (
-                _solve(kernel, y, cost, np.arange(len(y)) != patient) if matters else whole
-            )
+            support, dual, offset = _solve(kernel, y, cost, np.arange(len(y)) != patient) if matters else whole
             scores.append(kernel[patient, support] @ dual + offset)
         return rest._calibrated(np.array(scores))
 

@@ -97,18 +97,12 @@ def comparison(analysis: Analysis, target: Target) -> Stage[Comparison]:
 
 def fitted_logistic(analysis: Analysis, target: Target) -> Stage[StepwiseLogistic]:
     """The model that goes to the clinic, fitted on the whole cohort."""
-    return analysis.stage(
-        _fit, _logistic(analysis, analysis.study.logistic.balance), analysis.imputed(target)
-    )
+    return analysis.stage(_fit, _logistic(analysis, analysis.study.logistic.balance), analysis.imputed(target))
 
 
-def validation(
-    analysis: Analysis, target: Target, name: ModelName, balance: bool = False
-) -> Stage[Validation]:
+def validation(analysis: Analysis, target: Target, name: ModelName, balance: bool = False) -> Stage[Validation]:
     study, resampling = analysis.study, analysis.study.comparison.resampling
-    if (resampling.scheme, name) == ("loo", "tree") or (
-        resampling.scheme == "bootstrap" and name != "logistic"
-    ):
+    if (resampling.scheme, name) == ("loo", "tree") or (resampling.scheme == "bootstrap" and name != "logistic"):
         resampling = Resampling()
     if name in _AS_RECORDED:
         cohort = analysis.cohort(target)
@@ -117,9 +111,7 @@ def validation(
         cohort = analysis.stage(_imputed_from_training, analysis.cohort(target), *settings)
     else:
         cohort = analysis.imputed(target)
-    return analysis.stage(
-        _validate, _estimator(analysis, target, name, balance), cohort, resampling, study.seed
-    )
+    return analysis.stage(_validate, _estimator(analysis, target, name, balance), cohort, resampling, study.seed)
 
 
 def papers_target(analysis: Analysis, target: Target) -> Target:

@@ -65,8 +65,7 @@ def scenario_grid(analysis: Analysis) -> Stage[Grid]:
 def auc_sheet(grid: Grid) -> Sheet:
     """The pipeline paper's Table 3."""
     rows = [
-        _heading(row, grid)
-        | {str(e): row.cells[e]["AUC"] if e in row.cells else "skipped" for e in grid.entries}
+        _heading(row, grid) | {str(e): row.cells[e]["AUC"] if e in row.cells else "skipped" for e in grid.entries}
         for row in grid.scenarios
     ]
     methods = [(entry, method) for row in grid.scenarios for entry, method in row.methods.items()]
@@ -120,9 +119,7 @@ def _run(request: _Request) -> Grid:
         else:
             work.append((filled, target, "" if filled.refusal(target) else "None"))
     compared, clinic = entries(analysis), clinic_entry(analysis)
-    return Grid(
-        compared, clinic if clinic in compared else compared[0], [_row(*each) for each in steps(work)]
-    )
+    return Grid(compared, clinic if clinic in compared else compared[0], [_row(*each) for each in steps(work)])
 
 
 def _row(analysis: Analysis, target: Target, blanks: str) -> Scenario:

@@ -107,11 +107,7 @@ def summary_text(model: StepwiseLogistic, cohort: Cohort) -> str:
         else f"short of the customary {_EVENTS_PER_PARAMETER}, so expect overfitting: choose fewer predictors"
     )
     return (
-        (
-            f"The model uses {kept}."
-            if kept
-            else "No predictor earns its place, so everyone gets the same risk."
-        )
+        (f"The model uses {kept}." if kept else "No predictor earns its place, so everyone gets the same risk.")
         + f" With {rarer} for {plural(parameters, 'candidate parameter')}, there are "
         + f"{math.floor(each * 10) / 10:,.1f} for each, {verdict}."
     )

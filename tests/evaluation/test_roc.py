@@ -58,6 +58,11 @@ def test_identical_rankings_do_not_differ():
     assert (gap.value, gap.p_value) == (0, 1)
 
 
+def test_a_perfect_ranking_of_a_few_patients_is_not_called_certain():
+    found = auc([0] * 20 + [1] * 3, range(23))
+    assert (found.value, found.high) == (1, 1) and found.low < 0.5
+
+
 def test_a_single_event_has_an_auc_but_no_interval():
     found = auc([0, 0, 1, 0], [1, 2, 3, 4])
     assert found.value == pytest.approx(2 / 3) and np.isnan(found.low)
