@@ -41,7 +41,6 @@ def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: 
                 hovertemplate="Sensitivity %{y:.0%}",
                 showlegend=False,
                 cliponaxis=False,
-                zorder=2,
             )
     return drawing
 
@@ -88,10 +87,11 @@ def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.
 
 
 def _lines(results: Mapping[Any, Validation], focus: Any = None) -> Iterator[tuple[Any, Validation, dict]]:
-    for position, (key, result) in enumerate(results.items()):
+    # The focus comes last, and so on top. plotly's own zorder can leave a stale trace after a redraw.
+    for position, (key, result) in sorted(enumerate(results.items()), key=lambda item: item[1][0] == focus):
         line = {
             "color": MODEL_COLOURS.get(getattr(key, "name", ""), PALETTE[position % len(PALETTE)]),
             "dash": "4px,3px" if getattr(key, "balance", False) else "solid",
             "width": 2.5 if focus is None else 3.5 if key == focus else 1.3,
         }
-        yield key, result, {"mode": "lines", "line": line, "zorder": int(key == focus)}
+        yield key, result, {"mode": "lines", "line": line, "legendrank": position}
