@@ -16,7 +16,7 @@ from diabcore.data.survival import FollowUp
 from diabcore.data.variable import Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
-from diabcore.formatting import listing, plural
+from diabcore.formatting import listing, percent, plural
 
 FEWEST_EVENTS = 10  # one for each fold of a cross-validation
 
@@ -82,7 +82,16 @@ def observed_outcome(
                 f"Follow-up is very unequal: once weighted, the {follow_up.known.sum():,} known outcomes "
                 f"are worth about {worth:,}. A shorter horizon gives steadier models.",
             )
-    rate = proportion(y) if follow_up is None else follow_up.incidence()
+    rate = proportion(y, weight)
+    if follow_up is not None:
+        overall = follow_up.incidence()
+        if abs(overall.value - rate.value) <= 0.01:
+            rate = overall
+        else:
+            notes += (
+                "Who leaves early depends on risk here, so the event rate uses the censoring weights. One "
+                f"Aalen–Johansen curve for all, as in the centre profile and the tree, gives {percent(overall.value)}.",
+            )
     return Observed(frame, y, weight, follow_up, rate, selection.flow, notes)
 
 

@@ -1,5 +1,6 @@
 """From times and statuses to a weighted yes/no outcome at a horizon."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,15 @@ def at_horizon(
         raise InputError("`time`, `status` and `covariates` must have a row for each patient.")
     if not (np.isfinite(times) & (times >= 0)).all() or statuses.isna().any():
         raise InputError("Every patient needs a `status` and a `time` of zero or more.")
-    if not 0 < horizon < np.inf:
+    if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
         raise InputError("`horizon` must be a number above zero.")
     had, competed = (statuses.isin(np.atleast_1d(codes)).to_numpy() for codes in (event, competing))
     if (had & competed).any():
         raise InputError("A status cannot be both the `event` and `competing`.")
     if not had.any():
         raise InputError(f"No patient's `status` is {event!r}. Pass the event's value as `event`.")
+    if competing is not None and not competed.any() and not pd.api.types.is_numeric_dtype(statuses):
+        raise InputError(f"No patient's `status` is {competing!r}. Check the spelling of `competing`.")
     follow_up = FollowUp(times.to_numpy(), np.select([had, competed], [EVENT, COMPETING], CENSORED), horizon)
     columns = {"event": follow_up.event.astype(int), "weight": censoring_weights(follow_up, table)}
     return pd.DataFrame(columns, index=times.index)
@@ -83,14 +86,18 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: b
 
 def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.ndarray) -> str | None:
     """A covariate with values that no followed patient has. Only their events are known: a risk of 100%."""
-    chance = left.sum() / (left.sum() + followed.sum())
-    for name, column in covariates.items():
-        seen, unseen = column[followed], column[left]
+    decided = followed | left
+    for name, column in covariates[decided].items():
+        has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
+        seen, unseen = column[~has_left], column[has_left]
+        groups = [(0 if seen.isna().any() else unseen.isna().sum(), has_left.mean())]  # a size and its chance of leaving
         if pd.api.types.is_numeric_dtype(column):
-            groups = [(unseen < seen.min()).sum(), (unseen > seen.max()).sum()]
+            for end in (unseen[unseen < seen.min()], unseen[unseen > seen.max()]):
+                if len(end) >= least:  # leaving may rise smoothly with the number, so judge by the neighbours
+                    distance = (column - end.median()).abs().to_numpy(float, na_value=np.inf)
+                    groups.append((len(end), has_left[np.argsort(distance)[len(end) : 3 * len(end)]].mean()))
         else:
-            groups = list(unseen[unseen.notna() & ~unseen.isin(seen.unique())].value_counts())
-        size = max(0 if seen.isna().any() else unseen.isna().sum(), *groups, 0)
-        if size >= max(FEWEST_FOLLOWED, LEAST_GROUP * len(column)) and chance**size < 1e-7:
+            groups += [(size, has_left.mean()) for size in unseen[~unseen.isin(seen.unique())].value_counts()]
+        if any(size >= least and chance**size < 1e-7 for size, chance in groups):
             return str(name)
     return None

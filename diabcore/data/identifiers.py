@@ -11,6 +11,10 @@ _PATIENT_NAME = re.compile(
     rf"({_PERSON}) ?(id|identifier|no|nr|num|number|code|key)|id ?({_PERSON}|no|number)?"
     r"|identifier|patient|subject|participant|seqn|mrn|ssn|pid|eid|usubjid"
 )
+_PERSONAL_NAME = re.compile(
+    r"((first|last|family|given|full|patient) ?)?name|surname|forename|initials|(\w+ )?address|street"
+    r"|(post|postal|zip) ?code|zip|(tele)?phone( n\w*)?|e ?mail|comments?|notes?|remarks?"
+)
 _ID_WORD = re.compile(r"\b(id|identifier|uuid|index|row|unnamed)\b")
 
 
@@ -20,12 +24,14 @@ def phrase(name: str) -> str:
 
 
 def is_identifier(name: str, column: pd.Series) -> bool:
-    """By its name, or because nearly every row has its own level or serial number."""
+    """By its name, or because few rows share a level, or each has its own serial number."""
     if _PATIENT_NAME.fullmatch(phrase(name)) and column.nunique() > 2:
+        return True
+    if _PERSONAL_NAME.fullmatch(phrase(name)):
         return True
     values = column.dropna()
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return phrase(name).endswith(" id") or values.nunique() > max(20, len(values) / 2)
+        return phrase(name).endswith(" id") or values.nunique() > max(20, len(values) / 5)
     if len(values) < 20 or not pd.api.types.is_float_dtype(values) or (values % 1 != 0).any():
         return False
     if phrase(name).endswith(" id"):

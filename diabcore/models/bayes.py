@@ -9,7 +9,6 @@ from sklearn.utils.validation import check_is_fitted
 from diabcore.models.design import Design, known_rows
 from diabcore.models.equation import logistic
 from diabcore.models.estimator import HeldOut, RiskClassifier
-from diabcore.models.inputs import training_data
 
 _VARIANCE_FLOOR = 1e-3  # of a standardised number, so that one constant within a class cannot decide alone
 
@@ -21,7 +20,7 @@ class NaiveBayes(RiskClassifier):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        frame, y, weight = known_rows(*training_data(X, y, sample_weight))
+        frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
         self.design_ = Design.learn(frame)
         Z, classes = self.design_.matrix(frame), _class_weights(y, weight)
         self.sums_, self.squares_ = Z @ classes.T, np.einsum("ij,ij,kj->ik", Z, Z, classes)

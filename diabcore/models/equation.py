@@ -1,5 +1,6 @@
 """A fitted logistic model as plain numbers, in the predictors' own units."""
 
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -7,9 +8,11 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from diabcore.errors import InputError
-from diabcore.estimate import Z95
+from diabcore.estimate import Z95, Estimate
 from diabcore.models.inputs import as_frame, as_numbers, level_codes
 from diabcore.record import Record
+
+Point = Mapping[str, float | str]  # one patient's known values, by column
 
 _ROWS_AT_ONCE = 50_000
 
@@ -27,10 +30,18 @@ class Predictor(Record):
     low: float | None = None
     high: float | None = None
 
-    def assumed(self, frame: pd.DataFrame) -> np.ndarray:
-        """Where `fill` stands in: for a blank, or for a level not met in training."""
-        column = frame[self.column]
-        return level_codes(column, self.levels) < 0 if self.levels else np.isnan(as_numbers(column))
+    @property
+    def span(self) -> tuple[float, float]:
+        """A number's range in training."""
+        return self.low or 0.0, self.high or 0.0
+
+    def is_given(self, patient: Point) -> bool:
+        value = patient.get(self.column)
+        return value in self.levels if self.levels else value is not None
+
+    def value_for(self, patient: Point) -> Any:
+        """The patient's value; or `fill`, for a blank or a level not met in training."""
+        return patient[self.column] if self.is_given(patient) else self.fill
 
     def values(self, frame: pd.DataFrame) -> np.ndarray:
         """Numbers, or positions in `levels`, filled."""
@@ -91,18 +102,23 @@ class Equation(Record):
         if method not in ("selection", "wald"):
             raise InputError('The interval\'s method must be "selection" or "wald".')
         frame = as_frame(X, self.columns)
-        variance = np.full(len(frame), self.selection_variance if method == "selection" else 0.0)
+        values = [term.values(frame) for term in self.terms]
+        ends = np.empty((len(frame), 3))
         for start in range(0, len(frame), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            variance[rows] += self._variance(frame.iloc[rows])
-        centre, half = self.log_odds(frame), Z95 * np.sqrt(variance.clip(0))
-        ends = {"risk": centre, "low": centre - half, "high": centre + half}
-        return pd.DataFrame({name: logistic(end) for name, end in ends.items()}, frame.index)
+            ends[rows] = self._interval([each[rows] for each in values], len(ends[rows]), method)
+        return pd.DataFrame(ends, frame.index, ["risk", "low", "high"])
 
-    def _variance(self, frame: pd.DataFrame) -> np.ndarray:
-        parts = [np.ones(len(frame))]
-        for term in self.terms:
-            values = term.values(frame)
-            parts.append(np.eye(len(term.levels))[values] if term.levels else values)
-        design = np.column_stack(parts)
-        return np.einsum("ij,ij->i", design @ np.array(self.covariance), design)
+    def predict_one(self, patient: Point) -> Estimate:
+        """As `predict`, without the cost of a table."""
+        taken = ((term, term.value_for(patient)) for term in self.terms)
+        values = [np.array([term.levels.index(value) if term.levels else value]) for term, value in taken]
+        return Estimate(*self._interval(values, 1, "selection")[0].tolist())
+
+    def _interval(self, values: list[np.ndarray], rows: int, method: str) -> np.ndarray:
+        parts = (np.eye(len(t.levels))[v] if t.levels else v for t, v in zip(self.terms, values, strict=True))
+        design = np.column_stack([np.ones(rows), *parts])
+        centre = design @ [self.intercept, *(each for term in self.terms for each in term.coefficients)]
+        variance = np.einsum("ij,ij->i", design @ np.array(self.covariance), design)
+        half = Z95 * np.sqrt((variance + self.selection_variance * (method == "selection")).clip(0))
+        return logistic(np.column_stack([centre, centre - half, centre + half]))

@@ -4,7 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
+
+from diabcore.errors import InputError
+from diabcore.models.inputs import training_data
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,20 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        risk = self.risk(X)
+        risk = self.risk(self._as_in_training(X))
         return np.column_stack([1 - risk, risk])
 
     def predict(self, X: Any) -> np.ndarray:
         """The more probable outcome."""
-        return (self.risk(X) > 0.5).astype(int)
+        return (self.predict_proba(X)[:, 1] > 0.5).astype(int)
+
+    def _training_data(self, X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+        checked = training_data(X, y, weights)
+        self.n_features_in_ = checked[0].shape[1]
+        return checked
+
+    def _as_in_training(self, X: Any) -> Any:
+        """An array's columns have no names, so one too many would shift the rest unnoticed."""
+        if not isinstance(X, pd.DataFrame) and np.shape(X)[-1] != getattr(self, "n_features_in_", np.shape(X)[-1]):
+            raise InputError(f"The model was fitted on {self.n_features_in_} columns, not {np.shape(X)[-1]}.")
+        return X

@@ -14,7 +14,7 @@ from diabcore.formatting import listing
 from diabcore.models.estimator import RiskClassifier
 from diabcore.models.fcp_model import FcpModel, rank_index, values_of
 from diabcore.models.fcp_spec import Group, Indicator
-from diabcore.models.inputs import as_frame, training_data
+from diabcore.models.inputs import as_frame
 
 _PRIOR_PATIENTS = 10  # at the cohort's rate, added to each level, so that a rare one cannot set the scale
 _RIDGE = 0.01  # just enough to keep slopes finite under separation
@@ -33,7 +33,7 @@ class FcpClassifier(RiskClassifier):
         self.spec = spec
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        X, y, weight = training_data(X, y, sample_weight)
+        X, y, weight = self._training_data(X, y, sample_weight)
         weight = weight / weight[weight > 0].mean()
         spec = _fitted_spec(X, y, weight) if self.spec is None else Group.parse(self.spec)
         model = _with_percentiles(spec, X)

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from diabcore.executor import run_task
 from diabcore.models.design import Design, balancing, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
-from diabcore.models.inputs import training_data
 
 _MAX_DRAWS = 5_000  # for one tree, which bounds the cost in a large cohort
 
@@ -33,7 +32,7 @@ class RandomForest(RiskClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        frame, y, weight = known_rows(*training_data(X, y, sample_weight))
+        frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
         self.design_ = Design.learn(frame)
         grown = self._grow(_features(self.design_, frame), y, weight, self.trees)
         self.trees_ = [(tree, risks) for tree, risks, _ in grown]

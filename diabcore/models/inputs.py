@@ -36,7 +36,10 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 def level_codes(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
     """Each value's position in `levels`; -1 for a blank or for a level that is not among them."""
     values = _categorical(column).array
-    return np.append(pd.Index(levels, dtype=object).get_indexer(values.categories), -1)[values.codes]
+    places = pd.Index(levels, dtype=object).get_indexer(values.categories)
+    if column.dtype.kind == "f" and len(places) > 1 and (places < 0).all():
+        raise InputError(f"{column.name} holds numbers, but the model knows it as {listing(levels[:5], 'or')}.")
+    return np.append(places, -1)[values.codes]
 
 
 def as_outcome(y: Any, rows: int | None = None) -> np.ndarray:

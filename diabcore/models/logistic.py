@@ -16,7 +16,6 @@ from diabcore.models import newton
 from diabcore.models.design import Design, balanced, balancing, known_rows
 from diabcore.models.equation import Equation, Term, logistic
 from diabcore.models.estimator import HeldOut, RiskClassifier
-from diabcore.models.inputs import training_data
 from diabcore.models.redundancy import independent_rows
 from diabcore.models.stepwise import Search
 
@@ -46,7 +45,7 @@ class StepwiseLogistic(RiskClassifier):
         self.forced = forced
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        frame, y, weight = known_rows(*training_data(X, y, sample_weight))
+        frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
         layout, Z = self._layout(frame)
         search, shift = self._search(layout, Z, y, weight[None])
         path = search.run(self._movable(layout))
@@ -75,7 +74,7 @@ class StepwiseLogistic(RiskClassifier):
     def predict_interval(self, X: Any, method: Literal["selection", "wald"] = "selection") -> pd.DataFrame:
         """`risk`, `low` and `high`. The default allows for the selection; "wald" gives R's interval."""
         check_is_fitted(self)
-        return self.equation_.predict(X, method)
+        return self.equation_.predict(self._as_in_training(X), method)
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         """Selection is repeated in every fold. A fold is a row of weights, so a block is solved at once."""

@@ -1,6 +1,5 @@
 """A logistic model rescaled to points."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,8 +7,6 @@ import pandas as pd
 
 from diabcore.errors import InputError
 from diabcore.models.equation import Equation, Term, logistic
-
-Point = Mapping[str, float | str]  # one patient's known values, by column
 
 
 class Nomogram:
@@ -50,19 +47,4 @@ class Nomogram:
 
 
 def _reach(term: Term) -> tuple[float, ...]:
-    return term.coefficients if term.levels else tuple(term.coefficients[0] * end for end in span(term))
-
-
-def span(term: Term) -> tuple[float, float]:
-    """A numeric term's range in training."""
-    return term.low or 0.0, term.high or 0.0
-
-
-def is_given(term: Term, patient: Point) -> bool:
-    value = patient.get(term.column)
-    return value in term.levels if term.levels else value is not None
-
-
-def value_for(term: Term, patient: Point) -> Any:
-    """The value that the model takes: the patient's, or the one that it assumes."""
-    return patient[term.column] if is_given(term, patient) else term.fill
+    return term.coefficients if term.levels else tuple(term.coefficients[0] * end for end in term.span)

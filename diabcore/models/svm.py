@@ -15,7 +15,7 @@ from diabcore.executor import run_tasks
 from diabcore.models.design import Design, balanced, balancing, known_rows
 from diabcore.models.equation import logistic
 from diabcore.models.estimator import HeldOut, RiskClassifier
-from diabcore.models.inputs import refuse_above, training_data
+from diabcore.models.inputs import refuse_above
 from diabcore.models.logistic import risk_line
 from diabcore.resampling import stratified_folds
 
@@ -37,7 +37,7 @@ class CalibratedSvm(RiskClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        frame, y, weight = known_rows(*training_data(X, y, sample_weight))
+        frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
         refuse_above(MAX_PATIENTS, len(y), "A kernel SVM")
         if np.bincount(y).min() < 2:
             raise InputError("An SVM needs at least two patients with the event and two without.")

@@ -11,7 +11,7 @@ from diabcore.data.settings import Target, years
 from diabcore.estimate import Estimate
 from diabcore.formatting import count, decimals, exact, interval, listing, number, percent, round_ticks
 from diabcore.models.equation import Term
-from diabcore.models.nomogram import Nomogram, is_given, span
+from diabcore.models.nomogram import Nomogram
 from diabcore.sheet import Sheet
 from diabcore.study.measure import Measure, Value, midpoint
 from diabcore.study.model_file import ModelFile, TargetModel
@@ -38,23 +38,22 @@ def row_of(values: Values, columns: list[str]) -> pd.DataFrame:
 def risk_of(model: TargetModel, values: Values) -> Risk | None:
     """None while every value would have to be assumed: that would be nobody's risk."""
     terms, point = model.equation.terms, point_of(values)
-    assumed = tuple(term for term in terms if not is_given(term, point))
+    assumed = tuple(term for term in terms if not term.is_given(point))
     if not values or (terms and len(assumed) == len(terms)):
         return None
-    risk, low, high = model.equation.predict(row_of(values, model.equation.columns)).to_numpy()[0].tolist()
+    estimate = model.equation.predict_one(point)
     nomogram = Nomogram(model.equation)
     reach = [[nomogram.points_at(term, each) for each in _candidates(model, term, values)] for term in terms]
     least, most = (float(nomogram.risk(sum(map(end, reach)))) for end in (min, max))
-    estimate = Estimate(risk, low, high) if model.has_interval else Estimate(risk)
-    return Risk(estimate, assumed, (least, most) if least < most else None)
+    return Risk(estimate if model.has_interval else Estimate(estimate.value), assumed, (least, most) if least < most else None)
 
 
 def _candidates(model: TargetModel, term: Term, values: Values) -> tuple[float | str, ...]:
-    if is_given(term, point_of(values)):
+    if term.is_given(point_of(values)):
         value = values[term.column]
         return value if isinstance(value, tuple) else (value,)
     spread = model.spreads.get(term.column)
-    return term.levels or (spread.quantiles[1:3] if spread and spread.quantiles else span(term))
+    return term.levels or (spread.quantiles[1:3] if spread and spread.quantiles else term.span)
 
 
 def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
@@ -62,7 +61,7 @@ def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
     spread = model.spreads.get(column)
     if column in model.columns and spread and spread.quantiles:
         return spread.quantiles[0], spread.quantiles[-1]
-    return next((span(term) for term in model.equation.terms if term.column == column and not term.levels), None)
+    return next((term.span for term in model.equation.terms if term.column == column and not term.levels), None)
 
 
 def extrapolated(model: TargetModel, values: Values) -> dict[str, tuple[float, float]]:
@@ -147,7 +146,7 @@ def points_table(model: TargetModel, measures: Mapping[str, Measure]) -> Sheet:
         if term.levels:
             rows += [(measure.title, level, nomogram.points_at(term, level)) for level in term.levels]
         else:
-            values = round_ticks(*map(measure.shown, span(term)), 8)
+            values = round_ticks(*map(measure.shown, term.span), 8)
             rows += [(measure.title, exact(v), nomogram.points_at(term, measure.stored(v))) for v in values]
     for risk in (0.01, 0.02, 0.05, *(tenth / 10 for tenth in range(1, 10)), 0.95):
         total = nomogram.total_at(math.log(risk / (1 - risk)))

@@ -73,11 +73,12 @@ def _read(file: ModelFile, source: Source, options: ReadOptions | None) -> tuple
     if absent := [f"“{name}” ({file.variables[name].title})" for name in needed if not found[name]]:
         raise InputError(f"The model needs {listing(absent)}. Give the file's columns those names.")
 
-    numeric = [own for name, own in found.items() if own and not file.variables[name].levels]
-    if unsure := [own for own in numeric if own in table.unreadable or table.frame[own].dtype != float]:
-        options = table.options
-        for own in unsure:
+    codings = {found.get(name) or name: coding for name, coding in file.codings.items()}
+    options = table.options.replace(columns=codings)
+    for name, own in found.items():
+        if own and not file.variables[name].levels and (own in table.unreadable or table.frame[own].dtype != float):
             options = options.with_column(own, kind="number")
+    if options != table.options:
         table = read_table(source, options)
         described = apply_meaning(table, keep_all)
     for question in described.questions:

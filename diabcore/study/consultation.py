@@ -61,7 +61,7 @@ def form_of(file: ModelFile) -> Form:
 
 
 def serves_priorities(variable: Variable) -> bool:
-    concept = Measure(variable).concept
+    concept = concepts().get(variable.concept or "")
     return bool(concept and (concept.modifiable or concept.key == "sex"))
 
 

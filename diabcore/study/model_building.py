@@ -5,19 +5,21 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.settings import Target, outcome_of
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.executor import steps
 from diabcore.formatting import listing, number
 from diabcore.models.equation import Term
-from diabcore.models.nomogram import span
 from diabcore.study.analysis import Analysis
 from diabcore.study.consultation import serves_priorities
 from diabcore.study.model_file import ModelFile, Origin, Performance, Spread, TargetModel
 from diabcore.study.stage import Stage
 
 _BINS = 24
+# What a column's values mean. Date orders and decimal marks belong to one file, and are not carried over.
+_CODING = {"missing", "detection_limits", "keep_missing_codes", "keep_codes"}
 
 
 def model_file(analysis: Analysis) -> Stage[ModelFile]:
@@ -45,6 +47,11 @@ def _assemble(analysis: Analysis) -> ModelFile:
         population=analysis.study.population,
         variables=variables,
         compared={name: patients.variables[name] for name in analysis.study.compared_columns if name in patients.variables},
+        codings={
+            name: ColumnOptions(**options.model_dump(include=_CODING))
+            for name, options in analysis.study.reading.columns.items()
+            if name in analysis.columns_in_use()
+        },
         targets=models,
         example={column: value for column, value in example.items() if column in variables},
     )
@@ -87,7 +94,7 @@ def _spread(column: pd.Series, term: Term | None) -> Spread:
     if term and term.levels:
         return Spread(shares=tuple(column.value_counts(normalize=True).reindex(term.levels, fill_value=0).round(3)))
     values = column.dropna().to_numpy()
-    counts = np.histogram(values, _BINS, span(term))[0] if term else np.array([])
+    counts = np.histogram(values, _BINS, term.span)[0] if term else np.array([])
     return Spread(
         shares=tuple((counts / len(values)).round(3)),
         quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1])),

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from diabcore import __version__
+from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.settings import Design, Outcome, Population, Target
 from diabcore.data.variable import Variable
 from diabcore.errors import InputError
@@ -75,6 +76,7 @@ class ModelFile(Record):
     audience: str  # whom the model is for
     population: Population = Population()
     variables: dict[str, Variable]
+    codings: dict[str, ColumnOptions] = Field(default_factory=dict)  # such as 999 for missing, by column
     compared: dict[str, Variable] = Field(default_factory=dict)  # with a number, by a filter or an outcome's rule
     targets: tuple[TargetModel, ...] = Field(min_length=1)
     example: dict[str, float | str] = Field(default_factory=dict)  # an invented patient

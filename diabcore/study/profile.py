@@ -112,7 +112,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
         sentences.append("Only patients followed beyond the horizon were kept, as in Dagliati et al. (2018).")
     if censored := int((~cohort.known).sum()):
         sentences.append(
-            f"The rate is the Aalen–Johansen estimate. To allow for {plural(censored, 'patient')} censored "
+            f"Cumulative incidence was by Aalen–Johansen. To allow for {plural(censored, 'patient')} censored "
             "before the horizon, the others were weighted by the inverse probability of still being "
             "observed, from a Cox model of censoring on the predictors. A competing event was a non-event."
         )

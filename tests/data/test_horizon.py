@@ -9,6 +9,7 @@ from diabcore.data import censoring
 from diabcore.data.horizon import at_horizon
 from diabcore.data.survival import FollowUp
 from diabcore.errors import InputError
+from tests.data.cohorts import cohort_of
 
 
 @pytest.fixture
@@ -109,3 +110,12 @@ def test_a_group_that_nobody_was_followed_in_is_refused_by_name(as_level):
 def test_bad_input_is_refused_with_its_cause(time, status, options, message):
     with pytest.raises(InputError, match=message):
         at_horizon(time, status, **{"horizon": 5, **options})
+
+
+def test_the_event_rate_is_right_when_those_at_risk_leave_sooner():
+    rng = np.random.default_rng(0)
+    frail = rng.random(20_000) < 0.5
+    onset, leaves = rng.exponential(np.where(frail, 6, 60)), rng.exponential(np.where(frail, 4, 40))
+    frame = pd.DataFrame({"frail": frail, "years": np.minimum(onset, leaves), "ill": onset <= leaves}).round(4)
+    outcome = {"kind": "time", "name": "Ill", "time": "years", "status": "ill", "event": ["True"], "horizons": [5]}
+    assert cohort_of(frame, outcome).rate.value == pytest.approx(np.mean(onset <= 5), abs=0.008)

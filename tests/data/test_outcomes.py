@@ -96,8 +96,14 @@ def test_predictors_come_from_the_first_visit_even_where_it_is_blank():
     assert exclusions(patients.flow) == {"Later visits of the same patients": 5}
 
 
-def test_an_outcome_comes_from_any_visit():
-    assert fates(VISIT_ROWS, ILL, population=VISITS) == [1, 1, 0, 0]
+def test_an_outcome_that_appears_at_a_later_visit_was_not_already_there():
+    with pytest.raises(InputError, match="appears only after the first visit in 1 patient"):
+        fates(VISIT_ROWS, ILL, population=VISITS)
+
+
+def test_a_death_long_after_the_last_contact_does_not_count_as_follow_up():
+    text = "start,onset,end,death\n2010-01-01,,2011-01-01,2011-07-02\n2010-01-01,,2011-01-01,2019-01-01\n"
+    assert fates(text, {**DATES, "competing": "death"}) == [(2, 1.5), (0, 1)]
 
 
 def test_only_those_free_of_it_and_seen_again_can_develop_an_outcome():
@@ -129,7 +135,7 @@ def test_a_filter_tests_the_first_visit_and_keeps_each_patients_later_ones():
 
 
 def test_repeated_patients_are_refused_until_the_user_says_what_the_rows_are():
-    frame = clinic().assign(PatientID=np.arange(400) // 2)
+    frame = clinic().assign(PatientID=np.arange(400) // 2, ill=clinic(200).ill.repeat(2).to_numpy())
     with pytest.raises(InputError, match="“PatientID” shows 200 patients on more than one row"):
         cohort_of(frame, ILL)
     assert len(cohort_of(frame, ILL, population={"patient": "PatientID"}).y) == 200

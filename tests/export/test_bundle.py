@@ -67,3 +67,12 @@ def test_text_is_never_a_formula_in_a_csv_but_numbers_stay_numbers():
     back = pd.read_csv(io.BytesIO(csv_bytes(frame)))
     assert back["'=name"].tolist() == [f"'{text}" for text in FORMULAS[:5]] + ["-1,5", "-"]
     assert (back["number"] == -1.5).all()
+
+
+def test_names_and_stray_remarks_reach_no_saved_file():
+    frame = clinic(400).astype({"sbp": object})
+    frame = frame.assign(surname=[f"Secret{i % 128}" for i in frame.index], postcode=[f"SECRET {i % 60}" for i in frame.index])
+    frame.loc[5, "sbp"] = "see letter to Mrs Secret"
+    files = bundle(analysis_of(frame)).get()
+    assert b"1 cell cannot be read as a number" in files["report.html"]
+    assert not any(re.search(rb"Secret\d|SECRET \d|Mrs Secret", content) for content in files.values())

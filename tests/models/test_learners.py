@@ -88,3 +88,15 @@ def test_an_svm_refuses_a_cohort_too_large_for_its_kernel():
 def test_a_model_that_does_not_exist_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         learner(name, balance=True)
+
+
+@pytest.mark.parametrize("name", [*NAMES, "tree", "fcp"])
+def test_new_data_of_another_shape_or_coding_are_refused(name):
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(size=(200, 3))
+    y = numbers[:, 0] + rng.normal(size=200) > 0
+    with pytest.raises(InputError, match="fitted on 3 columns, not 4"):
+        learner(name).fit(numbers, y).predict_proba(np.c_[np.arange(200), numbers])
+    words = pd.DataFrame({"smokes": np.where(numbers[:, 0] > 0, "Yes", "No")})
+    with pytest.raises(InputError, match="smokes"):
+        learner(name).fit(words, y).predict_proba(words == "Yes")

@@ -116,7 +116,7 @@ def test_a_range_is_on_target_only_if_all_of_it_is(clinic_model, consult):
 
 
 def test_a_factor_of_unknown_unit_is_handed_to_the_clinician():
-    frame = clinic().assign(uacr=lambda frame: 10 + frame.index % 50 + 20 * (frame.retinopathy == "Yes"))
+    frame = clinic().assign(uacr=lambda frame: 10 + frame.index % 50)
     file = model_file(analysis_of(frame)).get()
     consultation = Consultation(form_of(file))
     consultation.load({**HEALTHY, "uacr": 900})

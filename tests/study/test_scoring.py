@@ -128,10 +128,18 @@ def test_a_column_on_another_scale_is_not_scored_as_it_stands(score):
 
 
 def test_filters_mark_outsiders_and_follow_the_files_unit():
-    frame = clinic(1200)
+    frame = clinic(1200).query("hba1c > 4.5")
     only_high = {"filters": [{"column": "hba1c", "comparison": ">", "value": 7.55}]}
     file = model_file(analysis_of(frame, population=only_high)).get()
     batch = read_batch(file, as_source(frame.assign(hba1c=(frame.hba1c - 2.152) / 0.09148)))
     outsiders = scored_file(file, batch).frame["note"].str.contains("outside the model's filter: HbA1c > 7.55 %")
     assert outsiders.tolist() == (frame.hba1c < 7.55).tolist()
     assert validate_externally(file, file.targets[0], batch).centre.patients == (frame.hba1c > 7.55).sum()
+
+
+def test_the_studys_code_for_missing_applies_to_a_scored_file():
+    frame = clinic().rename(columns={"hba1c": "marker"})
+    frame.loc[:40, "marker"] = 999
+    file = model_file(analysis_of(frame, reading={"columns": {"marker": {"missing": ["999"]}}})).get()
+    notes = scored_file(file, read_batch(file, as_source(frame))).frame["note"]
+    assert set(notes[:41]) == {"Marker assumed"}

@@ -81,7 +81,9 @@ def test_repeated_patients_are_asked_about_and_ordered_by_their_visit(uploaded):
     frame = clinic().assign(id=np.arange(400) // 2, visit=[2, 1] * 200)
     at = uploaded(frame).button(key="rows visits").click().run()
     cohort = cohort_in(at.button(key="outcome offer ill").click().run())
-    assert list(cohort.X.marker) == list(frame.marker[1::2])
+    first = frame[1::2]
+    assert cohort.design == "follow-up"
+    assert list(cohort.X.marker) == list(first.marker[first.ill == "No"])
 
 
 def test_a_leak_can_be_put_back_with_a_warning(app):

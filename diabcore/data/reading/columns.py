@@ -182,11 +182,11 @@ class ColumnReader:
         if unread.any():
             self.findings.unreadable = np.flatnonzero(np.isin(codes, unread.index[unread]))
             row = rows[self.findings.unreadable[0]]
-            found = f"{plural(counts[unread].sum(), 'cell')} cannot be read as a {noun}"
-            found += f": {examples(texts[unread])} (first in row {row})."
+            fault = f"{plural(counts[unread].sum(), 'cell')} cannot be read as a {noun}"
+            found = f"{fault}: {examples(texts[unread])} (first in row {row})."
             as_text = {"Read as text": {"kind": "text"}, "Read as categories": {"kind": "category"}}
             if kind or share <= 0.05:
-                trial.note(f"{found} Left blank.", as_text)
+                trial.note(f"{found} Left blank.", as_text, f"{fault}. Left blank.")
             else:
                 answers = {"Leave them blank": {"kind": noun}, **as_text}
                 trial.ask(f"{found} What should be done?", answers)

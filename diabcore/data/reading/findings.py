@@ -17,6 +17,7 @@ class Note:
     column: str | None
     text: str
     alternatives: Mapping[str, Changes] = field(default_factory=dict)  # ways to overrule it, by label
+    discreet: str = ""  # the text for a report, if the full one quotes whatever someone typed
 
     def __str__(self) -> str:
         return f"{self.column}: {self.text}" if self.column else self.text
@@ -42,8 +43,8 @@ class Findings:
     unit: str = ""  # as typed beside the numbers
     unreadable: np.ndarray | None = None  # the positions of cells that were blanked for making no sense
 
-    def note(self, text: str, alternatives: Mapping[str, Changes]) -> None:
-        self.notes.append(Note(self.column, text, alternatives))
+    def note(self, text: str, alternatives: Mapping[str, Changes], discreet: str = "") -> None:
+        self.notes.append(Note(self.column, text, alternatives, discreet))
 
     def ask(self, text: str, answers: Mapping[str, Changes]) -> None:
         self.questions.append(Question(self.column, text, answers))

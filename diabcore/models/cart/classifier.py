@@ -59,6 +59,7 @@ class CartClassifier(RiskClassifier):
             nodes = pruned(nodes, self.penalty_)
         self.settings_, self.tree_ = settings, Tree(nodes=tuple(nodes))
         self.feature_names_in_ = np.array(list(sample.columns), dtype=object)
+        self.n_features_in_ = len(self.feature_names_in_)
         self.applied_: list[Edit] = []
         self.dropped_: dict[Edit, str] = {}
         return self
@@ -90,7 +91,7 @@ class CartClassifier(RiskClassifier):
                 "n": node.n,
                 "events": node.events,
             }
-            row |= {"events": node.events, "rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
+            row |= {"rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
             if fork := node.fork:
                 row |= {"variable": fork.split.column, "cutoff": fork.split.cutoff, **dict(fork.evidence)}
             rows.append(row)
