@@ -11,8 +11,8 @@ import numpy as np
 from diabcore.figures.style import BLUE, FONT, GREY, INK, SKY, VERMILION
 from diabcore.figures.svg import FONT_SIZE, LINE, spaced, stroke, tag, text, width_of, wrap
 from diabcore.formatting import exact, multiples, number, percent, round_ticks
-from diabcore.models.equation import Term
-from diabcore.models.nomogram import Nomogram, Point, is_given, span, value_for
+from diabcore.models.equation import Point, Term
+from diabcore.models.nomogram import Nomogram
 from diabcore.study.measure import Measure
 from diabcore.study.model_file import TargetModel
 
@@ -113,7 +113,7 @@ class _Axis:
 
     def x_of(self, patient: Point) -> float:
         """A value far beyond the axis stays in the picture."""
-        return float(np.clip(self.x_at(value_for(self.term, patient)), LEFT - 20, RIGHT + 10))
+        return float(np.clip(self.x_at(self.term.value_for(patient)), LEFT - 20, RIGHT + 10))
 
     def draw(self, shares: tuple[float, ...]) -> tuple[str, float]:
         """The cohort's distribution stands on the axis, and the labels hang below it."""
@@ -121,7 +121,7 @@ class _Axis:
             xs = np.array([self.x_at(level) for level in self.term.levels])
             bars, body = [(x - 4, 8.0) for x in xs], self._levels(xs)
         else:
-            edges = self.x_at(np.linspace(*span(self.term), len(shares) + 1))
+            edges = self.x_at(np.linspace(*self.term.span, len(shares) + 1))
             bars = [(min(a, b), abs(a - b)) for a, b in pairwise(edges)]
             body = self._numbers()
         heights = [17 * share / (max(shares) or 1) for share in shares]
@@ -129,9 +129,9 @@ class _Axis:
         return tag("path", d=path, fill=SKY, fill_opacity=0.35) + body[0], body[1]
 
     def _numbers(self) -> tuple[str, float]:
-        ends = sorted((self.x_at(end), number(self.measure.shown(end))) for end in span(self.term))
+        ends = sorted((self.x_at(end), number(self.measure.shown(end))) for end in self.term.span)
         (left, first), (right, last) = ends
-        low, high = map(self.measure.shown, span(self.term))
+        low, high = map(self.measure.shown, self.term.span)
         values = round_ticks(low, high, min((right - left) / 32, 10))
         ticks = [(self.x_at(self.measure.stored(value)), exact(value)) for value in values]
         if len(spaced(ticks)) > 1:
@@ -155,7 +155,7 @@ class _Axis:
         return body, max(bottom for *_, bottom in boxes) + 4
 
     def marker(self, patient: Point) -> str:
-        value, given = value_for(self.term, patient), is_given(self.term, patient)
+        value, given = self.term.value_for(patient), self.term.is_given(patient)
         shown = value if self.term.levels else number(self.measure.shown(value), 4)
         dot = tag("circle", r=7, fill=BLUE, fill_opacity=int(given), stroke=BLUE, stroke_width=2)
         label = text(shown if given and not self.term.levels else "", 0, -11, font_weight=700)
@@ -172,12 +172,12 @@ class _Axis:
         )
 
     def stops(self, patient: Point) -> dict[str, Any]:
-        value = value_for(self.term, patient)
+        value = self.term.value_for(patient)
         if self.term.levels:
             values = sorted(self.term.levels, key=self.x_at)
             xs, stop = np.array([self.x_at(level) for level in values]), values.index(value)
         else:
-            low, high = map(self.measure.shown, span(self.term))
+            low, high = map(self.measure.shown, self.term.span)
             steps = multiples(low, high, 10.0 ** math.floor(math.log10((high - low) / 30 or 1))) or [low]
             steps = steps[:: -1 if self.term.coefficients[0] < 0 else 1]  # the right arrow moves right
             stored = self.measure.stored(np.array(steps))
@@ -209,7 +209,7 @@ def _add_totals(rows: _Rows, nomogram: Nomogram, patient: Point | None, today: P
         return [(x, show(value)) for value in values if LEFT - 0.1 <= (x := x_at(total_at(value))) <= RIGHT + 0.1]
 
     def total_of(point: Point) -> float:
-        return sum(nomogram.points_at(term, value_for(term, point)) for term in nomogram.equation.terms)
+        return sum(nomogram.points_at(term, term.value_for(point)) for term in nomogram.equation.terms)
 
     log_odds = round_ticks(*nomogram.log_odds([low, high]), 12)
     scales = {
