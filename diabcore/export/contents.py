@@ -220,7 +220,7 @@ def _performance(analysis: Analysis, target: Target) -> Iterator[Block]:
     found, clinic = comparison(analysis, target).get(), clinic_entry(analysis)
     threshold = analysis.study.comparison.threshold
     yield " ".join([comparison_text.headline(found, clinic), *comparison_text.skipped_texts(found)])
-    yield comparison_text.edited_tree_text(analysis, target)
+    yield comparison_text.by_hand_text(analysis, target, found.results)
     if not found.results:
         return
     reference = clinic if clinic in found.results else next(iter(found.results))

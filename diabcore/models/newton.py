@@ -47,7 +47,8 @@ class Fits:
 def gram(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
     """Z·diag(w)·Zᵀ for each row w of W."""
     if len(W) == 1:
-        return ((Z * W) @ Z.T)[None]
+        scaled = Z * np.sqrt(W)
+        return (scaled @ scaled.T)[None]
     i, j = np.triu_indices(len(Z))
     products = np.empty((len(W), len(Z), len(Z)))
     products[:, i, j] = products[:, j, i] = W @ (Z[i] * Z[j]).T
@@ -64,18 +65,18 @@ def surface(Z: np.ndarray, y: np.ndarray, W: np.ndarray, beta: np.ndarray, robus
     fits, size = len(W), len(Z)
     log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
     J = H.copy() if robust else H
-    width = max(_CELLS_AT_ONCE // max(fits, size), 128)
+    width = min(max(_CELLS_AT_ONCE // fits, 128), 4096)
     for start in range(0, len(y), width):
         rows = slice(start, start + width)
-        signed, w = Z[:, rows] * (2.0 * y[rows] - 1), W[:, rows]
-        odds_against = np.exp(np.minimum(-beta @ signed, 700))
+        z, sign, w = Z[:, rows], 2.0 * y[rows] - 1, W[:, rows]
+        odds_against = np.exp(np.minimum(beta @ z * -sign, 700))
         right = 1 / (1 + odds_against)  # the probability given to what happened
         residual = w * (odds_against * right)
         log_likelihood += np.vecdot(w, np.log(right))
-        score += residual @ signed.T
-        H += gram(signed, residual * right)
+        score += (residual * sign) @ z.T
+        H += gram(z, residual * right)
         if robust:
-            J += gram(signed, residual**2)
+            J += gram(z, residual**2)
     return Surface(log_likelihood, score, H, J)
 
 

@@ -1,5 +1,7 @@
 """The comparison in plain sentences."""
 
+from collections.abc import Iterable
+
 from diabcore.data.imputation import METHOD_NAMES
 from diabcore.data.settings import Target
 from diabcore.evaluation.result import Validation
@@ -8,6 +10,7 @@ from diabcore.formatting import decimals, interval, listing, percent
 from diabcore.study import trees
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Comparison, Entry
+from diabcore.study.fuzzy import OPTIMISM
 
 _NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
 
@@ -53,15 +56,18 @@ def skipped_texts(found: Comparison) -> list[str]:
     ]
 
 
-def edited_tree_text(analysis: Analysis, target: Target) -> str:
-    """Empty unless the tree was edited by hand."""
-    if not (trees.edits_of(analysis, target) and trees.fitted_tree(analysis, target).get().tree_.edited):
-        return ""
-    return (
-        "The tree compared here is the one grown without your edits, which cannot be repeated in each fold. "
-        f"The edited tree's apparent AUC is {trees.apparent_auc(analysis, target).get():.3f}; "
-        "that is measured on the patients it was made from, and so is too high."
-    )
+def by_hand_text(analysis: Analysis, target: Target, compared: Iterable[Entry]) -> str:
+    """What edits by hand mean for the models compared; empty if there are none."""
+    names, sentences = {entry.name for entry in compared}, []
+    if "tree" in names and trees.edits_of(analysis, target) and trees.fitted_tree(analysis, target).get().tree_.edited:
+        sentences.append(
+            "The tree compared here is the one grown without your edits, which cannot be repeated in each fold. "
+            f"The edited tree's apparent AUC is {trees.apparent_auc(analysis, target).get():.3f}; "
+            "that is measured on the patients it was made from, and so is too high."
+        )
+    if "fcp" in names and analysis.study.fcp:
+        sentences.append(OPTIMISM)
+    return " ".join(sentences)
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:

@@ -9,7 +9,7 @@ from diabcore.figures.performance import calibration_figure, decision_figure, ro
 from diabcore.formatting import percent, plural
 from diabcore.study import performance_tables as tables
 from diabcore.study.comparison import Entry, entries
-from diabcore.study.comparison_text import edited_tree_text, threshold_text
+from diabcore.study.comparison_text import by_hand_text, threshold_text
 from diabcore.study.grid import grid_sheets, scenario_grid
 from diabcore.ui.jobs import wait_for
 from diabcore.ui.models_controls import change_comparison, panels
@@ -32,7 +32,7 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
         show_sheet(tables.confusion_sheet(result, threshold))
     show_sheet(tables.metrics_sheet(results, threshold))
     show_sheet(tables.calibration_sheet(results, threshold))
-    if Entry("tree") in results and (edited := edited_tree_text(tab.analysis, tab.target)):
+    if edited := by_hand_text(tab.analysis, tab.target, results):
         st.caption(literal(edited))
 
 

@@ -15,7 +15,7 @@ from diabcore.models.cart.settings import Edit
 from diabcore.study import grid, logistic_tables, performance_tables, trees
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.comparison import Entry, comparison, entries, fitted_logistic, validation
-from diabcore.study.comparison_text import edited_tree_text, headline, methods_text, skipped_texts
+from diabcore.study.comparison_text import by_hand_text, headline, methods_text, skipped_texts
 from diabcore.study.study import Study
 
 LOGISTIC = Entry("logistic")
@@ -144,8 +144,8 @@ def test_an_edited_tree_is_reported_as_apparent_and_never_validated():
     analysis, target = opened(patients())
     edited = trees.with_edit(analysis, target, Edit(action="split", node=1, column="noise"))
     assert validation(edited, target, "tree").key == validation(analysis, target, "tree").key
-    assert edited_tree_text(analysis, target) == ""
-    assert "apparent AUC" in edited_tree_text(edited, target)
+    assert by_hand_text(analysis, target, [Entry("tree")]) == ""
+    assert "apparent AUC" in by_hand_text(edited, target, [Entry("tree")])
 
 
 def test_the_roc_figure_marks_the_thresholds_point():
