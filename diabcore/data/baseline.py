@@ -39,8 +39,8 @@ def baseline_table(cohort: Cohort, settings: BaselineSettings) -> Sheet:
     lines = [line for name in cohort.characteristics for line in _lines(cohort, name, groups, settings)]
     headings = ["Characteristic", *groups, "Missing", "Std. difference", "p", "Test"]
     note = (
-        "Percentages are of the patients with a value. A standardised difference is with minus without the "
-        "outcome, in standard deviations; over several levels it has no sign."
+        "Percentages are of the patients with a value. A standardised difference is the group with the "
+        "outcome less the group without, in standard deviations; over several levels it has no sign."
     )
     if censored := int((~cohort.known).sum()):
         note += (
@@ -51,9 +51,7 @@ def baseline_table(cohort: Cohort, settings: BaselineSettings) -> Sheet:
     return Sheet("Baseline characteristics", pd.DataFrame(lines, columns=headings), formats, note)
 
 
-def _lines(
-    cohort: Cohort, name: str, groups: dict[str, np.ndarray], settings: BaselineSettings
-) -> Iterator[list[Any]]:
+def _lines(cohort: Cohort, name: str, groups: dict[str, np.ndarray], settings: BaselineSettings) -> Iterator[list[Any]]:
     column, variable = cohort.frame[name], cohort.variables[name]
     present = column.notna().to_numpy()
     used = present & cohort.known
@@ -71,7 +69,7 @@ def _lines(
     column = column.cat.remove_unused_categories()
     codes, levels = column.cat.codes.to_numpy(), column.cat.categories
     counts = [np.bincount(codes[rows & present], minlength=len(levels)) for rows in groups.values()]
-    totals = [f"of {count(tally.sum())}" for tally in counts]
+    totals = [f"n = {count(tally.sum())}" for tally in counts]
     yield line(f"{variable.label}, n (%)", totals, compare_levels(codes[used], event, weight))
     for code, level in enumerate(levels):
         cells = [f"{count(n[code])} ({percent(n[code] / n.sum())})" if n.sum() else "–" for n in counts]

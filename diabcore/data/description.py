@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from diabcore.data.conditions import levels_of
 from diabcore.data.meaning import Described, apply_meaning
 from diabcore.data.reading.findings import Note
 from diabcore.data.reading.options import ReadOptions
@@ -28,7 +29,7 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
     """Each column's type, values and blanks, then what was changed and what is still open."""
     table = read_table(source, options)
     described = apply_meaning(table, {})
-    columns = columns_sheet(described).shown().drop(columns="Vocabulary")
+    columns = columns_sheet(described).shown().drop(columns="Clinical meaning")
     rows = [list(columns), *columns.to_numpy().tolist()]
     widths = [max(len(row[i]) for row in rows) for i in range(columns.shape[1])]
     lines = [size_sentence(table), ""]
@@ -59,7 +60,7 @@ def columns_sheet(described: Described) -> Sheet:
             "Type": KIND_NAMES[variable.kind],
             "Missing": int(described.frame[name].isna().sum()),
             "Values": _summary(described.frame[name], variable),
-            "Vocabulary": _match(variable),
+            "Clinical meaning": _match(variable),
         }
         for name, variable in described.variables.items()
     ]
@@ -75,10 +76,7 @@ def alike(notes: Iterable[Note]) -> list[list[Note]]:
 
 
 def changes_sheet(described: Described) -> Sheet:
-    rows = [
-        (", ".join(note.column or "File" for note in group), group[0].text)
-        for group in alike(described.notes)
-    ]
+    rows = [(", ".join(note.column or "File" for note in group), group[0].text) for group in alike(described.notes)]
     return Sheet("Changes made in reading", pd.DataFrame(rows, columns=["Columns", "Change"]))
 
 
@@ -89,9 +87,7 @@ def preview_sheet(described: Described, rows: int = 50) -> Sheet:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    return column.map(exact if column.dtype == float else lambda value: value, na_action="ignore").astype(
-        "str"
-    )
+    return column.map(exact if column.dtype == float else lambda value: value, na_action="ignore").astype("str")
 
 
 def _match(variable: Variable) -> str:
@@ -105,7 +101,9 @@ def _match(variable: Variable) -> str:
 def _summary(column: pd.Series, variable: Variable) -> str:
     if not column.count():
         return "none"
-    if variable.kind == "number":
+    if variable.kind == "number" and not variable.concept and 0 < len(levels_of(column)) <= 4:  # likely codes
+        column = column.astype("category").cat.rename_categories(exact)
+    elif variable.kind == "number":
         low, high, median, mean = (number(x, 4) for x in column.agg(["min", "max", "median", "mean"]))
         return f"{low} to {high}, median {median}, mean {mean}"
     if variable.kind == "date":

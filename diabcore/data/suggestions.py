@@ -31,16 +31,15 @@ def coded_columns(described: Described) -> dict[str, list[str]]:
 
 
 def likely_outcomes(described: Described) -> list[str]:
-    """Yes/no columns and statuses, but not known risk factors; from the last, where outcomes tend to be."""
-    return [
+    """Yes/no columns and statuses, but not known risk factors: timed ones, then from the file's last."""
+    likely = [
         name
         for name, levels in reversed(coded_columns(described).items())
         if not described.variables[name].concept
         and 2 <= len(levels) <= 4
-        and (
-            evident_event(described.frame[name]) or time_of(described, name) or _named([name], _STATUS_NAME)
-        )
+        and (evident_event(described.frame[name]) or time_of(described, name) or _named([name], _STATUS_NAME))
     ]
+    return sorted(likely, key=lambda name: not time_of(described, name))
 
 
 def suggested_fields(described: Described, column: str | None, population: Population) -> dict[str, Any]:

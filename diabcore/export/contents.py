@@ -36,7 +36,7 @@ from diabcore.study import (
     trees,
 )
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import clinic_entry, comparison, fitted_logistic
+from diabcore.study.comparison import balanced_as, clinic_entry, comparison, fitted_logistic
 from diabcore.study.grid import Grid, grid_sheets
 from diabcore.study.measure import Measure
 from diabcore.study.model_building import target_model
@@ -224,9 +224,9 @@ def _performance(analysis: Analysis, target: Target) -> Iterator[Block]:
     if not found.results:
         return
     reference = clinic if clinic in found.results else next(iter(found.results))
-    yield Picture("ROC curves", performance.roc_figure(found.results, reference, threshold))
+    yield Picture("ROC curves", performance.roc_figure(balanced_as(reference, found.results), reference, threshold))
     yield performance_tables.metrics_sheet(found.results, threshold)
     yield performance_tables.differences_sheet(found.results, reference)
     yield Picture("Calibration", performance.calibration_figure({reference: found.results[reference]}))
     yield performance_tables.calibration_sheet(found.results, threshold)
-    yield Picture("Decision curves", performance.decision_figure(found.results, reference))
+    yield Picture("Decision curves", performance.decision_figure(balanced_as(reference, found.results), reference))

@@ -211,7 +211,7 @@ def _add_totals(rows: _Rows, nomogram: Nomogram, patient: Point | None, today: P
     def total_of(point: Point) -> float:
         return sum(nomogram.points_at(term, term.value_for(point)) for term in nomogram.equation.terms)
 
-    log_odds = round_ticks(*nomogram.log_odds([low, high]), 12)
+    log_odds = round_ticks(nomogram.log_odds(low), nomogram.log_odds(high), 12)
     scales = {
         "Total points": ticks(round_ticks(low, high, 12), float, exact),
         "Log-odds": ticks(log_odds, nomogram.total_at, exact),

@@ -21,7 +21,7 @@ def text(words: str, x: float, y: float, anchor: str = "middle", **attributes: o
 
 
 def stroke(path: str, **attributes: object) -> str:
-    return tag("path", d=path, **{"fill": "none", "stroke": "currentColor", **attributes})
+    return tag("path", "", d=path, **{"fill": "none", "stroke": "currentColor", **attributes})
 
 
 def width_of(words: str) -> float:

@@ -45,7 +45,9 @@ def risk_of(model: TargetModel, values: Values) -> Risk | None:
     nomogram = Nomogram(model.equation)
     reach = [[nomogram.points_at(term, each) for each in _candidates(model, term, values)] for term in terms]
     least, most = (float(nomogram.risk(sum(map(end, reach)))) for end in (min, max))
-    return Risk(estimate if model.has_interval else Estimate(estimate.value), assumed, (least, most) if least < most else None)
+    return Risk(
+        estimate if model.has_interval else Estimate(estimate.value), assumed, (least, most) if least < most else None
+    )
 
 
 def _candidates(model: TargetModel, term: Term, values: Values) -> tuple[float | str, ...]:
@@ -146,7 +148,8 @@ def points_table(model: TargetModel, measures: Mapping[str, Measure]) -> Sheet:
         if term.levels:
             rows += [(measure.title, level, nomogram.points_at(term, level)) for level in term.levels]
         else:
-            values = round_ticks(*map(measure.shown, term.span), 8)
+            low, high = map(measure.shown, term.span)
+            values = round_ticks(low, high, 8)
             rows += [(measure.title, exact(v), nomogram.points_at(term, measure.stored(v))) for v in values]
     for risk in (0.01, 0.02, 0.05, *(tenth / 10 for tenth in range(1, 10)), 0.95):
         total = nomogram.total_at(math.log(risk / (1 - risk)))

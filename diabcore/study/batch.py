@@ -33,7 +33,8 @@ class Batch:
 
 def read_batch(file: ModelFile, source: Source, options: ReadOptions | None = None) -> Batch:
     table, described, found = _read(file, source, options)
-    columns, faults, notes = {}, {}, []
+    faults: dict[str, Flags] = {}
+    columns, notes = {}, []
     for name, own in found.items():
         variable = file.variables[name]
         if own is None:
@@ -61,7 +62,9 @@ def read_batch(file: ModelFile, source: Source, options: ReadOptions | None = No
     return Batch(table, described, pd.DataFrame(columns, table.frame.index), faults, notes)
 
 
-def _read(file: ModelFile, source: Source, options: ReadOptions | None) -> tuple[Table, Described, dict[str, str | None]]:
+def _read(
+    file: ModelFile, source: Source, options: ReadOptions | None
+) -> tuple[Table, Described, dict[str, str | None]]:
     """Also the file's name for each of the models' columns."""
     table = read_table(source, options)
     # An impossible value is to be refused with its reason, not blanked and then assumed.
@@ -105,7 +108,7 @@ def _levels(column: pd.Series, variable: Variable) -> tuple[pd.Series, Flags]:
 
     def position(text: str) -> int:
         answer = yes_no(pd.Series([text]))
-        same = [] if answers is None or answer is None else np.flatnonzero(answers == answer[0])
+        same = np.flatnonzero(False if answers is None or answer is None else answers == answer[0])
         return place.get(text, place.get(text.casefold(), same[0] if len(same) == 1 else -1))
 
     codes, found = pd.factorize(column)

@@ -87,6 +87,15 @@ def entries(analysis: Analysis) -> list[Entry]:
     ]
 
 
+def balanced_as(focus: Entry, results: dict[Entry, Validation]) -> dict[Entry, Validation]:
+    """The curves to draw beside one model's. A model's two forms lie almost on top of each other."""
+    return {
+        entry: result
+        for entry, result in results.items()
+        if entry.balance == focus.balance or entry.name in _AS_RECORDED
+    }
+
+
 def plan(analysis: Analysis, target: Target) -> Plan:
     return Plan({each: validation(analysis, target, each.name, each.balance) for each in entries(analysis)})
 

@@ -116,8 +116,8 @@ class Consultation:
 
     def load(self, values: Mapping[Any, Any]) -> None:
         for column, variable in self.form.variables.items():
-            if pd.notna(value := values.get(column)):
-                self.entries[column] = Entry(Measure(variable).entry(value, digits=12), variable.unit)
+            if column in values and pd.notna(values[column]):
+                self.entries[column] = Entry(Measure(variable).entry(values[column], digits=12), variable.unit)
 
     def choose_unit(self, column: str, unit: str) -> None:
         """A value is converted, unless it was impossible in the old unit and so was meant in the new one."""

@@ -54,7 +54,7 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
         else:
             # A patient who is underweight, or has low glucose, must not get the advice for the other end.
             usual = side == ("above" if concept.healthy == "lower" else "below")
-            rank, reason = evidence.get(concept.key if usual else "", ((2, 0.0), "Outside its target"))
+            rank, reason = evidence.get(concept.key if usual else "", ((2, 0.0), "Not ranked by the models"))
             low = _floor(concept, measure) if side == "below" and low is None else low
             target = "Not smoking" if measure.variable.levels else _range_text(low, high, measure.unit)
             advice = concept.advice if usual else _WRONG_SIDE

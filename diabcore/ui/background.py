@@ -39,9 +39,8 @@ class Jobs:
             return None
         return job
 
-    def start(self, stage: Stage[Any], label: str) -> Job:
+    def start(self, stage: Stage[Any], label: str) -> None:
         self._by_label[label] = Job(stage)
-        return self._by_label[label]
 
     def cancel_all(self) -> None:
         jobs, self._by_label = self._by_label, {}

@@ -32,7 +32,8 @@ def wait_for(stage: Stage[T], label: str, *, start: bool | str = True, patient: 
             text = start if isinstance(start, str) else f"Start: {label}"
             st.button(literal(text), key=f"start {label}", type="primary", on_click=jobs.start, args=(stage, label))
             return None
-        job = jobs.start(stage, label)
+        jobs.start(stage, label)
+        job = jobs.find(stage, label)
     if job and patient and not stage.ready:
         job.thread.join(PATIENCE)
     if job is None or stage.ready:

@@ -8,7 +8,7 @@ from diabcore.figures.models import heat_map
 from diabcore.figures.performance import calibration_figure, decision_figure, roc_figure
 from diabcore.formatting import percent, plural
 from diabcore.study import performance_tables as tables
-from diabcore.study.comparison import Entry, entries
+from diabcore.study.comparison import Entry, balanced_as, entries
 from diabcore.study.comparison_text import by_hand_text, threshold_text
 from diabcore.study.grid import grid_sheets, scenario_grid
 from diabcore.ui.jobs import wait_for
@@ -24,7 +24,7 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
     result, threshold = results[focus], tab.study.comparison.threshold
     curves, point = panels(600, 380)
     with curves:
-        show_figure(roc_figure(results, focus, threshold), "ROC curves")
+        show_figure(roc_figure(balanced_as(focus, results), focus, threshold), "ROC curves")
     with point:
         st.subheader(str(focus), anchor=False)
         _threshold_slider(tab, result)
@@ -44,8 +44,7 @@ def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
         st.caption("Each point is a group of patients. Above the line, the model understates.")
     with benefit:
         st.subheader("Would acting on them help?", anchor=False)
-        alike = {entry: result for entry, result in results.items() if entry.balance == focus.balance}
-        show_figure(decision_figure(alike, focus), "Decision curves")
+        show_figure(decision_figure(balanced_as(focus, results), focus), "Decision curves")
         st.caption("A model helps at the thresholds where its curve lies above both grey lines.")
     show_sheet(tables.calibration_sheet(results, tab.study.comparison.threshold))
 

@@ -1,6 +1,7 @@
 """The Patient page's form."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from diabcore.ui.widgets import bound
 
 _WHOSE = {
     "example": "**Example patient**, with invented values. Press New patient to enter your own.",
-    "cohort": "**A patient from the cohort**, whom the model has already seen.",
+    "cohort": "**A patient from the file** on which the model was fitted.",
 }
 
 
@@ -29,9 +30,9 @@ def show_form(desk: Desk, refusals: Mapping[str, str]) -> None:
         _load_row(desk)
 
 
-def _start(desk: Desk) -> Consultation:
-    desk.tab.consultation = Consultation(desk.consultation.form, desk.consultation.units)
-    return desk.tab.consultation
+def _start(desk: Desk, row: Mapping[Any, Any] | None = None) -> None:
+    desk.tab.consultation = Consultation(desk.consultation.form, desk.consultation.units, "cohort" if row else "own")
+    desk.tab.consultation.load(row or {})
 
 
 def _fields(consultation: Consultation, refusals: Mapping[str, str]) -> None:
@@ -84,11 +85,9 @@ def _load_row(desk: Desk) -> None:
 
     def load() -> None:
         if row := st.session_state["cohort row"]:
-            consultation = _start(desk)
-            consultation.whose = "cohort"
-            consultation.load(patients.iloc[row - 1].to_dict())
+            _start(desk, patients.iloc[row - 1].to_dict())
 
     if desk.consultation.whose != "cohort":
         st.session_state["cohort row"] = None
-    label = f"Load a patient of the cohort, 1 to {len(patients):,}"
+    label = f"Load one of the file's patients, 1 to {len(patients):,}"
     st.number_input(label, 1, len(patients), None, key="cohort row", on_change=load)

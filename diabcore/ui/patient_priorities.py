@@ -20,7 +20,7 @@ def show_priorities(desk: Desk, _: Values) -> None:
     plan = priorities(desk.model, consultation)
     kept = [factor for factor in plan.factors if factor.column not in consultation.struck]
     if kept:
-        lead(f"Work first on: {kept[0].label}.")
+        lead(f"First priority: {kept[0].label}.")
     elif plan.all_on_target:
         lead("Every factor entered is on target.")
     elif not plan.factors:
@@ -84,11 +84,10 @@ def _targets(desk: Desk) -> None:
             for end, (box, word) in enumerate(zip(boxes, ("at least", "at most"), strict=True)):
                 with box:
                     label, value = f"{measure.variable.label} {word}", target_of(consultation, column)[end]
-                    options = {"key": f"target {end} {column}", "format": "%g", "step": 0.1}
                     bound(
-                        partial(st.number_input, value=None),
+                        partial(st.number_input, value=None, format="%g", step=0.1),
                         label,
                         value,
                         partial(set_end, column, end),
-                        **options,
+                        key=f"target {end} {column}",
                     )

@@ -47,7 +47,7 @@ def test_weighted_tests_are_sandwich_tests_whatever_the_weights_scale():
 def test_a_category_with_blanks_states_its_denominator():
     frame = clinic().assign(ward=["north", "south", "south", "south", None] * 80)
     table = table_of(frame)
-    assert list(table.loc["Ward, n (%)", ["All (n = 400)", "Missing"]]) == ["of 320", "80"]
+    assert list(table.loc["Ward, n (%)", ["All (n = 400)", "Missing"]]) == ["n = 320", "80"]
     assert table.loc["\u2003north", "All (n = 400)"] == "80 (25.0%)"
 
 

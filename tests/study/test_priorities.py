@@ -46,13 +46,13 @@ def test_the_tree_orders_first_then_the_nomogram_then_the_rest(clinic_analysis, 
     model = model_file(clinic_analysis.changed(tree={"max_depth": 1})).get().targets[0]
     plan = priorities(model, consult(hba1c=7.2, smoking="Current", **{"+ldl": 190}))
     assert [factor.column for factor in plan.factors] == ["hba1c", "smoking", "+ldl"]
-    assert [factor.reason.split()[-1] for factor in plan.factors] == ["subgroup", "nomogram", "target"]
+    assert [factor.reason.split()[-1] for factor in plan.factors] == ["subgroup", "nomogram", "models"]
 
 
 def test_an_association_against_clinical_knowledge_orders_nothing_and_is_told(clinic_model, consult):
     model, consultation = clinic_model.targets[0], consult(cholesterol=201, sbp=131)
     plan = priorities(model, consultation)
-    assert [(each.column, each.reason) for each in plan.factors][1] == ("cholesterol", "Outside its target")
+    assert [(each.column, each.reason) for each in plan.factors][1] == ("cholesterol", "Not ranked by the models")
     assert "Total cholesterol runs against clinical knowledge" in plan.notes[0]
     assert "Total cholesterol" in contrary_axes(model, consultation.measures)
 

@@ -72,7 +72,8 @@ def test_an_upload_never_enters_the_store_that_tabs_share(tab):
 @pytest.mark.parametrize("event", ["newer result wanted", "other data", "tab closed"])
 def test_work_that_nobody_wants_stops(tab, clinic_analysis, event):
     started.clear()
-    job = tab.jobs.start(tab.analysis.stage(endless, 1), "Work")
+    tab.jobs.start(stage := tab.analysis.stage(endless, 1), "Work")
+    job = tab.jobs.find(stage, "Work")
     started.wait()
     if event == "newer result wanted":
         assert tab.jobs.find(tab.analysis.stage(endless, 2), "Work") is None
