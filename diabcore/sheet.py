@@ -34,8 +34,8 @@ class Sheet:
                     columns[f"{name}, 95% {end}"] = [getattr(cell, end, None) for cell in cells]
         return pd.DataFrame(columns)
 
-    def is_numeric(self, column: str) -> bool:
-        return any(not isinstance(cell, str) and pd.notna(cell) for cell in self.frame[column])
+    def numeric_columns(self) -> list[bool]:
+        return [any(not isinstance(cell, str) and pd.notna(cell) for cell in cells) for _, cells in self.frame.items()]
 
     def _text(self, column: str, cell: Any) -> str:
         show = self.formats.get(column, count if pd.api.types.is_integer(cell) else number)

@@ -155,11 +155,11 @@ def definition(outcome: Outcome, variables: Variables) -> str:
         return variables[column].label if column in variables else column
 
     if isinstance(outcome, TimeOutcome):
-        competing = f"; {listing(outcome.competing, 'or')} competes" if outcome.competing else ""
+        competing = f"; {listing(outcome.competing, 'or')} is a competing event" if outcome.competing else ""
         event = f"{label(outcome.status)} is {listing(outcome.event, 'or')}"
         return f"{event}, timed by “{label(outcome.time)}” in {outcome.time_unit}{competing}"
     if isinstance(outcome, DatesOutcome):
-        competing = f"; “{label(outcome.competing)}” competes" if outcome.competing else ""
+        competing = f"; “{label(outcome.competing)}” is a competing event" if outcome.competing else ""
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""
         onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
         start, end = label(outcome.first_visit), label(outcome.last_contact)

@@ -98,7 +98,7 @@ class ColumnOutcome(_Untimed):
     @model_validator(mode="after")
     def _has_event(self) -> Self:
         if not self.event:
-            raise InputError(f"Choose which level of “{self.column}” is the event.")
+            raise InputError("Choose which level is the event.")
         return self
 
     @property
@@ -141,7 +141,7 @@ class TimeOutcome(_Timed):
         if self.time == self.status:
             raise InputError("The time and the status must be different columns.")
         if not self.event:
-            raise InputError(f"Choose which level of “{self.status}” is the event.")
+            raise InputError("Choose which status is the event.")
         if set(self.event) & set(self.competing):
             raise InputError("A level cannot be both the event and a competing event.")
         return self

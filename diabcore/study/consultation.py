@@ -45,7 +45,7 @@ def form_of(file: ModelFile) -> Form:
             taken = any(variable.label == concept.label for variable in variables.values())
             variables[name] = Variable(
                 name=name,
-                label=f"{concept.label} (for priorities)" if taken else concept.label,
+                label=f"{concept.label} (for its targets)" if taken else concept.label,
                 kind=concept.kind,
                 unit=next(iter([unit for unit in concept.units if unit in local_units] or concept.units), ""),
                 levels=_LEVELS.get(key, ()),

@@ -117,7 +117,7 @@ def _run(request: _Request) -> Grid:
             work.append((filled, target, METHOD_NAMES[filled.study.imputation.method]))
             work.append((complete, target, "Complete rows"))
         else:
-            work.append((filled, target, "" if filled.refusal(target) else "None"))
+            work.append((filled, target, "" if filled.refusal(target) else "No blanks"))
     compared, clinic = entries(analysis), clinic_entry(analysis)
     return Grid(compared, clinic if clinic in compared else compared[0], [_row(*each) for each in steps(work)])
 

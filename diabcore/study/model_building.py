@@ -19,7 +19,7 @@ from diabcore.study.stage import Stage
 
 _BINS = 24
 # What a column's values mean. Date orders and decimal marks belong to one file, and are not carried over.
-_CODING = {"missing", "detection_limits", "keep_missing_codes", "keep_codes"}
+_CODING = {"names", "missing", "detection_limits", "keep_missing_codes", "keep_codes"}
 
 
 def model_file(analysis: Analysis) -> Stage[ModelFile]:
@@ -46,11 +46,13 @@ def _assemble(analysis: Analysis) -> ModelFile:
         audience=_audience(analysis, targets[0]),
         population=analysis.study.population,
         variables=variables,
-        compared={name: patients.variables[name] for name in analysis.study.compared_columns if name in patients.variables},
+        compared={
+            name: patients.variables[name] for name in analysis.study.compared_columns if name in patients.variables
+        },
         codings={
             name: ColumnOptions(**options.model_dump(include=_CODING))
             for name, options in analysis.study.reading.columns.items()
-            if name in analysis.columns_in_use()
+            if name in variables or name in analysis.columns_in_use()
         },
         targets=models,
         example={column: value for column, value in example.items() if column in variables},

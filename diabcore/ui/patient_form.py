@@ -25,7 +25,7 @@ def show_form(desk: Desk, refusals: Mapping[str, str]) -> None:
         bound(st.toggle, "What if", trying, consultation.try_others, key="what if", help=hint)
     if consultation.whose in _WHOSE:
         st.caption(_WHOSE[consultation.whose])
-    _fields(consultation, refusals)
+    _fields(consultation, refusals, several=len(desk.file.targets) > 1)
     if desk.tab.model is None:
         _load_row(desk)
 
@@ -35,7 +35,7 @@ def _start(desk: Desk, row: Mapping[Any, Any] | None = None) -> None:
     desk.tab.consultation.load(row or {})
 
 
-def _fields(consultation: Consultation, refusals: Mapping[str, str]) -> None:
+def _fields(consultation: Consultation, refusals: Mapping[str, str], several: bool) -> None:
     form, measures = consultation.form, consultation.measures
     seen_for, seen = st.session_state.get("edits seen", ("", 0))
     seen = seen if seen_for == consultation.identity else 0
@@ -59,7 +59,7 @@ def _fields(consultation: Consultation, refusals: Mapping[str, str]) -> None:
         }
 
     groups = {
-        "For the risk": form.for_risk,
+        "For the risks" if several else "For the risk": form.for_risk,
         "For the subgroup and the FCP score": form.for_other_models,
         "Optional: for the order of priority": form.for_priorities,
         "Optional: for the tree, when another value is blank": form.stand_ins,

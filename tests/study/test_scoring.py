@@ -143,3 +143,15 @@ def test_the_studys_code_for_missing_applies_to_a_scored_file():
     file = model_file(analysis_of(frame, reading={"columns": {"marker": {"missing": ["999"]}}})).get()
     notes = scored_file(file, read_batch(file, as_source(frame))).frame["note"]
     assert set(notes[:41]) == {"Marker assumed"}
+
+
+def test_codes_that_were_given_names_are_scored_by_code_or_by_name():
+    named = clinic()
+    coded = named.assign(smoking=named.smoking.map({"Never": 1, "Former": 2, "Current": 3}))
+    coded.loc[0, "smoking"] = named.loc[0, "smoking"] = None
+    reading = {"columns": {"smoking": {"names": {"1": "Never", "2": "Former", "3": "Current"}}}}
+    file = model_file(analysis_of(coded, reading=reading)).get()
+    assert file.variables["smoking"].levels == ("Never", "Former", "Current")
+    by_code, by_name = (scored_file(file, read_batch(file, as_source(frame))).frame for frame in (coded, named))
+    assert by_code["risk"].tolist() == by_name["risk"].tolist()
+    assert by_code["note"][0] == "Smoking assumed"

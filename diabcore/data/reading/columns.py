@@ -31,6 +31,13 @@ class ColumnReader:
 
     def read(self, cells: pd.Series) -> pd.Series:
         """`cells` is indexed by row number, and so is the result."""
+        column = self._typed(cells)
+        if not self.options.names or column.dtype.kind == "M":
+            return column
+        named = column.astype("category").map(lambda code: self.options.names.get(_spell(code), _spell(code)), "ignore")
+        return self._from_text(named.astype("str"), labelled=True)
+
+    def _typed(self, cells: pd.Series) -> pd.Series:
         cells = self._without_declared_missing(cells)
         kind = self.options.kind
         if cells.dtype.kind == "M" and kind in (None, "date"):
@@ -149,9 +156,7 @@ class ColumnReader:
         to.note(f"{total} with {examples(texts[marked].unique())} read as missing.", _KEEP_MISSING)
         return texts[~marked]
 
-    def _measurements(
-        self, texts: pd.Series, counts: pd.Series, rows: pd.Index, codes: np.ndarray
-    ) -> pd.Series | None:
+    def _measurements(self, texts: pd.Series, counts: pd.Series, rows: pd.Index, codes: np.ndarray) -> pd.Series | None:
         """The distinct texts as numbers or dates, or None if they are neither."""
         kind = self.options.kind
         if kind not in (None, "number", "date"):
@@ -162,11 +167,7 @@ class ColumnReader:
         trial = replace(self.findings, notes=[], questions=[])
         texts = self._without(MISSING_WORDS, texts, counts, trial)
         counts = counts[texts.index]
-        if (
-            not kind
-            and self.options.keep_missing_codes
-            and fold(texts).isin(MISSING_MARKS | MISSING_WORDS).any()
-        ):
+        if not kind and self.options.keep_missing_codes and fold(texts).isin(MISSING_MARKS | MISSING_WORDS).any():
             return None
         dated = looks_like_date(texts) & ~texts.str.fullmatch(r"\d+")
         if dated.any() and (kind == "date" or (not kind and 2 * counts[dated].sum() > counts.sum())):
@@ -210,7 +211,7 @@ class ColumnReader:
         if not self.options.keep_spellings and not labelled:
             texts = merge_spellings(texts, counts, self.findings)
         present = set(texts)
-        in_file = self.declared.value_labels.values() if labelled else ()
+        in_file = (*self.options.names.values(), *self.declared.value_labels.values()) if labelled else ()
         order = dict.fromkeys([*self.options.levels, *in_file, *sorted(present, key=natural_order)])
         ordered = kind == "ordinal" or (not kind and labelled and self.declared.ordinal)
         levels = pd.Index([level for level in order if level in present], dtype="str")

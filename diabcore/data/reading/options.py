@@ -15,6 +15,7 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 class ColumnOptions(Record):
     kind: Kind | None = None
     levels: tuple[str, ...] = ()  # in order; those not named follow
+    names: dict[str, str] = Field(default_factory=dict)  # for codes or levels, such as 0 for Female
     date_order: DateOrder | None = None
     decimal: Literal[".", ","] | None = None
     missing: tuple[str, ...] = ()  # further codes for a missing value, such as 999
