@@ -1,5 +1,6 @@
 """CSV and Excel files in which text is never a formula."""
 
+import codecs
 import io
 import re
 from collections.abc import Iterable
@@ -9,23 +10,26 @@ import pandas as pd
 
 from diabcore.sheet import Sheet
 
-# A signed number is harmless, and must stay a number.
-_FORMULA = re.compile(r"^(?![-+]?[\d.,]*(?:[eE][-+]?\d+)?$)(?=\s*[-+=@]|[\t\r])")
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_SIGNED_NUMBER = r"[-+]?[\d.,]*(?:[eE][-+]?\d+)?"  # harmless, and must stay a number
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """UTF-8 with the mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
-    safe = frame.copy()
-    for position, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind == "O":
-            changes = {cell: _as_text(cell) for cell in column.dropna().unique() if _as_text(cell) != cell}
-            if changes:
-                safe.isetitem(position, column.astype(object).replace(changes))
-    return safe.to_csv(index=False, header=[_as_text(name) for name in frame]).encode("utf-8-sig")
+    import pyarrow.csv
+
+    columns = [pyarrow.array(cells if cells.dtype.kind in "fiu" else _as_text(cells)) for _, cells in frame.items()]
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    pyarrow.csv.write_csv(pyarrow.table(columns, _as_text(pd.Series(frame.columns)).tolist()), file)
+    return file.getvalue()
 
 
-def _as_text(cell: Any) -> Any:
-    return _FORMULA.sub("'", cell) if isinstance(cell, str) else cell
+def _as_text(cells: pd.Series) -> pd.Series:
+    texts = cells.astype("str").reset_index(drop=True)
+    suspects = texts[texts.str.lstrip().str.startswith(_FORMULA_STARTS)]
+    formulas = suspects[~suspects.str.fullmatch(_SIGNED_NUMBER)]
+    return texts.mask(texts.index.isin(formulas.index), "'" + formulas) if len(formulas) else texts
 
 
 def workbook_bytes(sheets: Iterable[tuple[str, Sheet]]) -> bytes:

@@ -84,7 +84,9 @@ def _nomogram(desk: Desk, values: Values) -> None:
     st.caption(
         literal(f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}")
     )
-    page = render("nomogram.html", title=model.target.title, source=provenance(desk.file, model), svg=drawing.svg)
+    stamps = [" (example patient)" * (consultation.whose == "example"), " (what if)" * (today is not None)]
+    title = model.target.title + "".join(stamps)
+    page = render("nomogram.html", title=title, source=provenance(desk.file, model), svg=drawing.svg)
     with st.container(horizontal=True, vertical_alignment="center"):
         component("printer")(data={"label": "Print", "html": page}, key="print nomogram", width=80)
         download("SVG", blank, "nomogram.svg")
