@@ -1,10 +1,10 @@
 """Who are these patients?"""
 
 import streamlit as st
-from diabcore.ui.cohort_imputation import imputation_section
 
 from diabcore.figures.cohort import flow_figure
 from diabcore.study.profile import cohort_sentence, flow_sheet
+from diabcore.ui.cohort_imputation import imputation_section
 from diabcore.ui.cohort_sections import (
     baseline_section,
     distribution_section,

@@ -24,8 +24,7 @@ def show_curves() -> str:
     pair = (Entry("fcp"), clinic_entry(analysis))
     try:
         fcp, logistic = (
-            wait_for(validation(analysis, target, each.name, each.balance), f"Validating {each}")
-            for each in pair
+            wait_for(validation(analysis, target, each.name, each.balance), f"Validating {each}") for each in pair
         )
     except InputError as refusal:
         st.info(literal(str(refusal)))
@@ -55,10 +54,10 @@ def show_model(spec: Group) -> None:
     with st.container(horizontal=True):
         with st.container(border=True, width=290):
             chosen = editor.show()
-        with st.container(width=400):
+        with st.container(width=350):
             st.graphviz_chart(hierarchy_dot(spec, variables, chosen))
             st.caption(literal(fuzzy_tables.idle_sentence(spec, variables)))
-        beside = st.container(width=360)
+        beside = st.container(width=370)
     if faults := fuzzy.misfits(spec, cohort):
         answer.error(literal(" ".join(reason for _, reason in faults)))
         return

@@ -4,7 +4,6 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from diabcore.figures import lessons as pictures
 from diabcore.formatting import exact
@@ -13,13 +12,8 @@ from diabcore.ui.widgets import lead, show_figure
 
 slider = partial(st.slider, persist_state="session")
 radio: Any = partial(st.radio, persist_state="session", horizontal=True)
+halves = partial(st.grid, 2, min_column_width=420, gap="medium")  # they stack on a tablet
 SAMPLE = "Adults in the diabetes screening sample"
-
-
-def halves() -> list[DeltaGenerator]:
-    """Side by side on a wide screen, and one above the other on a tablet."""
-    row = st.container(horizontal=True, gap="medium")
-    return [row.container(width=450) for _ in range(2)]
 
 
 def cutoff() -> None:
@@ -61,10 +55,8 @@ def threshold() -> None:
         prevalence = slider("Prevalence", 1, 60, 10, format="%d%%", key="lesson prevalence") / 100
     result = lessons.screening(risk, prevalence)
     lead(lessons.screening_sentence(result))
-    left, right = halves()
-    with left:
+    with halves():
         show_figure(pictures.threshold_figure(result, risk), "The threshold on the ROC curve")
-    with right:
         show_figure(pictures.screened_figure(result), "People screened")
     st.caption(f"{SAMPLE} whom the model has not seen, weighted to the prevalence. The score is its risk.")
 
@@ -78,22 +70,20 @@ def oversampling() -> None:
         rate = slider("True event rate", 5, 30, 13, format="%d%%", key="lesson rate") / 100
     result = lessons.oversampled(before, rate)
     lead(lessons.oversampling_sentence(result, before, rate))
-    left, right = halves()
-    with left:
+    with halves():
         show_figure(pictures.noise_roc_figure(result), "A forest on noise")
-    with right:
         show_figure(pictures.overshoot_figure(result, rate), "Predicted and true risk")
     st.caption("Random numbers, cross-validated. Every other page balances after splitting.")
 
 
 def fuzzy_scores() -> None:
-    left, right = halves()
-    with left:
+    both = halves()
+    with both.cell():
         scores = lessons.three_patients(slider("Balancing factor", 1.0, 3.0, 1.0, 0.1, key="lesson balance"))
         lead(lessons.balance_sentence(scores))
         show_figure(pictures.balance_figure(scores), "Three patients' trapezoids")
         st.caption("Three invented patients, each with three indicators that carry a measurement error.")
-    with right:
+    with both.cell():
         patients = slider("Patients in a sample", 30, 500, 50, 10, key="lesson patients")
         aucs = lessons.sampled_aucs(patients)
         lead(lessons.sampling_sentence(aucs, patients))

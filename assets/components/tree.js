@@ -1,7 +1,7 @@
 // Picks nodes in the tree that Graphviz drew, and zooms and pans it.
 const LARGEST_FIT = 1.35; // pixels for each of the drawing's points
 const READABLE = 1.1;
-const TALLEST = 520;
+const TALLEST = 680;
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");

@@ -59,7 +59,7 @@ def flow_figure(cohort: Cohort) -> go.Figure:
     for name, size, colour in (
         ("With the outcome", cohort.events, EVENT),
         ("Without", known - cohort.events, NO_EVENT),
-        ("Censored sooner", len(cohort.y) - known, GREY),
+        ("Followed for less time", len(cohort.y) - known, GREY),
     ):
         if size:
             name = f"{name}: {count(size)}"
@@ -70,9 +70,7 @@ def flow_figure(cohort: Cohort) -> go.Figure:
 
 def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
     """Every timed outcome's curve, with the 95% band of the chosen one."""
-    drawing = figure(
-        "Years from the first visit", "Cumulative incidence", 380, hovermode="x", showlegend=True
-    )
+    drawing = figure("Years from the first visit", "Cumulative incidence", 380, hovermode="x", showlegend=True)
     timed = [(profile.name, profile.timing.curve) for profile in outcomes if profile.timing]
     for place, (name, curve) in enumerate(timed):
         colour = PALETTE[place % len(PALETTE)]

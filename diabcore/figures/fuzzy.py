@@ -63,9 +63,7 @@ def _label(member: Member, prefix: str, variables: Variables) -> str:
         detail = f"best {ordered[0]}, worst {ordered[-1]}"
     else:
         name, (best, worst) = title_of(member.column, variables), member.ends
-        detail = f"best {number(best)}, worst {number(worst)}" + f", ±{number(member.error)}" * bool(
-            member.error
-        )
+        detail = f"best {number(best)}, worst {number(worst)}" + f", ±{number(member.error)}" * bool(member.error)
     width = 12 if isinstance(member, Group) else 34
     lines = [line for text in (prefix + name, detail) for line in textwrap.wrap(text, width, max_lines=3)]
     printable = ("".join(filter(str.isprintable, line)).replace("&", "&amp;") for line in lines)
@@ -80,9 +78,7 @@ def ranking_figure(ranked: Ranked) -> go.Figure:
         if (wide := high > low).any():
             y = np.column_stack([low, high, np.full(len(low), np.nan)])[wide].ravel()
             line = {"color": GREY, "width": width}
-            plot.add_scatter(
-                x=ranked.rank[wide].repeat(3), y=y, mode="lines", line=line, name=name, hoverinfo="skip"
-            )
+            plot.add_scatter(x=ranked.rank[wide].repeat(3), y=y, mode="lines", line=line, name=name, hoverinfo="skip")
     styles = (
         ("Event", EVENT, "diamond"),
         ("No event", NO_EVENT, "circle"),
@@ -151,5 +147,6 @@ def shares_figure(assessment: FcpAssessment, variables: Variables) -> go.Figure:
         marker_color=[GREY if blank else _FCP for *_, blank in bars],
         texttemplate="%{x:.0%}",
         textposition="outside",
+        cliponaxis=False,
         hoverinfo="skip",
     )

@@ -34,11 +34,7 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
         barmode="group",
         bargap=0.15,
         xaxis={"anchor": "y2", **(_ticks(profile.levels) if profile.levels else {})},
-        yaxis={
-            "domain": [0.48, 1],
-            "rangemode": "tozero",
-            "exponentformat": "none",
-        },
+        yaxis={"domain": [0.48, 1], "rangemode": "tozero", "exponentformat": "none", "title_standoff": 10},
         yaxis2={"domain": [0, 0.42], "title_text": "Share of class", "tickformat": ".0%"},
         shapes=[] if cutoff is None else [_upright(cutoff)],
     )

@@ -25,8 +25,10 @@ def profile_section(tab: Tab) -> None:
         return
     show_sheet(profile_sheet(outcomes))
     if incidence := incidence_sheet(outcomes):
-        show_figure(incidence_figure(outcomes, tab.target.outcome), "Cumulative incidence")
-        with st.expander("Incidence at each horizon", expanded=True):
+        both = st.grid(2, min_column_width=420, gap="medium")
+        with both.cell():
+            show_figure(incidence_figure(outcomes, tab.target.outcome), "Cumulative incidence")
+        with both.cell():
             show_sheet(incidence)
 
 
@@ -55,9 +57,7 @@ def baseline_section(tab: Tab) -> None:
                 options=numbers,
                 format_func=lambda name: cohort.variables[name].label,
             )
-        st.caption(
-            "The rest show mean (SD). A geometric mean needs values above zero, or the median is shown."
-        )
+        st.caption("The rest show mean (SD). A geometric mean needs values above zero, or the median is shown.")
 
 
 def distribution_section(tab: Tab) -> None:
@@ -72,11 +72,10 @@ def distribution_section(tab: Tab) -> None:
         format_func=lambda name: cohort.variables[name].label,
         max_selections=12,
     )
-    for start in range(0, len(names), 2):
-        for name, place in zip(names[start : start + 2], st.columns(2), strict=False):
-            with place:
-                shares, variable = tab.analysis.stage(distribution, stage, name).get(), cohort.variables[name]
-                show_figure(distribution_figure(shares, variable), f"{variable.label} by outcome")
+    with st.grid(2, min_column_width=340):
+        for name in names:
+            shares, variable = tab.analysis.stage(distribution, stage, name).get(), cohort.variables[name]
+            show_figure(distribution_figure(shares, variable), f"{variable.label} by outcome")
 
 
 def missing_section(tab: Tab) -> None:

@@ -9,7 +9,7 @@ from diabcore.data.reading.table import FORMATS, Table
 from diabcore.data.samples import samples
 from diabcore.data.settings import years
 from diabcore.data.source import Source
-from diabcore.figures.style import EVENT, GREY, NO_EVENT
+from diabcore.figures.style import EVENT, GREY, NO_EVENT, ORANGE
 from diabcore.formatting import count, plural
 from diabcore.paths import DASHBOARD
 from diabcore.study.analysis import Analysis, open_sample
@@ -41,7 +41,7 @@ _OWN = "own file"  # the user's draft, kept in the session while a sample is on 
 
 
 def show_loaded(tab: Tab, table: Table | None) -> None:
-    """One sentence, and a bar of what became of the file's rows."""
+    """One sentence, and a bar of what became of the file's patients."""
     draft = tab.draft
     if table is None:
         return lead(f"{draft.source.name} could not be read. The other pages still show {tab.analysis.name}.")
@@ -54,11 +54,12 @@ def show_loaded(tab: Tab, table: Table | None) -> None:
     within = f" within {years(tab.target.horizon)}" if tab.target.horizon else ""
     lead(f"{draft.name}: {plural(patients, 'patient')}, {count(cohort.events)} with the outcome{within}.")
     unknown = 0 if cohort.weight is None else int((cohort.weight == 0).sum())
+    left_out = sum(step.removed for step in cohort.flow if not step.reason.startswith("Later visits"))
     return _bar(
         ("with the outcome", cohort.events, EVENT),
         ("without it", patients - cohort.events - unknown, NO_EVENT),
-        ("followed for less time", unknown, f"{NO_EVENT}55"),
-        ("left out", rows - patients, GREY),
+        ("followed for less time", unknown, GREY),
+        ("left out", left_out, ORANGE),
     )
 
 
@@ -95,8 +96,8 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             on_change=lambda: attempt(_upload, tab, key="upload"),
         )
         st.caption(
-            "Text, Excel, SPSS, Stata, SAS or Parquet; or a saved study or model file. "
-            "It goes only to the computer that runs diabcore."
+            f"CSV, Excel, SPSS, Stata, SAS or Parquet, up to {st.get_option('server.maxUploadSize')} MB; "
+            "or a saved study or model file. It goes only to the computer that runs diabcore."
         )
     show_refusal("upload")
     if tab.waiting_study:

@@ -22,8 +22,7 @@ def show_cohort(tab: Tab) -> None:
     _counts(len(cohort.y), cohort.events, cohort.rate.value, tab.target)
     if tab.problem:
         same_file = tab.draft.source.digest == analysis.source.digest
-        waiting = "Your latest change is" if same_file else f"{tab.draft.source.name} is"
-        st.info(literal(f"{waiting} not in use yet. See the Data page."))
+        st.info(f"Your {'latest change' if same_file else 'new file'} is not in use yet. See the Data page.")
 
 
 def show_model(tab: Tab, file: ModelFile) -> None:

@@ -68,9 +68,7 @@ def show_settings(tab: Tab) -> None:
             max_value=max(_DEEPEST, settings.max_depth),
             width=170,
         )
-        control(
-            st.number_input, "Smallest parent", "min_parent", min_value=2, step=10, help=_KNOWN, width=140
-        )
+        control(st.number_input, "Smallest parent", "min_parent", min_value=2, step=10, help=_KNOWN, width=140)
         control(st.number_input, "Smallest child", "min_child", min_value=1, step=5, help=_KNOWN, width=140)
     if sizing == "paper":
         st.caption("This test ignores the search for a cutoff, so it splits most cohorts of pure noise too.")
@@ -94,7 +92,7 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
         },
         on_picked_change=lambda: state.update({"tree node": state["tree drawing"].get("picked") or picked}),
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         timed = " Rates allow for censoring." if tree.node(1).censored else ""
         st.caption(
             f"Click a node, or use the arrow keys, to inspect it below. Ctrl + wheel zooms.{timed}",

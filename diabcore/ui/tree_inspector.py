@@ -62,8 +62,8 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
     def button(label: str, action: Any, **options: Any) -> None:
         st.button(label, on_click=lambda: attempt(action, key="tree edit"), **options)
 
-    controls, plot = st.columns([2, 3], gap="medium")
-    with controls:
+    both = st.grid(2, min_column_width=340, gap="medium")
+    with both.cell():
         column = st.selectbox(
             "Predictor",
             list(splits),
@@ -80,7 +80,6 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
                 disabled=typed == [],
             )
             button("Split at the best", lambda: edit("split", column=column))
-        with st.container(horizontal=True):
             button(
                 "Regrow",
                 lambda: edit("regrow"),
@@ -94,7 +93,7 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
             )
         show_refusal("tree edit")
         st.caption("Below a split of yours, the tree grows again by its usual rules.")
-    with plot:
+    with both.cell():
         cutoff = typed if field == "cutoff" else None
         show_figure(cutoff_figure(inspection.profiles[column], variables, cutoff), "Improvement by cutoff")
     return column
@@ -118,8 +117,8 @@ def _show_stability(tab: Tab, node: Node, column: str, variables: Variables) -> 
     stage = trees.stability(tab.analysis, tab.target, node.id)
     if stability := wait_for(stage, "Resampling the node", start=node.n <= _QUICK_STABILITY):
         st.markdown(literal(stability_text(stability, column, variables)))
-        plot, table = st.columns(2, gap="medium")
-        with plot:
+        both = st.grid(2, min_column_width=420, gap="medium")
+        with both.cell():
             show_figure(stability_figure(stability, variables), "Stability of the split")
-        with table:
+        with both.cell():
             show_sheet(tree_tables.stability_sheet(stability, variables))

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,3 +127,15 @@ def test_an_odd_table_is_shown_and_each_column_can_be_opened(app, content):
     for column in upload(at, content.encode()).draft.table.get().frame:
         edit(at, column)
         assert not at.exception and at.text_input(key=f"column label {column}").value
+
+
+def test_later_visits_are_not_counted_as_patients_left_out(app, clinic):
+    visits = pd.read_csv(io.BytesIO(clinic), skiprows=1).drop(columns="seen")
+    visits.insert(0, "patient_id", [f"P{i}" for i in range(len(visits))])
+    at = app("data")
+    upload(at, pd.concat([visits, visits.assign(age=visits.age + 1)]).to_csv(index=False).encode())
+    click(at, "Visits: make one row per patient")
+    click(at, "Stroke")
+    bar = next(each.proto.body for each in at.get("html") if "without it" in each.proto.body)
+    assert "120 patients" in lead(at)
+    assert "left out" not in bar

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.browser.patient import field
+
+
+@pytest.mark.parametrize("width", [820, 1024])
+def test_the_patient_form_keeps_its_labels_readable_on_a_tablet(open_page, width):
+    page = open_page("/patient", width=width, height=1180)
+    label = field(page, "Systolic pressure").evaluate("box => box.labels[0].getBoundingClientRect().toJSON()")
+    assert label["width"] > 100
+
+
+def test_the_baseline_table_hides_no_rows(open_page):
+    table = open_page("/cohort").locator(".sheet", has_text="Takes diabetes tablets")
+    assert table.evaluate("box => box.scrollHeight - box.clientHeight") <= 1
+
+
+def test_the_fuzzy_curves_stand_beside_the_editor_on_a_laptop(open_page):
+    page = open_page("/fuzzy", width=1366, height=768)
+    assert page.locator(".stPlotlyChart").first.bounding_box()["y"] < 400
