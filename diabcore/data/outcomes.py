@@ -163,6 +163,8 @@ def definition(outcome: Outcome, variables: Variables) -> str:
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""
         onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
         start, end = label(outcome.first_visit), label(outcome.last_contact)
+        if start == end:
+            return f"Time from the first visit to {onset}, censored at the last visit{competing}"
         return f"Time from “{start}” to {onset}, censored at “{end}”{competing}"
     joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
     return joint.join(condition.text(variables) for condition in outcome.conditions)

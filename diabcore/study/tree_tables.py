@@ -36,9 +36,7 @@ def subgroups_sheet(tree: Tree, variables: Variables) -> Sheet:
         "expect less extreme rates in new ones."
     )
     if frame["Assumed"].any():
-        note += (
-            " Assumed: patients who lack a value in the rule, placed by a surrogate or with the larger group."
-        )
+        note += " Assumed: patients who lack a value in the rule, placed by a surrogate or with the larger group."
     else:
         del frame["Assumed"]
     formats = {"Then event rate (95% interval)": percent, "Relative risk": decimals(2)}
@@ -52,9 +50,7 @@ def cutoffs_sheet(tree: Tree, variables: Variables) -> Sheet:
         condition = fork.split.condition(side, variables) + (" (by hand)" if fork.by_hand else "")
         rates = children[side].rate.value, children[1 - side].rate.value
         rows.append([str(node_id), tree.rule(node_id, variables), condition, *rates, *_cells(fork.evidence)])
-    frame = pd.DataFrame(
-        rows, columns=["Node", "Among", "Higher rate if", "Rate if so", "If not", *_EVIDENCE]
-    )
+    frame = pd.DataFrame(rows, columns=["Node", "Among", "Higher rate if", "Rate if so", "If not", *_EVIDENCE])
     return Sheet("Cutoffs", frame, _FORMATS | {"Rate if so": percent, "If not": percent}, _ADJUSTED)
 
 
@@ -84,14 +80,15 @@ def competitors_sheet(inspection: Inspection, variables: Variables) -> Sheet:
     frame = pd.DataFrame(rows, columns=["Predictor", "Best split", *_EVIDENCE, "Eligible"])
     note = f"The eligible predictor with the largest improvement splits the node. {_ADJUSTED}"
     if "Unconfirmed" in set(frame["Eligible"]):
-        note += " Unconfirmed: the two sides' own incidence does not clearly differ."
+        note += (
+            " Unconfirmed: the weighted test passes, but the two groups' own incidence curves do not clearly differ."
+        )
     return Sheet("Competing predictors", frame, _FORMATS, note)
 
 
 def surrogates_sheet(fork: Fork, variables: Variables) -> Sheet:
     rows = [
-        [each.split.condition(int(each.flipped), variables), each.agreement, each.adjusted]
-        for each in fork.surrogates
+        [each.split.condition(int(each.flipped), variables), each.agreement, each.adjusted] for each in fork.surrogates
     ]
     frame = pd.DataFrame(rows, columns=["Goes left if", "Agreement", "Gain on the larger side"])
     note = (
@@ -103,8 +100,7 @@ def surrogates_sheet(fork: Fork, variables: Variables) -> Sheet:
 
 def stability_sheet(stability: Stability, variables: Variables) -> Sheet:
     rows = [
-        [title_of(column, variables), share, stability.cutoffs.get(column)]
-        for column, share in stability.wins.items()
+        [title_of(column, variables), share, stability.cutoffs.get(column)] for column, share in stability.wins.items()
     ]
     if (unsplit := 1 - sum(stability.wins.values())) > 1e-9:
         rows.append(["No split", unsplit, None])

@@ -56,8 +56,7 @@ def _why_leaf(node: Node, settings: TreeSettings) -> str:
         "not_significant": f"no split is significant at {_test(settings)}"
         if settings.alpha
         else "no split improves on it",
-        "unconfirmed": "no split is confirmed by its two sides' own incidence, so any difference may come "
-        "from unequal follow-up",
+        "unconfirmed": "the best split's two groups do not differ clearly once their unequal follow-up is allowed for",
         "pruned": "what grew below was pruned, for it did not predict held-out patients clearly better",
         "collapsed": "the node was collapsed by hand",
     }
@@ -88,9 +87,7 @@ def edits_text(model: CartClassifier, variables: Variables) -> str:
 
 
 def dropped_texts(model: CartClassifier, variables: Variables) -> list[str]:
-    return [
-        f"The edit “{edit_text(edit, variables)}” was dropped. {why}" for edit, why in model.dropped_.items()
-    ]
+    return [f"The edit “{edit_text(edit, variables)}” was dropped. {why}" for edit, why in model.dropped_.items()]
 
 
 def growth_text(settings: TreeSettings, timed: bool) -> str:
@@ -106,11 +103,7 @@ def growth_text(settings: TreeSettings, timed: bool) -> str:
             f"count was below 5), {allowance} for the cutoffs and predictors tried."
         )
     if settings.prune:
-        size = (
-            "the smallest size within one standard error of"
-            if settings.prune == "one-se"
-            else "the size with"
-        )
+        size = "the smallest size within one standard error of" if settings.prune == "one-se" else "the size with"
         sentences.append(f"The tree was pruned to {size} the lowest Brier score in 10-fold cross-validation.")
     if timed:
         sentences.append(

@@ -59,7 +59,7 @@ def _row(consultation: Consultation, factors: list[Factor], place: int, factor: 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
         words = f"{factor.label}: {factor.value}. Goal: {factor.target}."
         is_kept = factor.column not in consultation.struck
-        bound(st.checkbox, words, is_kept, keep, key=f"keep {factor.column}", width="stretch")
+        bound(st.checkbox, words, is_kept, keep, key=f"keep {factor.column}", width="stretch", wrap=True)
         st.caption(factor.reason, width=190)
         for label, to in (("Up", place - 1), ("Down", place + 1)):
             key, is_last = f"{label} {factor.column}", not 0 <= to < len(factors)

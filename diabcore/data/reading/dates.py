@@ -66,9 +66,7 @@ def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) 
     short = open_ & (third.str.len() <= 2) & dated.str.match(r"\d\d-")
     orders = [order for order in _ORDERS if order != "ymd" or short.any() or order == chosen]
     readings = {order: _assemble(parts, own.mask(open_, order)) for order in orders}
-    fitting = [
-        order for order in orders if readings[order].count() == max(map(pd.Series.count, readings.values()))
-    ]
+    fitting = [order for order in orders if readings[order].count() == max(map(pd.Series.count, readings.values()))]
     order = chosen or fitting[0]
     dates = readings[order]
 
@@ -82,7 +80,7 @@ def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) 
     elif (shown := (open_ & dates.notna())).any():
         example = shown.idxmax()
         text = f"Dates were read {_ORDERS[order].lower()}: “{texts[example]}” is {dates[example]:%d %B %Y}."
-        findings.note(text, others)
+        findings.note(text, {_ORDERS[way]: {"date_order": way} for way in fitting if way != order})
     if not chosen and len(fitting) == 1 and (against := differs & dates.isna() & open_).any():
         findings.ask(
             f"Most dates have the {_ORDERS[order].lower()}, but “{texts[against.idxmax()]}” does not, "

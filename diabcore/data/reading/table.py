@@ -16,6 +16,7 @@ from diabcore.data.reading.findings import Note, Question
 from diabcore.data.reading.numbers import decimal_mark
 from diabcore.data.reading.options import ReadOptions
 from diabcore.data.reading.packages import read_package, read_parquet
+from diabcore.data.reading.pressure import with_pressures_split
 from diabcore.data.reading.workbook import read_workbook
 from diabcore.data.source import Source
 from diabcore.errors import InputError
@@ -59,7 +60,7 @@ class Table:
     options: ReadOptions
 
     def untouched(self) -> pd.DataFrame:
-        """The same rows and columns, with each cell as the file has it."""
+        """The same rows, with each cell as the file has it."""
         return _read_cells(self.source, self.options).frame.reset_index(drop=True)
 
 
@@ -70,7 +71,7 @@ def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
     ambiguous, `.questions` says so, and the column is provisional until `options` settles it.
     """
     source, options = as_source(source), options or ReadOptions()
-    cells = _read_cells(source, options)
+    cells = with_pressures_split(_read_cells(source, options), options)
     # Only text shows the writer's decimal mark: other formats store their numbers without one.
     mark = decimal_mark(cells.frame.head(200), cells.separator) if cells.separator else None
 
