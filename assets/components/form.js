@@ -53,11 +53,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
   }
 
   function build() {
+    const isNewPatient = root.rows && Object.values(data.fields).every((field) => !field.text);
     root.rows?.forEach(({ value }) => {
       clearTimeout(value.timer);
       value.onchange = value.onblur = null;
     });
     Object.assign(root, { layout, edits: [], count: 0, rows: new Map() });
     root.replaceChildren(...data.groups.flatMap(([title, rows]) => [make("h2", {}, title), ...rows.flatMap(row)]));
+    if (isNewPatient) root.querySelector("input, select")?.focus();
   }
 }

@@ -15,9 +15,7 @@ from diabcore.data.reading.delimited import read_delimited
 from diabcore.data.reading.findings import Note, Question
 from diabcore.data.reading.numbers import decimal_mark
 from diabcore.data.reading.options import ReadOptions
-from diabcore.data.reading.packages import read_package, read_parquet
 from diabcore.data.reading.pressure import with_pressures_split
-from diabcore.data.reading.workbook import read_workbook
 from diabcore.data.source import Source
 from diabcore.errors import InputError
 
@@ -137,6 +135,10 @@ def _read_cells(source: Source, options: ReadOptions) -> Cells:
     try:
         if format == "text":
             return read_delimited(source.content, options)
+        # Imported here, so that the first page does not wait for readers that it has no use for.
+        from diabcore.data.reading.packages import read_package, read_parquet
+        from diabcore.data.reading.workbook import read_workbook
+
         if format == "Excel":
             return read_workbook(source.content, options)
         if format == "Parquet":
