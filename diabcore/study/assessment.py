@@ -98,6 +98,8 @@ def caveats(model: TargetModel, risk: Risk, values: Values, measures: Mapping[st
         lines.append(f"Extrapolation: this patient is outside the model's range for {listing(ranges)}.")
     if not model.equation.terms:
         lines.append("No predictor earned a place in this model, so every patient gets the cohort's average.")
+    elif model.performance and model.performance.auc.low <= 0.5:
+        lines.append("In validation this model did not clearly beat chance: the cohort's average may serve as well.")
     return lines
 
 

@@ -11,6 +11,7 @@ from diabcore.study.consultation import Consultation, is_female
 from diabcore.study.measure import Measure, Value
 from diabcore.study.model_file import TargetModel
 
+_USUAL_ORDER = ("smoking", "sbp", "dbp", "hba1c", "glucose", "ldl", "cholesterol", "uacr", "bmi", "waist")
 _STANDS_FOR = {"weight": "bmi"}  # weight has no target of its own
 _WRONG_SIDE = "This is outside your range, though not in the usual direction. Ask your care team what it means."
 
@@ -54,7 +55,8 @@ def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
         else:
             # A patient who is underweight, or has low glucose, must not get the advice for the other end.
             usual = side == ("above" if concept.healthy == "lower" else "below")
-            rank, reason = evidence.get(concept.key if usual else "", ((2, 0.0), "Not ranked by the models"))
+            place = (*_USUAL_ORDER, concept.key).index(concept.key)
+            rank, reason = evidence.get(concept.key if usual else "", ((2, place), "Not ranked by the models"))
             low = _floor(concept, measure) if side == "below" and low is None else low
             target = "Not smoking" if measure.variable.levels else _range_text(low, high, measure.unit)
             advice = concept.advice if usual else _WRONG_SIDE

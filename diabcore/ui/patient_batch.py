@@ -34,7 +34,7 @@ def show_batch(desk: Desk) -> None:
     if result is None:
         return
     refused = int(result["risk"].isna().sum())
-    why = f" The last column says why {plural(refused, 'row')} could not be." if refused else ""
+    why = f" The note says why {plural(refused, 'row')} could not be." if refused else ""
     lead(f"{plural(len(result) - refused, 'patient')} of {tab.batch.name} scored.{why}")
     for note in batch.get().notes:
         st.caption(literal(note))
@@ -55,12 +55,18 @@ def _preview(result: pd.DataFrame) -> None:
     }
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
     others = {"subgroup": "Subgroup", "fcp_index": "FCP index", "note": "Note", "_index": "Row"}
-    st.dataframe(shown.set_axis(shown.index + 1), column_config={**columns, **others}, height=280, placeholder="")
+    st.dataframe(
+        shown.set_axis(shown.index + 1),
+        column_order=[*columns][:3] + ["note", "fcp_index", "subgroup_rate", "subgroup"],
+        column_config={**columns, **others},
+        height=280,
+        placeholder="",
+    )
 
 
 def _external(desk: Desk, batch: Stage[Batch]) -> None:
     from diabcore.figures.performance import calibration_figure, roc_figure
-    from diabcore.study.performance_tables import metrics_sheet
+    from diabcore.study.performance_tables import calibration_sheet, metrics_sheet
 
     file, model = desk.file, desk.model
     if model.outcome is None:
@@ -94,3 +100,4 @@ def _external(desk: Desk, batch: Stage[Batch]) -> None:
     with right:
         show_figure(calibration_figure(results), "External calibration")
     show_sheet(metrics_sheet(results))
+    show_sheet(calibration_sheet(results))

@@ -77,15 +77,17 @@ def _targets(desk: Desk) -> None:
             raise InputError("The lower end of a target cannot be above its upper end.")
         consultation.targets[column] = low, high
 
+    for box, heading in zip(st.columns([2, 1, 1])[1:], ("At least", "At most"), strict=True):
+        box.caption(heading)
     for column, measure in consultation.measures.items():
         if measure.concept and measure.concept.source and not measure.variable.levels:
-            name, *boxes = st.columns([2, 1, 1], vertical_alignment="bottom")
+            name, *boxes = st.columns([2, 1, 1], vertical_alignment="center")
             name.markdown(literal(measure.title), help=literal(f"The default is from: {measure.concept.source}."))
             for end, (box, word) in enumerate(zip(boxes, ("at least", "at most"), strict=True)):
                 with box:
                     label, value = f"{measure.variable.label} {word}", target_of(consultation, column)[end]
                     bound(
-                        partial(st.number_input, value=None, format="%g", step=0.1),
+                        partial(st.number_input, value=None, format="%g", step=0.1, label_visibility="collapsed"),
                         label,
                         value,
                         partial(set_end, column, end),

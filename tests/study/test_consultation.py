@@ -133,7 +133,17 @@ def test_a_value_meant_in_the_other_unit_is_refused(consultation, column, unit, 
 def test_a_risk_that_falls_with_time_is_pointed_out(clinic_model):
     model = clinic_model.targets[0]
     horizons = [
-        model.replace(target={"outcome": "Stroke", "horizon": years}, equation=model.equation.replace(intercept=intercept))
+        model.replace(
+            target={"outcome": "Stroke", "horizon": years}, equation=model.equation.replace(intercept=intercept)
+        )
         for years, intercept in ((3, model.equation.intercept), (5, model.equation.intercept - 1))
     ]
     assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(targets=horizons), PATIENT).note
+
+
+def test_a_model_no_better_than_chance_says_so(clinic_model, consultation):
+    weak = clinic_model.targets[0].replace(
+        performance={"method": "x", "auc": {"value": 0.52, "low": 0.43, "high": 0.61}}
+    )
+    values = consultation.read()[0]
+    assert "did not clearly beat chance" in caveats(weak, risk_of(weak, values), values, consultation.measures)[0]
