@@ -116,11 +116,12 @@ def summary(analysis: Analysis) -> list[str]:
 def methods(analysis: Analysis) -> list[str]:
     """From the settings used. What holds for several targets is said once, and names them if not for all."""
     targets, paragraphs = analysis.usable_targets(), []
-    for part in (profile, imputation, trees, comparison_text, fuzzy):
+    modelling = (part.methods_text for part in (imputation, trees, comparison_text, fuzzy))
+    for describe in (profile.methods_text, profile.predictors_text, *modelling):
         applies: dict[str, list[str]] = {}
         for target in targets:
             with suppress(InputError):  # a model that could not be fitted says so among the results
-                applies.setdefault(part.methods_text(analysis, target), []).append(target.title)
+                applies.setdefault(describe(analysis, target), []).append(target.title)
         for text, titles in applies.items():
             paragraphs.append(text if len(titles) == len(targets) else f"{listing(titles)}. {text}")
     return paragraphs

@@ -114,14 +114,13 @@ def in_labels(variables: Variables) -> Iterator[None]:
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
-    spec = fitted_fcp(analysis, target).get().model_.spec
     origin = (
         "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were "
         "scored by their event rates, and the weights came from a logistic fit with no negative slope, "
         "all repeated inside each training fold."
     )
     return (
-        f"Fuzzy Composite Programming (FCP) combined {len(spec.weighted())} of the predictors by weighted "
+        "Fuzzy Composite Programming (FCP) combined the predictors by weighted "
         "power means, and ranked patients by Chen's index with its bounds fixed at 0 and 1. A blank was the "
         "trapezoid of the cohort's 5th, 25th, 75th and 95th percentiles. Where a risk was needed, a logistic "
         f"fit mapped the index to one. {OPTIMISM if analysis.study.fcp else origin}"

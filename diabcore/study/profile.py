@@ -3,11 +3,12 @@
 import pandas as pd
 
 from diabcore.data.baseline import baseline_table
-from diabcore.data.cohort import Cohort, exclusions_text
+from diabcore.data.cohort import Cohort
 from diabcore.data.outcomes import definition
 from diabcore.data.profile import Gaps, OutcomeProfile, centre_profile, gaps
-from diabcore.data.settings import DatesOutcome, Target, outcome_of, years
-from diabcore.formatting import count, decimals, interval, listing, percent, plural
+from diabcore.data.settings import DatesOutcome, Outcome, Target, years
+from diabcore.data.variable import Variables
+from diabcore.formatting import count, decimals, listing, percent, plural
 from diabcore.sheet import Sheet
 from diabcore.study.analysis import Analysis
 from diabcore.study.stage import Stage
@@ -93,28 +94,33 @@ def incidence_sheet(outcomes: list[OutcomeProfile]) -> Sheet | None:
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
-    cohort, population = analysis.cohort(target).get(), analysis.study.population
-    outcome, variables = outcome_of(analysis.study.outcomes, target), cohort.variables
-    sentences = [f"The outcome, {target.title}, was defined as: {definition(outcome, variables)}."]
-    if population.patient:
+    """The whole study's outcomes and patients."""
+    cohort, study = analysis.cohort(target).get(), analysis.study
+    sentences = [_outcome_text(outcome, cohort.variables) for outcome in study.outcomes]
+    if study.population.patient:
         sentences.append("Predictors came from each patient's first visit, and the outcome from any visit.")
-    if population.filters:
-        criteria = listing(condition.text(variables) for condition in population.filters)
+    if study.population.filters:
+        criteria = listing(condition.text(cohort.variables) for condition in study.population.filters)
         sentences.append(f"Patients were included if {criteria}.")
-    sentences.append(
-        f"The file had {plural(cohort.flow[0].remaining, 'row')}.{exclusions_text(cohort.flow)} "
-        f"The analysis has {plural(len(cohort.y), 'patient')} and {plural(cohort.events, 'event')}; "
-        f"the event rate, with its 95% interval, is {interval(cohort.rate, percent)}."
-    )
-    if cohort.design == "present":
-        sentences.append("The design is cross-sectional: probabilities are of having the outcome already.")
-    if isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up:
-        sentences.append("Only patients followed beyond the horizon were kept, as in Dagliati et al. (2018).")
-    if censored := int((~cohort.known).sum()):
+    if any(outcome.horizons for outcome in study.outcomes):
         sentences.append(
-            f"Cumulative incidence was by Aalen–Johansen. To allow for {plural(censored, 'patient')} censored "
-            "before the horizon, the others were weighted by the inverse probability of still being "
-            "observed, from a Cox model of censoring on the predictors. A competing event was a non-event."
+            "Cumulative incidence was by Aalen–Johansen. Where patients were censored before a horizon, the others "
+            "were weighted by the inverse probability of still being observed, from a Cox model of censoring on "
+            "the predictors. A competing event was a non-event."
         )
-    sentences.append(f"The candidate predictors were {listing(variables[name].label for name in cohort.X)}.")
     return " ".join(sentences)
+
+
+def predictors_text(analysis: Analysis, target: Target) -> str:
+    cohort = analysis.cohort(target).get()
+    return f"The candidate predictors were {listing(cohort.variables[name].label for name in cohort.X)}."
+
+
+def _outcome_text(outcome: Outcome, variables: Variables) -> str:
+    horizons = f", at {listing(map(years, outcome.horizons))}," if outcome.horizons else ""
+    text = f"{outcome.name}{horizons} was defined as: {definition(outcome, variables)}."
+    if outcome.design == "present":
+        text += " The design is cross-sectional: probabilities are of having it already."
+    if isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up:
+        text += " Only patients followed beyond the horizon were kept, as in Dagliati et al. (2018)."
+    return text

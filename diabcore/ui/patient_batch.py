@@ -57,7 +57,7 @@ def _preview(result: pd.DataFrame) -> None:
     others = {"subgroup": "Subgroup", "fcp_index": "FCP index", "note": "Note", "_index": "Row"}
     st.dataframe(
         shown.set_axis(shown.index + 1),
-        column_order=[*columns][:3] + ["note", "fcp_index", "subgroup_rate", "subgroup"],
+        column_order=["risk", "risk_low", "risk_high", "note", "fcp_index", "subgroup_rate", "subgroup"],
         column_config={**columns, **others},
         height=280,
         placeholder="",

@@ -18,3 +18,10 @@ def test_the_baseline_table_hides_no_rows(open_page):
 def test_the_fuzzy_curves_stand_beside_the_editor_on_a_laptop(open_page):
     page = open_page("/fuzzy", width=1366, height=768)
     assert page.locator(".stPlotlyChart").first.bounding_box()["y"] < 400
+
+
+@pytest.mark.parametrize("width", [820, 1366])
+def test_the_tree_is_centred_in_its_frame(open_page, width):
+    page = open_page("/tree", width=width)
+    frame, tree = (page.locator(part).bounding_box() for part in (".root svg", ".root .graph"))
+    assert tree["x"] + tree["width"] / 2 == pytest.approx(frame["x"] + frame["width"] / 2, abs=10)
