@@ -1,5 +1,5 @@
 // Picks nodes in the tree that Graphviz drew, and zooms and pans it.
-const LARGEST_FIT = 1.35; // pixels for each of the drawing's points
+const LARGEST_FIT = 1.15; // pixels for each of the drawing's points
 const READABLE = 1.1;
 const TALLEST = 680;
 
@@ -35,7 +35,7 @@ function draw(root, { svg: source, names }) {
   }
 
   // The view is the point of the drawing that lies at the centre, and a scale.
-  let x, y, scale, smallest;
+  let x = width / 2, y = height / 2, scale, smallest;
   const show = () => {
     const [across, down] = [root.clientWidth / scale, root.clientHeight / scale];
     const within = (at, seen, whole) => (seen >= whole ? whole / 2 : Math.min(Math.max(at, seen / 2), whole - seen / 2));

@@ -18,7 +18,7 @@ from diabcore.study.lessons import SCREENED, Screening
 
 
 def _large(plot: go.Figure) -> go.Figure:
-    return plot.update_layout(height=470, font_size=18, legend_font_size=17)
+    return plot.update_layout(height=410, font_size=18, legend_font_size=17)
 
 
 def gini_figure(profile: Profile, variable: Variable, position: int) -> go.Figure:
@@ -45,7 +45,7 @@ def noise_figure(subgroups: np.ndarray) -> go.Figure:
             text=[str(found) if found > 1 else "" for found in subgroups[cohorts]],
             textfont_color="white",
             mode="markers+text",
-            marker={"symbol": "square", "size": 32, "color": colour},
+            marker={"symbol": "square", "size": 28, "color": colour},
             name=name,
             hoverinfo="skip",
         )
