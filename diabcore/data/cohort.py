@@ -70,7 +70,7 @@ def observed_outcome(
         selection.drop("A predictor is missing", patients.frame[list(covariates)].isna().any(axis=1))
     kept, notes = selection.kept, patients.notes + past.notes
     if not kept.any():
-        raise InputError(f"No patient is left for “{outcome.name}”.{exclusions_text(selection.flow)}")
+        raise InputError(f"No patient is left for “{outcome.name}”.{_exclusions(selection.flow)}")
     frame, y, weight, follow_up = take(patients.frame, kept), past.status[kept], None, None
     if past.time is not None and horizon is not None:
         follow_up = FollowUp(past.time[kept], past.status[kept], horizon)
@@ -157,12 +157,12 @@ def _check_events(observed: Observed, target: Target) -> None:
     blanks = not others and any(step.reason == UNKNOWN for step in observed.flow)
     raise InputError(
         f"“{target.title}” {fault}: {plural(events, 'event')} and {plural(others, 'non-event')}. "
-        f"At least {FEWEST_EVENTS} of each are needed.{exclusions_text(observed.flow)}"
+        f"At least {FEWEST_EVENTS} of each are needed.{_exclusions(observed.flow)}"
         + " A blank is read as unknown, not as no."
         * blanks
     )
 
 
-def exclusions_text(flow: Sequence[Step]) -> str:
+def _exclusions(flow: Sequence[Step]) -> str:
     steps = "; ".join(f"{step.reason} ({step.removed:,})" for step in flow[1:])
     return f" Excluded: {steps}." if steps else ""
