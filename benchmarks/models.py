@@ -62,9 +62,7 @@ def large_auc() -> None:
     theirs, interval = _in_r(pd.DataFrame({"y": y, "score": score}), AUC_IN_R)
     found = auc(y, score)
     gap = abs(interval - [found.low, found.value, found.high]).max()
-    against(
-        "AUC with interval, 1,000,000", seconds(lambda: auc(y, score)), "pROC", theirs, f"within {gap:.0e}"
-    )
+    against("AUC with interval, 1,000,000", seconds(lambda: auc(y, score)), "pROC", theirs, f"within {gap:.0e}")
 
 
 def papers_grid() -> None:
@@ -97,9 +95,7 @@ def _in_r(data: pd.DataFrame, code: str) -> tuple[float, np.ndarray]:
 def _plain_loop(cohort: Cohort) -> float:
     """The time that refitting every model for every patient would take."""
     known = cohort.known
-    terms = [
-        pd.get_dummies(cohort.X[[name]], drop_first=True, dtype=float).to_numpy()[known] for name in cohort.X
-    ]
+    terms = [pd.get_dummies(cohort.X[[name]], drop_first=True, dtype=float).to_numpy()[known] for name in cohort.X]
     X, y = np.hstack(terms), cohort.y[known]
     weight = np.ones(len(y)) if cohort.weight is None else cohort.weight[known]
     start = time.perf_counter()

@@ -66,9 +66,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--follow-up", action="store_true", help="the outcome came after the predictors were measured")
     run.add_argument("--grid", action="store_true", help="add the scenario grid, which can take long")
     run.add_argument(
-        "--dask",
-        metavar="ADDRESS",
-        help="compute on your own Dask cluster. The patients' rows are sent to its workers",
+        "--dask", metavar="ADDRESS", help="compute on your own Dask cluster. The patients' rows are sent to its workers"
     )
     run.add_argument("--out", type=Path, required=True, metavar="DIR")
     run.set_defaults(command=_run)
@@ -116,7 +114,9 @@ def _run(arguments: argparse.Namespace) -> None:
     source = as_source(arguments.file)
     if arguments.study:
         if arguments.event or arguments.follow_up or arguments.sheet or arguments.encoding:
-            raise InputError("--event, --follow-up, --sheet and --encoding go with --outcome: a study file has its own.")
+            raise InputError(
+                "--event, --follow-up, --sheet and --encoding go with --outcome: a study file has its own."
+            )
         analysis = reopen(open_study(arguments.study.read_bytes()), source)
     else:
         analysis = Analysis(source, Study(reading=_reading(arguments)))

@@ -5,12 +5,7 @@ import streamlit as st
 from diabcore.figures.cohort import flow_figure
 from diabcore.study.profile import cohort_sentence, flow_sheet
 from diabcore.ui.cohort_imputation import imputation_section
-from diabcore.ui.cohort_sections import (
-    baseline_section,
-    distribution_section,
-    missing_section,
-    profile_section,
-)
+from diabcore.ui.cohort_sections import baseline_section, distribution_section, missing_section, profile_section
 from diabcore.ui.state import current
 from diabcore.ui.widgets import lead, literal, show_figure, show_sheet
 

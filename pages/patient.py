@@ -3,6 +3,7 @@
 import streamlit as st
 
 from diabcore.ui.patient_answer import show_answer
+from diabcore.ui.patient_batch import show_batch
 from diabcore.ui.patient_form import show_form
 from diabcore.ui.patient_source import model_menu, open_desk
 from diabcore.ui.state import current
@@ -24,8 +25,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 if desk := open_desk(tab):
     if mode == "A whole file":
-        from diabcore.ui.patient_batch import show_batch
-
         show_batch(desk)
     else:
         values, refusals = desk.consultation.read()

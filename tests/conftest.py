@@ -29,7 +29,7 @@ def _one_page(path):
 
 @pytest.fixture
 def app(monkeypatch):
-    """`app("tree")` runs a page on the default sample; `app("tree", analysis)` on another; `app("patient", like=at)` in an earlier run's tab.
+    """Runs a page: `app("tree")` on the default sample, `app("tree", analysis)`, or `app("tree", like=earlier_run)`.
 
     Background jobs finish before the page goes on. The tab is `at.session_state.tab`.
     """

@@ -12,11 +12,7 @@ from diabcore.data.settings import BaselineSettings, Summary
 from diabcore.formatting import count, decimals, number, p_value, percent
 from diabcore.sheet import Sheet
 
-SUMMARIES: dict[Summary, str] = {
-    "mean": "mean (SD)",
-    "median": "median (IQR)",
-    "geometric": "geometric mean (range)",
-}
+SUMMARIES: dict[Summary, str] = {"mean": "mean (SD)", "median": "median (IQR)", "geometric": "geometric mean (range)"}
 SKEWED = 1.0
 
 

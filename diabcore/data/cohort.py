@@ -54,11 +54,7 @@ class Cohort(Observed):
 
 
 def observed_outcome(
-    patients: Patients,
-    outcome: Outcome,
-    horizon: float | None,
-    covariates: Sequence[str],
-    complete_only: bool = False,
+    patients: Patients, outcome: Outcome, horizon: float | None, covariates: Sequence[str], complete_only: bool = False
 ) -> Observed:
     """Censoring is modelled on the `covariates`; `complete_only` drops patients who lack any of them."""
     patients.require(covariates)
@@ -118,14 +114,8 @@ def build_cohort(
     notes = observed.notes
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
-        (
-            [name for name in leaks if name in reasons],
-            "Left out, as seemingly part of an outcome or known only later",
-        ),
-        (
-            [name for name in leaks if name in X],
-            "Kept, though seemingly part of an outcome or known only later",
-        ),
+        ([name for name in leaks if name in reasons], "Left out, as seemingly part of an outcome or known only later"),
+        ([name for name in leaks if name in X], "Kept, though seemingly part of an outcome or known only later"),
     ):
         if names:
             notes += (f"{fate}: {listing(patients.variables[name].label for name in names)}.",)

@@ -35,11 +35,7 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
     lines = [size_sentence(table), ""]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     if described.notes:
-        lines += [
-            "",
-            "Changed",
-            *("- " + ": ".join(row) for row in changes_sheet(described).frame.to_numpy()),
-        ]
+        lines += ["", "Changed", *("- " + ": ".join(row) for row in changes_sheet(described).frame.to_numpy())]
     if described.questions:
         lines += ["", "Questions, to answer on the Data page before these columns are used"]
         lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]

@@ -41,9 +41,7 @@ def _distance(difference: np.ndarray, covariance: np.ndarray) -> float:
     return float(np.sqrt(difference @ np.linalg.pinv(covariance, hermitian=True) @ difference))
 
 
-def compare_numbers(
-    values: np.ndarray, event: np.ndarray, weight: np.ndarray | None, summary: Summary
-) -> Difference:
+def compare_numbers(values: np.ndarray, event: np.ndarray, weight: np.ndarray | None, summary: Summary) -> Difference:
     """The test suits the summary: values, their logarithms, or their ranks."""
     if obstacle := _obstacle(values, event):
         return obstacle

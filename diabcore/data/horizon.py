@@ -74,9 +74,7 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: b
     weight = known / np.maximum(model.observed(np.minimum(time, horizon)), least)
     # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
     if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
-        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" * bool(
-            model.strongest
-        )
+        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" * bool(model.strongest)
         raise InputError(
             f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
             f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy}."
@@ -90,7 +88,9 @@ def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.n
     for name, column in covariates[decided].items():
         has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
         seen, unseen = column[~has_left], column[has_left]
-        groups = [(0 if seen.isna().any() else unseen.isna().sum(), has_left.mean())]  # a size and its chance of leaving
+        groups = [
+            (0 if seen.isna().any() else unseen.isna().sum(), has_left.mean())
+        ]  # a size and its chance of leaving
         if pd.api.types.is_numeric_dtype(column):
             for end in (unseen[unseen < seen.min()], unseen[unseen > seen.max()]):
                 if len(end) >= least:  # leaving may rise smoothly with the number, so judge by the neighbours

@@ -37,9 +37,7 @@ def is_identifier(name: str, column: pd.Series) -> bool:
     if phrase(name).endswith(" id"):
         return True
     dense = values.max() - values.min() < 2 * len(values)
-    serial = (
-        dense or values.min() >= 10_000 or values.is_monotonic_increasing or _ID_WORD.search(phrase(name))
-    )
+    serial = dense or values.min() >= 10_000 or values.is_monotonic_increasing or _ID_WORD.search(phrase(name))
     return bool(serial) and values.nunique() >= 0.98 * len(values)
 
 

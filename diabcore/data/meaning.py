@@ -209,9 +209,7 @@ def _evident_unit(concept: Concept, column: pd.Series) -> str:
     return ""
 
 
-def _without_implausible(
-    column: pd.Series, variable: Variable, keep: bool | None, findings: Findings
-) -> pd.Series:
+def _without_implausible(column: pd.Series, variable: Variable, keep: bool | None, findings: Findings) -> pd.Series:
     concept = concepts()[str(variable.concept)]
     low, high = concept.plausible(variable.unit)
     impossible = (column < low) | (column > high)

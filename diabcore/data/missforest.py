@@ -130,9 +130,7 @@ def _grove(
     goal = (target[:, None] == np.arange(levels) if levels else target[:, None]).astype(float)
     random = np.random.RandomState(seed)
     tried = min(math.ceil(clues.shape[1] * 2 / 3), 20)
-    tree = ExtraTreeRegressor(
-        max_features=tried, min_samples_leaf=2, min_samples_split=6, random_state=random
-    )
+    tree = ExtraTreeRegressor(max_features=tried, min_samples_leaf=2, min_samples_split=6, random_state=random)
     forest = []
     with config_context(skip_parameter_validation=True):
         for _ in range(_GROVE):

@@ -73,7 +73,8 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
         if outcome.design == "present" and later:
             raise InputError(
                 f"“{outcome.name}” appears only after the first visit in {plural(later, 'patient')}, so it was not "
-                "already there when the predictors were measured. Mark it as developed afterwards, or define it by dates."
+                "already there when the predictors were measured. Mark it as developed afterwards, or define it "
+                "by dates."
             )
         # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
         changes = _true(ever) & ~(_true(verdict(rows, "min")) & _true(first))
@@ -137,7 +138,9 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
     late = int((onset > last).sum())
     note = f"For {plural(late, 'patient')} the onset is after the last contact, and counts as a contact."
     lost = int((unobserved & (status == CENSORED)).sum())
-    censored = f"A competing event over a year after the last contact is taken as censoring there, for {plural(lost, 'patient')}."
+    censored = (
+        f"Censored at the last contact, as the competing event came over a year later: {plural(lost, 'patient')}."
+    )
     contact = np.fmax(end, last.to_numpy())
     return History(status, excluded, end, contact, (note,) * bool(late) + (censored,) * bool(lost))
 

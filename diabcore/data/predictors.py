@@ -25,7 +25,8 @@ SCREENED_ROWS = 50_000
 _FOLLOW_UP_NAME = re.compile(
     r"^(t|time|days|months|status|event|outcome)$|\b(follow ?up|fu|futime|fup|survival|surv|censor\w*|tte"
     r"|(time|days|months|years) to|(event|obs\w*) time|time (days|months|years)|person years"
-    r"|(n|num|number of|total) visits|visit count|latest|last (contact|seen|visit)|death|died|dead|deceased|vital status)\b"
+    r"|(n|num|number of|total) visits|visit count|latest|last (contact|seen|visit)"
+    r"|death|died|dead|deceased|vital status)\b"
 )
 
 
@@ -58,9 +59,7 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
         elif name in patients.questions:
             found[name] = Objection("unusable", "A question about how to read it is unanswered")
         elif variable.kind in ("date", "text"):
-            found[name] = Objection(
-                "unusable", "A date" if variable.kind == "date" else "An identifier, or free text"
-            )
+            found[name] = Objection("unusable", "A date" if variable.kind == "date" else "An identifier, or free text")
         elif is_constant(column[kept]):
             found[name] = Objection("constant", "Blank, or the same for every patient")
         elif not variable.concept and is_identifier(name, column):
@@ -73,9 +72,7 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
         if name in leaks:
             found[name] = Objection("leak", leaks[name])
         elif (missing := patients.frame[name].isna()[kept].mean()) > MOST_MISSING:
-            found[name] = Objection(
-                "missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}"
-            )
+            found[name] = Objection("missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
     return found
 
 

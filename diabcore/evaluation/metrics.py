@@ -80,9 +80,7 @@ def calibration_groups(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> l
     group = np.searchsorted(np.quantile(risk, np.arange(1, groups) / groups, method="lower"), risk)
     return [
         CalibrationGroup(
-            float(np.average(risk[rows], weights=weight[rows])),
-            proportion(y[rows], weight[rows]),
-            int(rows.sum()),
+            float(np.average(risk[rows], weights=weight[rows])), proportion(y[rows], weight[rows]), int(rows.sum())
         )
         for rows in (group == each for each in np.unique(group))
     ]

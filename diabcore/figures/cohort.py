@@ -122,12 +122,7 @@ def missing_figure(gaps: Gaps, variables: Variables) -> go.Figure:
         drawing.add_scatter(x=[place] * len(rows), y=rows, xaxis="x2", **dots)
     sizes = [count(size) for size in gaps.patterns.index]
     return drawing.update_layout(
-        xaxis={
-            "domain": [0, 0.5],
-            "title": "Missing",
-            "tickformat": ".1~%",
-            "range": [0, gaps.shares.max() * 1.3],
-        },
+        xaxis={"domain": [0, 0.5], "title": "Missing", "tickformat": ".1~%", "range": [0, gaps.shares.max() * 1.3]},
         xaxis2={
             "domain": [0.56, 1],
             "title": "Patients with these gaps",

@@ -56,10 +56,7 @@ def _label(member: Member, prefix: str, variables: Variables) -> str:
     if isinstance(member, Group):
         name, detail = member.name, f"p = {number(member.p)}"
     elif member.levels:
-        name, ordered = (
-            label_of(member.column, variables),
-            sorted(member.levels, key=member.levels.__getitem__),
-        )
+        name, ordered = (label_of(member.column, variables), sorted(member.levels, key=member.levels.__getitem__))
         detail = f"best {ordered[0]}, worst {ordered[-1]}"
     else:
         name, (best, worst) = title_of(member.column, variables), member.ends
@@ -79,11 +76,7 @@ def ranking_figure(ranked: Ranked) -> go.Figure:
             y = np.column_stack([low, high, np.full(len(low), np.nan)])[wide].ravel()
             line = {"color": GREY, "width": width}
             plot.add_scatter(x=ranked.rank[wide].repeat(3), y=y, mode="lines", line=line, name=name, hoverinfo="skip")
-    styles = (
-        ("Event", EVENT, "diamond"),
-        ("No event", NO_EVENT, "circle"),
-        ("Not known", GREY, "circle-open"),
-    )
+    styles = (("Event", EVENT, "diamond"), ("No event", NO_EVENT, "circle"), ("Not known", GREY, "circle-open"))
     for outcome, colour, symbol in styles:
         if (rows := ranked.outcome == outcome).any():
             plot.add_scatter(
@@ -133,12 +126,7 @@ def shares_figure(assessment: FcpAssessment, variables: Variables) -> go.Figure:
         "Share of the index",
         height=100 + 26 * len(bars),
         xaxis={"tickformat": ".0%", "range": [0, 1.2 * max(share for _, share, _ in bars) or 1]},
-        yaxis={
-            "tickvals": list(range(len(bars))),
-            "ticktext": names,
-            "autorange": "reversed",
-            "showgrid": False,
-        },
+        yaxis={"tickvals": list(range(len(bars))), "ticktext": names, "autorange": "reversed", "showgrid": False},
     )
     return plot.add_bar(
         x=[share for _, share, _ in bars],

@@ -34,10 +34,7 @@ def noise_figure(subgroups: np.ndarray) -> go.Figure:
     """A tile for each cohort, with the number of subgroups that its tree found."""
     plot = figure(xaxis_visible=False, yaxis={"visible": False, "autorange": "reversed"}, showlegend=True)
     row, column = np.divmod(np.arange(len(subgroups)), 10)
-    kinds = (
-        ("Rightly, no split", subgroups == 1, GREY),
-        ("False subgroups, and how many", subgroups > 1, EVENT),
-    )
+    kinds = (("Rightly, no split", subgroups == 1, GREY), ("False subgroups, and how many", subgroups > 1, EVENT))
     for name, cohorts, colour in kinds:
         plot.add_scatter(
             x=column[cohorts],

@@ -34,12 +34,7 @@ def odds_ratio_figure(ratios: list[OddsRatio]) -> go.Figure:
     span = ends[1] / ends[0]
     ticks = [0.25, 0.35, 0.5, 0.7, 1, 1.5, 2, 3, 4, 6] if span < 8 else _decades((1, 2, 5) if span < 200 else (1,))
     return drawing.update_layout(
-        xaxis={
-            "type": "log",
-            "range": np.log10(ends),
-            "tickvals": ticks,
-            "ticktext": list(map(exact, ticks)),
-        },
+        xaxis={"type": "log", "range": np.log10(ends), "tickvals": ticks, "ticktext": list(map(exact, ticks))},
         yaxis={"tickvals": list(range(len(ratios))), "ticktext": labels, "range": [len(ratios) - 0.5, -0.5]},
     )
 

@@ -84,10 +84,7 @@ class _Rows:
         words = "".join(text(line, 2, 4 + LINE * i, "start") for i, line in enumerate(lines))
         reach = tag("rect", x=LEFT - 20, y=-_ABOVE, width=WIDTH - LEFT, height=_ABOVE + depth, fill_opacity=0)
         place = f"translate(0 {y:.0f})"
-        self.parts += [
-            tag("g", words, transform=place),
-            tag("g", reach + body, transform=place, **attributes),
-        ]
+        self.parts += [tag("g", words, transform=place), tag("g", reach + body, transform=place, **attributes)]
         self.top = y + depth
         return y
 
@@ -181,11 +178,7 @@ class _Axis:
             steps = multiples(low, high, 10.0 ** math.floor(math.log10((high - low) / 30 or 1))) or [low]
             steps = steps[:: -1 if self.term.coefficients[0] < 0 else 1]  # the right arrow moves right
             stored = self.measure.stored(np.array(steps))
-            values, xs, stop = (
-                [f"{step:.10g}" for step in steps],
-                self.x_at(stored),
-                np.abs(stored - value).argmin(),
-            )
+            values, xs, stop = ([f"{step:.10g}" for step in steps], self.x_at(stored), np.abs(stored - value).argmin())
         return {
             "column": self.term.column,
             "named": bool(self.term.levels),

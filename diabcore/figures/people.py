@@ -19,10 +19,5 @@ def people_svg(risk: float, average: float | None = None) -> str:
         body += stroke(edge, stroke_dasharray="3 2", stroke_width=1.3)
     box = f"-1 0 {_ACROSS * _WIDE + 2} {down * _TALL}"
     return tag(
-        "svg",
-        body,
-        xmlns="http://www.w3.org/2000/svg",
-        viewBox=box,
-        role="img",
-        aria_label=f"{affected} in 100",
+        "svg", body, xmlns="http://www.w3.org/2000/svg", viewBox=box, role="img", aria_label=f"{affected} in 100"
     )

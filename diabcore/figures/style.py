@@ -13,11 +13,7 @@ EVENT, NO_EVENT = VERMILION, SKY
 MODEL_COLOURS = dict(zip(("logistic", "tree", "fcp", "forest", "svm", "bayes"), PALETTE, strict=False))
 INK = "#1C2733"
 FONT = "Helvetica, Arial, sans-serif"
-CONFIG = {
-    "displaylogo": False,
-    "showSendToCloud": False,
-    "modeBarButtons": [["toImage", "resetScale2d"]],
-}
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 _AXIS = {
     "gridcolor": "rgba(138,148,158,0.2)",

@@ -42,12 +42,7 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
     mode = "lines+markers" if len(profile.cutoffs) < MOST_TICKS else "lines"
     best = [profile.improvements.argmax()]
     plot.add_scatter(
-        x=profile.cutoffs,
-        y=profile.improvements,
-        mode=mode,
-        line_color=BLUE,
-        hovertemplate=hover,
-        showlegend=False,
+        x=profile.cutoffs, y=profile.improvements, mode=mode, line_color=BLUE, hovertemplate=hover, showlegend=False
     )
     plot.add_scatter(
         x=profile.cutoffs[best],
@@ -59,12 +54,7 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
     )
     for name, colour, shares in zip(("No event", "Event"), (NO_EVENT, EVENT), profile.shares, strict=True):
         plot.add_bar(
-            x=profile.positions,
-            y=shares,
-            yaxis="y2",
-            name=name,
-            marker_color=colour,
-            hovertemplate="%{y:.1%}",
+            x=profile.positions, y=shares, yaxis="y2", name=name, marker_color=colour, hovertemplate="%{y:.1%}"
         )
     return plot
 
@@ -117,11 +107,7 @@ def stability_figure(stability: Stability, variables: Variables) -> go.Figure:
         "Bootstrap samples won",
         height=110 + 28 * len(wins),
         xaxis={"tickformat": ".0%", "range": [0, 1]},
-        yaxis={
-            "autorange": "reversed",
-            "showgrid": False,
-            **_ticks([label_of(column, variables) for column in wins]),
-        },
+        yaxis={"autorange": "reversed", "showgrid": False, **_ticks([label_of(column, variables) for column in wins])},
     )
     plot.add_bar(
         x=list(wins.values()),

@@ -103,9 +103,7 @@ def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:
     return FcpModel(spec=spec, if_missing=if_missing)
 
 
-def _rising_logistic(
-    scores: np.ndarray, y: np.ndarray, weight: np.ndarray, least: float
-) -> tuple[float, np.ndarray]:
+def _rising_logistic(scores: np.ndarray, y: np.ndarray, weight: np.ndarray, least: float) -> tuple[float, np.ndarray]:
     """Intercept and slopes of a logistic regression on the rows of `scores`; no slope is below `least`."""
     total = weight.sum()
     centre = scores @ weight / total

@@ -38,9 +38,7 @@ class FcpModel(Record):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if any(
-            list(values) != sorted(values) for values in (*self.if_missing.values(), self.index_quantiles)
-        ):
+        if any(list(values) != sorted(values) for values in (*self.if_missing.values(), self.index_quantiles)):
             raise InputError("The percentiles of the FCP model are out of order.")
         return self
 
@@ -74,10 +72,7 @@ class FcpModel(Record):
         whole = _combine(self.spec, scores)
         index = float(rank_index(whole))
         parts = _parts(self.spec, scores, whole)
-        groups = [
-            self.spec,
-            *(each for _, each, weight in self.spec.walk() if isinstance(each, Group) and weight),
-        ]
+        groups = [self.spec, *(each for _, each, weight in self.spec.walk() if isinstance(each, Group) and weight)]
         return FcpAssessment(
             index=index,
             trapezoid=tuple(whole.tolist()),

@@ -64,10 +64,7 @@ class Group(Record):
     p: float = 1.0  # the balancing factor
     weight: float = 1.0
     children: tuple[
-        Annotated[
-            Annotated["Group", Tag("group")] | Annotated[Indicator, Tag("indicator")], Discriminator(_kind)
-        ],
-        ...,
+        Annotated[Annotated["Group", Tag("group")] | Annotated[Indicator, Tag("indicator")], Discriminator(_kind)], ...
     ]
 
     @property

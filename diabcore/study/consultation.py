@@ -67,15 +67,7 @@ def serves_priorities(variable: Variable) -> bool:
 
 def is_female(level: object) -> bool | None:
     """None where the wording does not say, as in a coding of 1 and 2."""
-    words = {
-        "female": True,
-        "f": True,
-        "woman": True,
-        "women": True,
-        "male": False,
-        "man": False,
-        "men": False,
-    }
+    words = {"female": True, "f": True, "woman": True, "women": True, "male": False, "man": False, "men": False}
     return {**words, "m": False}.get(str(level).casefold())
 
 

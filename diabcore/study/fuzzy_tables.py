@@ -40,16 +40,12 @@ def model_sheet(spec: Group, variables: Variables) -> Sheet:
 def ranking_sheet(ranked: Ranked) -> Sheet:
     """It lists patients, so it is for the page and never for the report."""
     scores = {"FCP index": ranked.index, **dict(zip(_CORNERS, ranked.trapezoids, strict=True))}
-    frame = pd.DataFrame(
-        {"Rank": ranked.rank, "Row of the cohort": ranked.row, **scores, "Outcome": ranked.outcome}
-    )
+    frame = pd.DataFrame({"Rank": ranked.rank, "Row of the cohort": ranked.row, **scores, "Outcome": ranked.outcome})
     return Sheet("Highest-ranked patients", frame, dict.fromkeys(scores, decimals(3)))
 
 
 def weights_sentence(spec: Group, variables: Variables) -> str:
-    weights = {
-        member.name: weight for _, member, weight in spec.walk() if not isinstance(member, Group) and weight
-    }
+    weights = {member.name: weight for _, member, weight in spec.walk() if not isinstance(member, Group) and weight}
     heaviest = sorted(weights, key=lambda column: -weights[column])[:3]
     named = listing(f"{label_of(column, variables)} ({percent(weights[column], 0)})" for column in heaviest)
     return f"The FCP index rests {'most ' * (len(weights) > len(heaviest))}on {named}."
@@ -60,11 +56,7 @@ def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) ->
     if gap.high < 0:
         verdict = "logistic regression ranks these patients better"
     elif gap.low > 0:
-        verdict = (
-            "a lead that proves nothing if FCP has seen the outcome"
-            if by_hand
-            else "FCP is ahead in this cohort"
-        )
+        verdict = "a lead that proves nothing if FCP has seen the outcome" if by_hand else "FCP is ahead in this cohort"
     else:
         verdict = "neither is shown to rank patients better"
     doubt = ", which may be optimistic," * by_hand
@@ -98,8 +90,6 @@ def contrary_sentence(spec: Group, variables: Variables) -> str:
 
 
 def validation_note(fcp: Validation, logistic: Validation, by_hand: bool) -> str:
-    methods = (
-        fcp.method if fcp.method == logistic.method else f"FCP: {fcp.method}. Logistic: {logistic.method}"
-    )
+    methods = fcp.method if fcp.method == logistic.method else f"FCP: {fcp.method}. Logistic: {logistic.method}"
     fitting = OPTIMISM if by_hand else "Each fit saw only its own training patients."
     return f"{methods}. The difference is paired, with its 95% interval. {fitting}"

@@ -38,9 +38,7 @@ def trial_sentence(trial: Trial) -> str:
     gain = 1 - errors["missforest"] / simple if simple else 0.0
     if gain < 0.02:
         return "On average, missForest recovered the blanked values no better than the mean or the median."
-    return (
-        f"On average, missForest's error was {percent(gain, 0)} below the better of the mean and the median."
-    )
+    return f"On average, missForest's error was {percent(gain, 0)} below the better of the mean and the median."
 
 
 def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
@@ -49,15 +47,9 @@ def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
         measures = {"Share wrong": each.errors}
         if each.span is not None:
             measures = {"RMSE": each.errors, "RMSE / range": {m: each.normalised(m) for m in METHODS_TRIED}}
-        about = {
-            "Predictor": variables[each.column].title,
-            "Missing": each.missing,
-            "Values tested": each.tested,
-        }
+        about = {"Predictor": variables[each.column].title, "Missing": each.missing, "Values tested": each.tested}
         for measure, errors in measures.items():
-            rows.append(
-                {**about, "Error": measure, **{METHOD_NAMES[m]: error for m, error in errors.items()}}
-            )
+            rows.append({**about, "Error": measure, **{METHOD_NAMES[m]: error for m, error in errors.items()}})
             about = {"Predictor": variables[each.column].title}
     times = f", {trial.repeats} times over" * (trial.repeats > 1)
     note = (
@@ -65,9 +57,7 @@ def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
         f"own missing rate{times}. Lower is better. Real blanks are seldom random, so errors may be larger."
     )
     formats = {METHOD_NAMES[method]: decimals(3) for method in METHODS_TRIED}
-    return Sheet(
-        "Imputation errors", pd.DataFrame(rows), {**formats, "Missing": percent, "Values tested": count}, note
-    )
+    return Sheet("Imputation errors", pd.DataFrame(rows), {**formats, "Missing": percent, "Values tested": count}, note)
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:

@@ -81,9 +81,7 @@ def screening(threshold: float, prevalence: float) -> Screening:
 
 
 def screening_sentence(result: Screening) -> str:
-    caught, cleared, right = (
-        percent(result.measures[name], 0) for name in ("sensitivity", "specificity", "ppv")
-    )
+    caught, cleared, right = (percent(result.measures[name], 0) for name in ("sensitivity", "specificity", "ppv"))
     return (
         f"Sensitivity is {caught} and specificity {cleared}, yet of those flagged, {right} have diabetes. "
         "Prevalence moves that last figure, and never the curve."

@@ -13,9 +13,12 @@ from diabcore.executor import steps
 from diabcore.formatting import listing, number
 from diabcore.models.equation import Term
 from diabcore.study.analysis import Analysis
+from diabcore.study.comparison import fitted_logistic, validation
 from diabcore.study.consultation import serves_priorities
+from diabcore.study.fuzzy import fitted_fcp
 from diabcore.study.model_file import ModelFile, Origin, Performance, Spread, TargetModel
 from diabcore.study.stage import Stage
+from diabcore.study.trees import fitted_tree
 
 _BINS = 24
 # What a column's values mean. Date orders and decimal marks belong to one file, and are not carried over.
@@ -60,11 +63,6 @@ def _assemble(analysis: Analysis) -> ModelFile:
 
 
 def _target_model(analysis: Analysis, target: Target) -> TargetModel:
-    # Imported here: a clinician who only opens a model file never waits for scikit-learn.
-    from diabcore.study.comparison import fitted_logistic, validation
-    from diabcore.study.fuzzy import fitted_fcp
-    from diabcore.study.trees import fitted_tree
-
     cohort = analysis.cohort(target).get()
     equation = fitted_logistic(analysis, target).get().equation_
     fcp = performance = None
@@ -98,8 +96,7 @@ def _spread(column: pd.Series, term: Term | None) -> Spread:
     values = column.dropna().to_numpy()
     counts = np.histogram(values, _BINS, term.span)[0] if term else np.array([])
     return Spread(
-        shares=tuple((counts / len(values)).round(3)),
-        quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1])),
+        shares=tuple((counts / len(values)).round(3)), quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1]))
     )
 
 

@@ -46,7 +46,7 @@ def open_study(content: bytes) -> StudyFile:
 
 
 def reopen(saved: StudyFile, source: Source) -> Analysis:
-    """The saved study on `source` with, in `changes`, a sentence for each column that differs from the study's own file."""
+    """The saved study on `source`. Its `changes` name each column that differs from the study's own file."""
     analysis = Analysis(source, saved.study)
     if source.digest == saved.data_digest:
         return analysis

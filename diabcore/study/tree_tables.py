@@ -57,11 +57,7 @@ def cutoffs_sheet(tree: Tree, variables: Variables) -> Sheet:
 def importance_sheet(tree: Tree, variables: Variables) -> Sheet:
     credit = importance(tree)
     shares = credit / credit.to_numpy().sum()
-    columns = {
-        "Importance": shares.sum(axis=1),
-        "As a split": shares["split"],
-        "As a surrogate": shares["surrogate"],
-    }
+    columns = {"Importance": shares.sum(axis=1), "As a split": shares["split"], "As a surrogate": shares["surrogate"]}
     frame = pd.DataFrame({"Predictor": [label_of(column, variables) for column in shares.index], **columns})
     note = "Each one's share of the tree's improvement. A surrogate earns part of the split it imitates."
     return Sheet("Predictor importance", frame, dict.fromkeys(columns, percent), note)

@@ -1,17 +1,20 @@
 """The Data page: questions about the file, what was changed in reading it, and each column's settings."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
 import streamlit as st
 
+from diabcore.data.conditions import levels_of
 from diabcore.data.description import KIND_NAMES, alike, changes_sheet, columns_sheet, preview_sheet
 from diabcore.data.meaning import Described, VariableChoice, suitable_concepts
 from diabcore.data.reading.findings import Changes, Note
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.variable import Variable
 from diabcore.data.vocabulary import concepts, squeezed
+from diabcore.errors import InputError
 from diabcore.formatting import listing, number, plural
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.study import Study
@@ -60,9 +63,7 @@ def show_questions(tab: Tab) -> None:
     st.caption("A column is not used until its question is answered.")
     for i, question in enumerate(described.questions[:_MOST_QUESTIONS]):
         with st.container(border=True):
-            st.markdown(
-                f"**{literal(described.variables[question.column].label)}** · {literal(question.text)}"
-            )
+            st.markdown(f"**{literal(described.variables[question.column].label)}** · {literal(question.text)}")
             with st.container(horizontal=True):
                 _buttons(tab, [question.column], question.answers, f"question {i} {question.column}")
 
@@ -97,9 +98,7 @@ def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: s
             text.markdown(f"**{literal(about)}** · {literal(note.text)}")
             with buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
                 columns = [each.column for each in (note, *others) if each.column]
-                _buttons(
-                    tab, columns, note.alternatives, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO
-                )
+                _buttons(tab, columns, note.alternatives, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO)
 
 
 def _column_editor(tab: Tab, described: Described) -> None:
@@ -124,9 +123,7 @@ def _column_editor(tab: Tab, described: Described) -> None:
     concept = concepts().get(variable.concept or "")
     with st.container(horizontal=True):
         edit(st.text_input, "Label", "label", variable.label)
-        edit(
-            st.selectbox, "Type", "kind", variable.kind, options=list(KIND_NAMES), format_func=KIND_NAMES.get
-        )
+        edit(st.selectbox, "Type", "kind", variable.kind, options=list(KIND_NAMES), format_func=KIND_NAMES.get)
         if variable.kind not in ("date", "text"):
             fitting = suitable_concepts(tab.draft.table.get(), name)
             labels = {"": "None", **{each.key: each.label for each in fitting}}
@@ -134,18 +131,13 @@ def _column_editor(tab: Tab, described: Described) -> None:
             edit(st.selectbox, "Clinical meaning", "concept", variable.concept or "", **choices)
         if variable.kind == "number" and concept and any(concept.units):
             units = list(dict.fromkeys([*concept.units, variable.unit, ""]))
-            edit(
-                st.selectbox,
-                "Unit",
-                "unit",
-                variable.unit,
-                options=units,
-                format_func=lambda u: u or "Not known",
-            )
+            edit(st.selectbox, "Unit", "unit", variable.unit, options=units, format_func=lambda u: u or "Not known")
         elif variable.kind == "number":
             edit(st.text_input, "Unit", "unit", variable.unit)
         typed = {"options": list(options.missing), "accept_new_options": True, "placeholder": "Such as 999"}
         edit(st.multiselect, "Codes for missing", "missing", list(options.missing), **typed)
+    if options.names or levels_of(tab.draft.table.get().frame[name]):
+        _code_names(tab, name)
     if variable.levels and tab.draft.table.get().frame[name].dtype == "category":
         _level_order(tab, variable)
     if meaning := _meaning(variable):
@@ -163,6 +155,24 @@ def _label_and_name(variable: Variable) -> str:
 
 def _settings_of(study: Study, column: str) -> Changes:
     return dict(study.reading.column(column)) | dict(study.variables.get(column, VariableChoice()))
+
+
+def _code_names(tab: Tab, column: str) -> None:
+    def apply(text: str) -> None:
+        pairs = [[side.strip() for side in part.split("=", 1)] for part in re.split("[,;]", text) if part.strip()]
+        if not all(len(pair) == 2 and all(pair) for pair in pairs):
+            raise InputError("Write each code and its name, such as: 0 = Female, 1 = Male")
+        _apply(tab, [column], {"names": dict(pairs)})
+
+    named = ", ".join(f"{code} = {name}" for code, name in tab.draft.study.reading.column(column).names.items())
+    bound(
+        st.text_input,
+        "Names for its codes",
+        named,
+        apply,
+        key=f"column names {column}",
+        placeholder="0 = Female, 1 = Male",
+    )
 
 
 def _level_order(tab: Tab, variable: Variable) -> None:

@@ -25,12 +25,7 @@ class Fields:
         return bound(widget, label, value, apply, key=f"{self.key} {field}", **options)
 
     def column(
-        self,
-        label: str,
-        field: str,
-        names: Sequence[str],
-        then: Callable[[str], object] | None = None,
-        **options: Any,
+        self, label: str, field: str, names: Sequence[str], then: Callable[[str], object] | None = None, **options: Any
     ) -> str | None:
         """`then` resets the fields that depend on the column."""
 
@@ -59,9 +54,7 @@ class Fields:
 
         left, right = st.columns(2)
         with left:
-            name = self.column(
-                label, "column", columns_of(self.described, "number", "category", "ordinal"), reset
-            )
+            name = self.column(label, "column", columns_of(self.described, "number", "category", "ordinal"), reset)
         with right, st.container(horizontal=True, wrap=False):
             if name is None or self.values.get("comparison", "is") == "is":
                 self.levels("Is any of", "levels", name)
@@ -69,9 +62,7 @@ class Fields:
             signs = [sign for sign in SIGNS if sign != "is"]
             self.ask(st.selectbox, "Is", "comparison", ">=", options=signs, format_func=SIGNS.get, width=90)
             unit = variables[name].unit
-            self.ask(
-                st.number_input, f"Value, {unit}" if unit else "Value", "value", None, format="%g", step=1.0
-            )
+            self.ask(st.number_input, f"Value, {unit}" if unit else "Value", "value", None, format="%g", step=1.0)
 
 
 def pick_column(
@@ -84,9 +75,7 @@ def pick_column(
 ) -> str | None:
     options = {"placeholder": "Choose a column", "index": None, "options": names, **options}
     value = value if value in names else None
-    return bound(
-        st.selectbox, label, value, apply, format_func=lambda name: described.variables[name].title, **options
-    )
+    return bound(st.selectbox, label, value, apply, format_func=lambda name: described.variables[name].title, **options)
 
 
 def as_condition(values: dict[str, Any]) -> Condition:

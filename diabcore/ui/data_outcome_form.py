@@ -5,14 +5,7 @@ from typing import Any
 import streamlit as st
 
 from diabcore.data.outcomes import PER_YEAR, evident_event
-from diabcore.data.settings import (
-    DEFAULT_HORIZONS,
-    ColumnOutcome,
-    DatesOutcome,
-    Outcome,
-    RuleOutcome,
-    TimeOutcome,
-)
+from diabcore.data.settings import DEFAULT_HORIZONS, ColumnOutcome, DatesOutcome, Outcome, RuleOutcome, TimeOutcome
 from diabcore.data.suggestions import coded_columns, columns_of, time_unit_of
 from diabcore.errors import InputError
 from diabcore.formatting import exact
@@ -20,12 +13,7 @@ from diabcore.ui.data_fields import Fields, as_condition
 
 KINDS = {"column": "Yes/no column", "rule": "Rule", "time": "Time and status", "dates": "Dates"}
 HORIZONS = (0.25, 0.5, *map(float, range(1, 16)), 20.0, 25.0, 30.0)
-_RECORDS: dict[str, Any] = {
-    "column": ColumnOutcome,
-    "rule": RuleOutcome,
-    "time": TimeOutcome,
-    "dates": DatesOutcome,
-}
+_RECORDS: dict[str, Any] = {"column": ColumnOutcome, "rule": RuleOutcome, "time": TimeOutcome, "dates": DatesOutcome}
 _NEEDED = {
     "column": "the column",
     "time": "the time",
@@ -149,9 +137,7 @@ def _dates(form: Fields) -> None:
         form.column("Date of onset", "onset", dates, name_it)
         form.column("Date of a competing event, such as death", "death", dates, placeholder="None")
     form.values["recorded"] = form.values.get("recorded") or {}
-    Fields(form.values["recorded"], form.described, f"{form.key} recorded").condition(
-        "Also recorded in (optional)"
-    )
+    Fields(form.values["recorded"], form.described, f"{form.key} recorded").condition("Also recorded in (optional)")
     st.caption(
         "This finds onsets that have no date. With a row per visit and no date of onset, choose the visit's "
         "date as both first visit and last contact: the onset is then the first visit that records it."

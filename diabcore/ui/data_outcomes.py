@@ -113,9 +113,7 @@ def _editor(tab: Tab, described: Described, form: _Form) -> None:
 
 def _card(tab: Tab, described: Described, outcome: Outcome) -> None:
     def remove() -> None:
-        tab.propose(
-            tab.draft.changed(outcomes=[each for each in tab.draft.study.outcomes if each != outcome])
-        )
+        tab.propose(tab.draft.changed(outcomes=[each for each in tab.draft.study.outcomes if each != outcome]))
 
     def redesign(design: Design) -> None:
         _save(tab, outcome.replace(design=design), outcome.name)

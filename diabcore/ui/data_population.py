@@ -38,14 +38,10 @@ def ask_about_repeats(tab: Tab, described: Described) -> None:
         column, patients = repeated
         with st.container(border=True):
             label = described.variables[column].label
-            st.write(
-                literal(f"“{label}” shows {plural(patients, 'patient')} on several rows. What are the rows?")
-            )
+            st.write(literal(f"“{label}” shows {plural(patients, 'patient')} on several rows. What are the rows?"))
             with st.container(horizontal=True):
                 visits = partial(_use_visits, tab, described, column)
-                st.button(
-                    "Visits: make one row per patient", key="rows visits", type="primary", on_click=visits
-                )
+                st.button("Visits: make one row per patient", key="rows visits", type="primary", on_click=visits)
                 separate = partial(_change, tab, rows_are_patients=True)
                 st.button("Different patients", key="rows patients", on_click=separate)
 
@@ -61,18 +57,11 @@ def population_section(tab: Tab, described: Described) -> None:
     def remove(condition: Condition) -> None:
         _change(tab, filters=[each for each in population.filters if each != condition])
 
-    with st.expander(
-        "Who is in: filters and visits", expanded=bool(population.filters or population.patient)
-    ):
+    with st.expander("Who is in: filters and visits", expanded=bool(population.filters or population.patient)):
         for place, condition in enumerate(population.filters):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"Only where {condition.text(described.variables)}")
-                st.button(
-                    "Remove",
-                    key=f"filter remove {place}",
-                    type="tertiary",
-                    on_click=partial(remove, condition),
-                )
+                st.button("Remove", key=f"filter remove {place}", type="tertiary", on_click=partial(remove, condition))
         Fields(pending, described, "filter").condition("Keep only patients whose")
         st.button("Add the filter", key="filter add", on_click=partial(attempt, add, key="filter add"))
         show_refusal("filter add")
@@ -119,9 +108,7 @@ def predictor_section(tab: Tab, described: Described) -> None:
         include = {*choice.include, *(added & objections.keys())} - removed
         exclude = {*choice.exclude, *(removed - objections.keys())} - added
         tab.propose(
-            draft.changed(
-                predictors=PredictorChoice.parse({"include": sorted(include), "exclude": sorted(exclude)})
-            )
+            draft.changed(predictors=PredictorChoice.parse({"include": sorted(include), "exclude": sorted(exclude)}))
         )
 
     st.header("Predictors", anchor=False)

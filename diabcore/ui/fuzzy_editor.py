@@ -197,18 +197,10 @@ class Editor:
         def change(value: float) -> Group:
             return editing.changed(self.spec, member, **{field: value})
 
-        self._control(
-            st.number_input, label, member, getattr(member, field), change, step=step, format="%.4g"
-        )
+        self._control(st.number_input, label, member, getattr(member, field), change, step=step, format="%.4g")
 
     def _control(
-        self,
-        widget: Any,
-        label: str,
-        member: Member,
-        value: Any,
-        change: Callable[[Any], Group],
-        **options: Any,
+        self, widget: Any, label: str, member: Member, value: Any, change: Callable[[Any], Group], **options: Any
     ) -> None:
         key = f"fcp {member.key} {widget.__name__} {label}"
         bound(widget, label, value, lambda new: self._commit(lambda: change(new)), key=key, **options)

@@ -57,12 +57,7 @@ def show_settings(tab: Tab) -> None:
         bound(widget, label, getattr(settings.resampling, field), apply, key=f"models {field}", **options)
 
     resampling(
-        st.selectbox,
-        "Validation",
-        "scheme",
-        options=list(SCHEME_LABELS),
-        format_func=SCHEME_LABELS.get,
-        width=190,
+        st.selectbox, "Validation", "scheme", options=list(SCHEME_LABELS), format_func=SCHEME_LABELS.get, width=190
     )
     with st.popover("More settings", icon=":material/tune:"):
         bound(

@@ -7,13 +7,7 @@ import streamlit as st
 from diabcore.data.cohort import Cohort
 from diabcore.figures.models import odds_ratio_figure
 from diabcore.study import logistic_tables as tables
-from diabcore.study.comparison import (
-    PAPERS_CHOICE,
-    PAPERS_HORIZON,
-    fitted_logistic,
-    papers_target,
-    validation,
-)
+from diabcore.study.comparison import PAPERS_CHOICE, PAPERS_HORIZON, fitted_logistic, papers_target, validation
 from diabcore.ui.jobs import wait_for
 from diabcore.ui.models_controls import panels
 from diabcore.ui.state import Tab

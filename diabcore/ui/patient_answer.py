@@ -6,12 +6,14 @@ import streamlit as st
 
 from diabcore.export.markup import render
 from diabcore.export.spreadsheet import csv_bytes
+from diabcore.figures.fuzzy import shares_figure, trapezoid_figure
 from diabcore.figures.nomogram import draw_nomogram
 from diabcore.figures.people import people_svg
 from diabcore.figures.tree import inline_svg, tree_dot
 from diabcore.formatting import count, decimals, interval, listing, percent
 from diabcore.study import assessment
 from diabcore.study.assessment import Values, in_100, outcome_phrase, point_of, provenance, risk_of, row_of
+from diabcore.study.fuzzy_tables import contrary_sentence
 from diabcore.study.priorities import contrary_axes
 from diabcore.ui.components import component, show_picture
 from diabcore.ui.patient_priorities import show_priorities
@@ -90,11 +92,7 @@ def _nomogram(desk: Desk, values: Values) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         component("printer")(data={"label": "Print", "html": page}, key="print nomogram", width=80)
         download("SVG", blank, "nomogram.svg")
-        download(
-            "Table of points",
-            lambda: csv_bytes(assessment.points_table(model, measures).shown()),
-            "points.csv",
-        )
+        download("Table of points", lambda: csv_bytes(assessment.points_table(model, measures).shown()), "points.csv")
         save_model(desk.file)
 
 
@@ -116,9 +114,6 @@ def _subgroup(desk: Desk, values: Values) -> None:
 
 
 def _fcp(desk: Desk, values: Values) -> None:
-    from diabcore.figures.fuzzy import shares_figure, trapezoid_figure
-    from diabcore.study.fuzzy_tables import contrary_sentence
-
     fcp, variables = desk.model.fcp, desk.file.variables
     if fcp is None:
         st.write("This model has no FCP score.")

@@ -5,9 +5,11 @@ import streamlit as st
 
 from diabcore.data.source import Source
 from diabcore.export.spreadsheet import csv_bytes
+from diabcore.figures.performance import calibration_figure, roc_figure
 from diabcore.formatting import decimals, interval, listing, percent, plural
 from diabcore.study.batch import Batch, read_batch
 from diabcore.study.external import shifted, validate_externally
+from diabcore.study.performance_tables import calibration_sheet, metrics_sheet
 from diabcore.study.scoring import scored_file, scores
 from diabcore.study.stage import Stage
 from diabcore.ui.jobs import wait_for
@@ -47,12 +49,7 @@ def show_batch(desk: Desk) -> None:
 def _preview(result: pd.DataFrame) -> None:
     """Rows that could not be scored come first."""
     shown = result.iloc[result["risk"].notna().argsort(kind="stable")[:_PREVIEW_ROWS]]
-    shares = {
-        "risk": "Risk",
-        "risk_low": "95% low",
-        "risk_high": "95% high",
-        "subgroup_rate": "Subgroup's rate",
-    }
+    shares = {"risk": "Risk", "risk_low": "95% low", "risk_high": "95% high", "subgroup_rate": "Subgroup's rate"}
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
     others = {"subgroup": "Subgroup", "fcp_index": "FCP index", "note": "Note", "_index": "Row"}
     st.dataframe(
@@ -65,9 +62,6 @@ def _preview(result: pd.DataFrame) -> None:
 
 
 def _external(desk: Desk, batch: Stage[Batch]) -> None:
-    from diabcore.figures.performance import calibration_figure, roc_figure
-    from diabcore.study.performance_tables import calibration_sheet, metrics_sheet
-
     file, model = desk.file, desk.model
     if model.outcome is None:
         return

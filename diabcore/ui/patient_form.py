@@ -51,12 +51,7 @@ def _fields(consultation: Consultation, refusals: Mapping[str, str], several: bo
 
     def row(column: str) -> dict[str, object]:
         variable = form.variables[column]
-        return {
-            "column": column,
-            "label": variable.label,
-            "levels": variable.levels,
-            "units": measures[column].units,
-        }
+        return {"column": column, "label": variable.label, "levels": variable.levels, "units": measures[column].units}
 
     groups = {
         "For the risks" if several else "For the risk": form.for_risk,
@@ -69,11 +64,7 @@ def _fields(consultation: Consultation, refusals: Mapping[str, str], several: bo
         "seen": seen,
         "groups": [[title, [row(column) for column in columns]] for title, columns in groups.items() if columns],
         "fields": {
-            column: {
-                "text": consultation.shown(column),
-                "unit": measure.unit,
-                "refusal": refusals.get(column, ""),
-            }
+            column: {"text": consultation.shown(column), "unit": measure.unit, "refusal": refusals.get(column, "")}
             for column, measure in measures.items()
         },
     }

@@ -77,7 +77,7 @@ def _warm_up() -> None:
     import_module("diabcore.ui.shell")
     first_page_shown.wait()
     time.sleep(0.5)
-    import_module("diabcore.study.warm_up").warm_up()
+    import_module("diabcore.ui.warm_up").warm_up()
 
 
 @asynccontextmanager

@@ -1,5 +1,7 @@
 """What surrounds every page."""
 
+from importlib import import_module
+
 import streamlit as st
 
 from diabcore.errors import InputError
@@ -21,6 +23,8 @@ def show(page: st.Page) -> None:
             show_model(tab, tab.model)
         else:
             show_cohort(tab)
+    if page.title != "Data":  # which alone needs none of the heavy libraries
+        import_module("diabcore.ui.warm_up")
     try:
         page.run()
     except InputError as error:

@@ -44,10 +44,7 @@ def _counts(patients: int, events: int, rate: float, target: Target) -> None:
 
 
 def _switch(
-    targets: Sequence[Target],
-    chosen: Target,
-    switch: Callable[[Target], None],
-    refusal: Callable[[Target], str | None],
+    targets: Sequence[Target], chosen: Target, switch: Callable[[Target], None], refusal: Callable[[Target], str | None]
 ) -> None:
     def choose(wanted: Target) -> None:
         if reason := refusal(wanted):

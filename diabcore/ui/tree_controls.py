@@ -17,11 +17,7 @@ from diabcore.ui.components import component
 from diabcore.ui.state import Tab
 from diabcore.ui.widgets import bound, download, literal
 
-_SIZINGS = {
-    "adjusted": "Adjusted test",
-    "paper": "The paper's unadjusted test",
-    "pruned": "Cross-validated pruning",
-}
+_SIZINGS = {"adjusted": "Adjusted test", "paper": "The paper's unadjusted test", "pruned": "Cross-validated pruning"}
 _PRUNINGS = {"one-se": "One-standard-error rule", "lowest": "Lowest error", None: "Unpruned"}
 _LEVELS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2)
 _DEEPEST = 8
@@ -54,11 +50,7 @@ def show_settings(tab: Tab) -> None:
             control(st.selectbox, "Prune to", "prune", options=rules, format_func=_PRUNINGS.get, width=220)
         else:
             control(
-                st.selectbox,
-                "Split if p is below",
-                "alpha",
-                options=sorted({*_LEVELS, settings.alpha or 1}),
-                width=140,
+                st.selectbox, "Split if p is below", "alpha", options=sorted({*_LEVELS, settings.alpha or 1}), width=140
             )
         control(
             st.slider,
@@ -85,18 +77,13 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
     }
     component("tree")(
         key="tree drawing",
-        data={
-            "svg": tab.analysis.stage(render, dot, "svg").get().decode(),
-            "names": names,
-            "selected": picked,
-        },
+        data={"svg": tab.analysis.stage(render, dot, "svg").get().decode(), "names": names, "selected": picked},
         on_picked_change=lambda: state.update({"tree node": state["tree drawing"].get("picked") or picked}),
     )
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         timed = " Rates allow for censoring." if tree.node(1).censored else ""
         st.caption(
-            f"Click a node, or use the arrow keys, to inspect it below. Ctrl + wheel zooms.{timed}",
-            width="stretch",
+            f"Click a node, or use the arrow keys, to inspect it below. Ctrl + wheel zooms.{timed}", width="stretch"
         )
         for kind in ("svg", "png", "pdf"):
             download(kind.upper(), partial(render, dot, kind), f"tree.{kind}")

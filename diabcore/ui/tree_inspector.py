@@ -80,17 +80,8 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
                 disabled=typed == [],
             )
             button("Split at the best", lambda: edit("split", column=column))
-            button(
-                "Regrow",
-                lambda: edit("regrow"),
-                help="Hand this node, and all below it, back to the tree's rules.",
-            )
-            button(
-                "Collapse",
-                lambda: edit("collapse"),
-                disabled=not node.fork,
-                help="Make this node a subgroup.",
-            )
+            button("Regrow", lambda: edit("regrow"), help="Hand this node, and all below it, back to the tree's rules.")
+            button("Collapse", lambda: edit("collapse"), disabled=not node.fork, help="Make this node a subgroup.")
         show_refusal("tree edit")
         st.caption("Below a split of yours, the tree grows again by its usual rules.")
     with both.cell():

@@ -45,13 +45,7 @@ def show_refusal(key: str) -> None:
 
 
 def bound(
-    widget: Callable[..., Any],
-    label: str,
-    value: Any,
-    apply: Callable[[Any], object],
-    *,
-    key: str,
-    **options: Any,
+    widget: Callable[..., Any], label: str, value: Any, apply: Callable[[Any], object], *, key: str, **options: Any
 ) -> Any:
     """A widget that shows `value` and hands a new one to `apply`, so it cannot drift from what it edits."""
 

@@ -13,7 +13,10 @@ from diabcore.paths import DASHBOARD
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-_BUSY = '[data-test-script-state]:not([data-test-script-state="notRunning"]), [data-testid="stProgress"], [data-testid="stSkeleton"]'
+_BUSY = (
+    '[data-test-script-state]:not([data-test-script-state="notRunning"]),'
+    '[data-testid="stProgress"], [data-testid="stSkeleton"]'
+)
 CALM = 0.4  # seconds without activity, after which a page is at rest
 expect.set_options(timeout=60_000)
 

@@ -9,13 +9,7 @@ from tests.browser.driver import go, save, settle, upload
 from tests.browser.patient import drag, field, fill, risk
 from tests.cohorts import as_source, clinic
 
-PATIENT = {
-    "Age": 64,
-    "HbA1c": 8.5,
-    "Systolic blood pressure": 150,
-    "Total cholesterol": 185,
-    "Smoking": "Current",
-}
+PATIENT = {"Age": 64, "HbA1c": 8.5, "Systolic blood pressure": 150, "Total cholesterol": 185, "Smoking": "Current"}
 VALUES = {"age": 64.0, "hba1c": 8.5, "sbp": 150.0, "cholesterol": 185.0, "smoking": "Current"}
 
 

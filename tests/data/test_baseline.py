@@ -74,14 +74,7 @@ def test_the_profile_accounts_for_every_onset_and_counts_undated_ones_in():
 
 
 def test_median_follow_up_equals_reverse_kaplan_meier(reference):
-    outcome = {
-        "kind": "time",
-        "name": "E",
-        "time": "time",
-        "status": "status",
-        "event": ["1"],
-        "competing": ["2"],
-    }
+    outcome = {"kind": "time", "name": "E", "time": "time", "status": "status", "event": ["1"], "competing": ["2"]}
     analysis = study_of(pd.DataFrame(reference("cohort")["data"]), outcome)
     (profile,) = centre_profile(analysis.patients.get(), analysis.study.outcomes)
     assert profile.timing.follow_up == reference("cohort")["follow_up"]

@@ -42,9 +42,7 @@ def test_weights_without_covariates_reproduce_aalen_johansen(seed, visits_a_year
     time, status = np.ceil(rng.exponential(6, 120) * visits_a_year) / visits_a_year, rng.integers(0, 3, 120)
     rows = at_horizon(time, status, 4, competing=2)
     assert rows.weight.sum() == pytest.approx(120)
-    assert np.average(rows.event, weights=rows.weight) == pytest.approx(
-        FollowUp(time, status, 4).incidence().value
-    )
+    assert np.average(rows.event, weights=rows.weight) == pytest.approx(FollowUp(time, status, 4).incidence().value)
 
 
 def test_no_events_still_leaves_doubt():
@@ -64,11 +62,7 @@ def test_unequal_follow_up_is_not_a_risk_factor(coding, monkeypatch):
     late = rng.random(12_000) < 0.5
     time, status = leaving(12_000, np.where(late, 1 / 4, 1 / 30))
     noise = rng.normal(size=12_000)
-    column = {
-        "text": np.where(late, "new", None),
-        "blank": np.where(late, np.nan, noise),
-        "number": late * 1e6,
-    }
+    column = {"text": np.where(late, "new", None), "blank": np.where(late, np.nan, noise), "number": late * 1e6}
     covariates = pd.DataFrame({"era": column[coding], "twin": column[coding], "constant": 1, "empty": np.nan})
     rows = at_horizon(time, status, 5, covariates=covariates)
     risks = [np.average(rows.event[group], weights=rows.weight[group]) for group in (late, ~late)]
@@ -76,9 +70,7 @@ def test_unequal_follow_up_is_not_a_risk_factor(coding, monkeypatch):
 
 
 def test_the_horizon_itself_counts_for_events_and_for_follow_up():
-    rows = at_horizon(
-        pd.Series([5, 5, 6, 2], index=list("abcd")), ["ill", "well", "ill", "dead"], 5, "ill", "dead"
-    )
+    rows = at_horizon(pd.Series([5, 5, 6, 2], index=list("abcd")), ["ill", "well", "ill", "dead"], 5, "ill", "dead")
     assert rows.to_dict("list") == {"event": [1, 0, 0, 0], "weight": [1, 1, 1, 1]}
     assert list(rows.index) == list("abcd")
 

@@ -36,9 +36,7 @@ def test_missforest_is_as_accurate_as_rs(reference):
     filled, ratios = MissForestImputer().fit_transform(holes), []
     for name, error in theirs["errors"].items():
         ours, true = filled[name][holes[name].isna()], truth[name][holes[name].isna()]
-        ratios.append(
-            ((ours != true).mean() if true.dtype == "str" else np.sqrt(np.mean((ours - true) ** 2))) / error
-        )
+        ratios.append(((ours != true).mean() if true.dtype == "str" else np.sqrt(np.mean((ours - true) ** 2))) / error)
     assert np.mean(ratios) < 1.02
     assert max(ratios) < 1.2
 
@@ -126,9 +124,7 @@ def test_it_runs_inside_each_fold_of_a_pipeline():
     y = (truth["x"] + np.random.default_rng(5).normal(size=200) > 0).to_numpy()
     pipeline = make_pipeline(MissForestImputer(), StepwiseLogistic())
     ours = validate(pipeline, truth.assign(x=blanked(truth)["x"]), y, folds=3)
-    assert ours.auc.value == pytest.approx(
-        validate(StepwiseLogistic(), truth, y, folds=3).auc.value, abs=0.02
-    )
+    assert ours.auc.value == pytest.approx(validate(StepwiseLogistic(), truth, y, folds=3).auc.value, abs=0.02)
 
 
 def test_a_cancelled_job_stops():

@@ -42,9 +42,7 @@ def test_a_match_and_a_unit_are_suggested_only_when_evident(name, values, concep
     assert result.frame[name].notna().all()
 
 
-@pytest.mark.parametrize(
-    ("name", "values"), [("bmi", [25, 31, 0]), ("sbp", [120, 140, 0]), ("hba1c", [6.5, 7.2, 133])]
-)
+@pytest.mark.parametrize(("name", "values"), [("bmi", [25, 31, 0]), ("sbp", [120, 140, 0]), ("hba1c", [6.5, 7.2, 133])])
 def test_an_impossible_value_is_blanked_noted_and_can_be_kept(name, values):
     result = described(name, values)
     assert result.frame[name].isna().tolist() == [False, False, True]

@@ -64,9 +64,7 @@ def test_dates_give_each_patient_a_status_and_a_time_or_a_reason():
 
 def test_a_time_is_converted_to_years_and_other_statuses_are_censored():
     outcome = {"kind": "time", "name": "Eye", "time": "t", "time_unit": "months", "status": "s"}
-    assert fates(
-        "t,s\n18,1\n24,2\n6,3\n0,1\n,1\n-1,0\n12,\n", {**outcome, "event": ["1"], "competing": ["2"]}
-    ) == [
+    assert fates("t,s\n18,1\n24,2\n6,3\n0,1\n,1\n-1,0\n12,\n", {**outcome, "event": ["1"], "competing": ["2"]}) == [
         (1, 1.5),
         (2, 2),
         (0, 0.5),

@@ -10,11 +10,7 @@ from diabcore.study.analysis import open_sample
 
 @pytest.mark.parametrize(
     ("key", "patients", "events", "design"),
-    [
-        ("heart", 831, 181, "present"),
-        ("screening", 5014, 994, "present"),
-        ("retinopathy", 669, 278, "follow-up"),
-    ],
+    [("heart", 831, 181, "present"), ("screening", 5014, 994, "present"), ("retinopathy", 669, 278, "follow-up")],
 )
 def test_real_samples_have_their_known_counts(key, patients, events, design):
     analysis = open_sample(key)

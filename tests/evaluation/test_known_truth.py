@@ -15,9 +15,7 @@ PREDICTORS = ["age", "sex", "duration", "bmi", "hba1c", "hypertension", "smoking
 def clinic(n, seed):
     """Complete rows, less undated onsets; their outcome, weights and true risk of retinopathy."""
     simulated = simulated_clinic(n, seed)
-    frame = simulated.frame.assign(truth=simulated.true_risk("retinopathy", HORIZON)).dropna(
-        subset=PREDICTORS
-    )
+    frame = simulated.frame.assign(truth=simulated.true_risk("retinopathy", HORIZON)).dropna(subset=PREDICTORS)
     onset = frame["retinopathy_date"]
     frame = frame[(frame["retinopathy"] == "No") | (onset > frame["first_visit"])].reset_index()
     time = (frame["retinopathy_date"].fillna(frame["last_contact"]) - frame["first_visit"]).dt.days / 365.25

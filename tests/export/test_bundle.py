@@ -71,7 +71,9 @@ def test_text_is_never_a_formula_in_a_csv_but_numbers_stay_numbers():
 
 def test_names_and_stray_remarks_reach_no_saved_file():
     frame = clinic(400).astype({"sbp": object})
-    frame = frame.assign(surname=[f"Secret{i % 128}" for i in frame.index], postcode=[f"SECRET {i % 60}" for i in frame.index])
+    frame = frame.assign(
+        surname=[f"Secret{i % 128}" for i in frame.index], postcode=[f"SECRET {i % 60}" for i in frame.index]
+    )
     frame.loc[5, "sbp"] = "see letter to Mrs Secret"
     files = bundle(analysis_of(frame)).get()
     assert b"1 cell cannot be read as a number" in files["report.html"]

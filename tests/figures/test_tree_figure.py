@@ -56,11 +56,7 @@ def test_only_a_patients_path_stands_out():
     tree = CartClassifier().fit(X, y).tree_
     path = tree.path(X)
     svg = ElementTree.fromstring(render(tree_dot(tree, {}, path), "svg"))
-    marked = [
-        n.id
-        for n in tree.nodes
-        if svg.find(f".//*[@id='node-{n.id}']/*[@stroke='{BLUE.lower()}']") is not None
-    ]
+    marked = [n.id for n in tree.nodes if svg.find(f".//*[@id='node-{n.id}']/*[@stroke='{BLUE.lower()}']") is not None]
     assert marked == [1, *(step.child for step in path)]
 
 

@@ -32,9 +32,7 @@ def test_weights_and_risks_equal_a_weighted_logistic_regression_on_the_scores():
     indicators = fitted.model_.spec.indicators()
     scores = np.column_stack([fitted.model_.scores(each, X)[0] for each in indicators])
     theirs = sm.GLM(y, sm.add_constant(scores), sm.families.Binomial(), freq_weights=weight).fit()
-    assert_allclose(
-        [each.weight for each in indicators], theirs.params[1:] / theirs.params[1:].sum(), atol=1e-3
-    )
+    assert_allclose([each.weight for each in indicators], theirs.params[1:] / theirs.params[1:].sum(), atol=1e-3)
     assert_allclose(fitted.predict_proba(X)[:, 1], theirs.fittedvalues, atol=1e-3)
 
 
@@ -66,9 +64,9 @@ def test_a_model_that_points_the_wrong_way_is_not_flipped():
 def test_validation_finds_nothing_in_noise():
     X, y = cohort(300)
     shuffled = (np.random.default_rng(seed).permutation(y) for seed in range(8))
-    assert np.mean(
-        [validate(FcpClassifier(), X, each, folds=4).auc.value for each in shuffled]
-    ) == pytest.approx(0.5, abs=0.04)
+    assert np.mean([validate(FcpClassifier(), X, each, folds=4).auc.value for each in shuffled]) == pytest.approx(
+        0.5, abs=0.04
+    )
 
 
 def test_units_and_awkward_columns_do_not_change_the_index():

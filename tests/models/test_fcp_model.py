@@ -90,9 +90,7 @@ def test_a_level_takes_its_value_and_an_unknown_one_is_a_blank():
 
 def test_shares_follow_the_terms_of_the_power_mean():
     result = worked_model().assess(PATIENTS["A"])
-    assert result.shares == pytest.approx(
-        {"glucose": 0.084 / 0.132, "insulin": 0, "bmi": 0.048 / 0.132, "activity": 0}
-    )
+    assert result.shares == pytest.approx({"glucose": 0.084 / 0.132, "insulin": 0, "bmi": 0.048 / 0.132, "activity": 0})
 
 
 def test_an_indicator_without_weight_is_not_asked_for():
@@ -116,9 +114,7 @@ def test_one_patient_scores_as_in_a_table_and_after_saving(values, p):
 
 @given(patients, factors, st.floats(0, 300), st.floats(0, 100))
 def test_a_worse_value_never_lowers_the_index(values, p, glucose, rise):
-    before, after = (
-        worked_model(*p).assess(values | {"glucose": x}).index for x in (glucose, glucose + rise)
-    )
+    before, after = (worked_model(*p).assess(values | {"glucose": x}).index for x in (glucose, glucose + rise))
     assert after >= before - 1e-12
 
 
@@ -132,10 +128,7 @@ def test_a_worse_value_never_lowers_the_index(values, p, glucose, rise):
         ({"children": [number(weight=0)]}, "needs a weight above 0"),
         ({"children": [number(error=-1)]}, "error of “x” cannot be negative"),
         ({"children": [number()], "p": 0.5}, "balancing factor of “Overall”"),
-        (
-            {"children": [number(), {"name": "g", "children": [number()]}]},
-            "“x” is in the model more than once",
-        ),
+        ({"children": [number(), {"name": "g", "children": [number()]}]}, "“x” is in the model more than once"),
         ({"children": [{"column": "x", "levels": {"a": 2}}]}, "value from 0"),
         ({"children": [number(levels={"a": 1})]}, "not both"),
         ({"children": [number(best=float("nan"))]}, "best"),
@@ -157,9 +150,7 @@ def test_grouping_and_ungrouping_leave_the_index_alone():
     loose = editing.ungrouped(editing.ungrouped(spec, spec.children[0]), spec.children[1])
     regrouped = editing.grouped(loose, "mixed", loose.children[1:3])
     assert [child.name for child in regrouped.children] == ["glucose", "mixed", "activity"]
-    assert_allclose(
-        [FcpModel(spec=each).assess(PATIENTS["B"]).index for each in (loose, regrouped)], 0.633559377
-    )
+    assert_allclose([FcpModel(spec=each).assess(PATIENTS["B"]).index for each in (loose, regrouped)], 0.633559377)
 
 
 def test_a_group_goes_with_its_last_member():

@@ -72,9 +72,7 @@ def test_weights_reach_the_fit_and_a_zero_weight_hides_the_outcome(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_blanks_text_new_levels_and_useless_columns_just_work(name):
     X, y = cohort()
-    X = X.assign(
-        ward=np.where(X["b"] > 0, "north", None), sex=np.tile(["f", "m"], 150), a=X["a"].mask(X["c"] > 1)
-    )
+    X = X.assign(ward=np.where(X["b"] > 0, "north", None), sex=np.tile(["f", "m"], 150), a=X["a"].mask(X["c"] > 1))
     assert auc(y, learner(name).fit(X, y).risk(X.assign(sex="other"))).value > 0.7
     assert_allclose(learner(name).fit(X[["ward"]], y).risk(X), y.mean(), atol=0.01)
 

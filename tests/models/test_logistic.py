@@ -159,9 +159,7 @@ def test_the_batched_solver_equals_statsmodels_for_each_row_of_weights(seed):
 @given(st.integers(0, 10_000), st.booleans())
 def test_screening_the_moves_does_not_change_the_path(seed, balance):
     X, y = simulated(seed)
-    X = X.assign(
-        near=X["x0"] + X["x1"] + X["x3"] ** 2 / 3, ward=pd.cut(X["x4"] * X["x2"], [-99, -1, 0, 1, 99])
-    )
+    X = X.assign(near=X["x0"] + X["x1"] + X["x3"] ** 2 / 3, ward=pd.cut(X["x4"] * X["x2"], [-99, -1, 0, 1, 99]))
     exact = StepwiseLogistic(balance).fit(X, y)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stepwise, "_SCREEN_ABOVE", 0)

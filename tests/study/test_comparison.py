@@ -78,9 +78,7 @@ def test_a_hold_out_set_is_imputed_from_the_training_rows_alone():
     held = held_out_rows((frame["ulcer"] == "yes").to_numpy(int), None, 0.3, 0)
     shifted = frame.assign(sbp=frame["sbp"] + 40 * held)
     settings = {**QUICK, "resampling": {"scheme": "holdout"}}
-    risks = [
-        validation(*opened(each, comparison=settings), "logistic").get().risk for each in (frame, shifted)
-    ]
+    risks = [validation(*opened(each, comparison=settings), "logistic").get().risk for each in (frame, shifted)]
     blank = held & frame["sbp"].isna()
     assert np.isfinite(risks[0][blank]).all()
     assert_allclose(risks[0][blank], risks[1][blank])
@@ -88,18 +86,14 @@ def test_a_hold_out_set_is_imputed_from_the_training_rows_alone():
 
 def test_under_the_bootstrap_other_models_are_cross_validated_and_the_table_says_so():
     settings = {**QUICK, "resampling": {"scheme": "bootstrap", "bootstrap_samples": 20}}
-    note = performance_tables.metrics_sheet(
-        comparison(*opened(patients(), comparison=settings)).get().results
-    ).note
+    note = performance_tables.metrics_sheet(comparison(*opened(patients(), comparison=settings)).get().results).note
     assert "Naive Bayes: 10-fold" in note and "less an optimism of" in note
 
 
 def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
     frame = patients()
     analysis, target = opened(frame)
-    ratios = logistic_tables.odds_ratios(
-        fitted_logistic(analysis, target).get(), analysis.cohort(target).get()
-    )
+    ratios = logistic_tables.odds_ratios(fitted_logistic(analysis, target).get(), analysis.cohort(target).get())
     theirs = smf.logit("y ~ I(sbp / 10) + ward", frame.assign(y=(frame["ulcer"] == "yes") * 1)).fit(disp=0)
     assert [each.contrast for each in ratios] == ["per 10 mmHg", "west vs <b>east"]
     assert_allclose([(each.ratio.low, each.ratio.high) for each in ratios], np.exp(theirs.conf_int())[:0:-1])
@@ -115,9 +109,7 @@ def test_too_few_events_for_the_parameters_is_said():
     assert "always keeping Noise." in methods_text(analysis, target)
 
 
-@pytest.mark.parametrize(
-    ("strength", "words"), [(1, "picks the right one"), (0, "does not clearly beat chance")]
-)
+@pytest.mark.parametrize(("strength", "words"), [(1, "picks the right one"), (0, "does not clearly beat chance")])
 def test_the_headline_claims_only_what_the_interval_supports(strength, words):
     assert words in headline(comparison(*opened(patients(strength=strength))).get(), LOGISTIC)
 

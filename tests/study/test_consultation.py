@@ -92,10 +92,7 @@ def test_a_range_spans_the_risks_of_its_ends(clinic_model, consultation):
 def test_a_value_beyond_the_cohort_is_marked(clinic_model, consultation):
     consultation.enter("age", "97")
     lines = caveats(
-        clinic_model.targets[0],
-        risk(clinic_model, consultation),
-        consultation.read()[0],
-        consultation.measures,
+        clinic_model.targets[0], risk(clinic_model, consultation), consultation.read()[0], consultation.measures
     )
     assert lines == ["Extrapolation: this patient is outside the model's range for Age (30 to 84 years)."]
 

@@ -11,10 +11,7 @@ from diabcore.study.analysis import open_sample
 
 
 def described(**units):
-    return {
-        name: Variable(name=name, label=name.title(), kind="number", unit=unit)
-        for name, unit in units.items()
-    }
+    return {name: Variable(name=name, label=name.title(), kind="number", unit=unit) for name, unit in units.items()}
 
 
 def with_model(*children):
@@ -23,9 +20,7 @@ def with_model(*children):
 
 
 def test_the_papers_table_is_converted_to_the_columns_units():
-    spec = fuzzy.from_paper(
-        {"glucose_2h": "ogtt", "age": "years", "bmi": None}, described(ogtt="mmol/L", years="")
-    )
+    spec = fuzzy.from_paper({"glucose_2h": "ogtt", "age": "years", "bmi": None}, described(ogtt="mmol/L", years=""))
     glucose, age = spec.children
     assert glucose.ends == pytest.approx((88 / 18.016, 173 / 18.016), rel=1e-3)
     assert (age.column, age.ends) == ("years", (21, 81))

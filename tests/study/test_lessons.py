@@ -39,6 +39,4 @@ def test_the_balancing_factor_changes_who_ranks_first():
 
 
 def test_aucs_vary_with_the_square_root_of_the_sample():
-    assert lessons.sampled_aucs(50)["fcp"].std() / lessons.sampled_aucs(200)["fcp"].std() == pytest.approx(
-        2, rel=0.2
-    )
+    assert lessons.sampled_aucs(50)["fcp"].std() / lessons.sampled_aucs(200)["fcp"].std() == pytest.approx(2, rel=0.2)

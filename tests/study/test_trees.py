@@ -62,9 +62,7 @@ def test_the_tables_match_the_patients(heart):
     root = tree_tables.cutoffs_sheet(tree, cohort.variables).frame.iloc[0]
     older = cohort.X["age"] > 54.5
     assert root["Higher rate if"] == "Age > 54.5 years"
-    assert [root["Rate if so"], root["If not"]] == pytest.approx(
-        [cohort.y[older].mean(), cohort.y[~older].mean()]
-    )
+    assert [root["Rate if so"], root["If not"]] == pytest.approx([cohort.y[older].mean(), cohort.y[~older].mean()])
     assert tree_tables.importance_sheet(tree, cohort.variables).frame["Importance"].sum() == pytest.approx(1)
 
 

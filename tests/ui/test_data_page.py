@@ -79,10 +79,7 @@ def test_a_columns_label_unit_type_and_order_can_be_changed(app, clinic):
     at.multiselect(key="column levels therapy").set_value(["Diet", "Oral"]).run()
     variables = tab.draft.described.get().variables
     assert variables["acr"].title == "ACR, mg/mmol"
-    assert (variables["therapy"].kind, variables["therapy"].levels) == (
-        "ordinal",
-        ("Diet", "Oral", "*Insulin*"),
-    )
+    assert (variables["therapy"].kind, variables["therapy"].levels) == ("ordinal", ("Diet", "Oral", "*Insulin*"))
 
 
 def test_work_on_an_upload_survives_a_sample_and_a_corrected_copy(app, clinic):
@@ -139,3 +136,12 @@ def test_later_visits_are_not_counted_as_patients_left_out(app, clinic):
     bar = next(each.proto.body for each in at.get("html") if "without it" in each.proto.body)
     assert "120 patients" in lead(at)
     assert "left out" not in bar
+
+
+def test_codes_can_be_given_names(app):
+    at = app("data")
+    tab = upload(at, b"age,sex\n61,0\n55,1\n70,0\n")
+    edit(at, "sex")
+    assert at.text_input(key="column names sex").set_value("0 Female").run().error
+    at.text_input(key="column names sex").set_value("0 = Female; 1=Male").run()
+    assert tab.draft.described.get().frame["sex"].tolist() == ["Female", "Male", "Female"]

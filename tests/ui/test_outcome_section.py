@@ -34,9 +34,7 @@ def test_an_event_that_is_not_evident_is_asked_for_and_can_be_changed(uploaded):
     assert any("which level" in error.value for error in at.error)
     at.multiselect(key="outcome event").set_value(["1"]).run().button(key="outcome save").click().run()
     assert cohort_in(at).events == 100
-    at.button(key="outcome edit Outcome").click().run().multiselect(key="outcome event").set_value(
-        ["2"]
-    ).run()
+    at.button(key="outcome edit Outcome").click().run().multiselect(key="outcome event").set_value(["2"]).run()
     assert cohort_in(at.button(key="outcome save").click().run()).events == 300
 
 

@@ -103,9 +103,7 @@ def test_with_nothing_significant_the_page_says_so_and_names_the_nearest(app):
     random = np.random.default_rng(1)
     frame = pd.DataFrame(random.normal(size=(150, 3)).round(1), columns=["a", "b", "c"])
     csv = frame.assign(sick=random.choice(["yes", "no"], 150)).to_csv(index=False)
-    study = Study.parse(
-        {"outcomes": [{"kind": "column", "name": "Sick", "column": "sick", "event": ["yes"]}]}
-    )
+    study = Study.parse({"outcomes": [{"kind": "column", "name": "Sick", "column": "sick", "event": ["yes"]}]})
     at = app("tree", Analysis(Source("noise.csv", csv.encode()), study))
     assert "finds no subgroups" in shown(at) and "no split is significant" in shown(at)
     assert any(text.value.startswith("Nearest to a split") for text in at.markdown)

@@ -152,7 +152,5 @@ def _check_row_lengths(body: pd.DataFrame, headings: pd.Series) -> list[Note]:
     short = body.index[body.iloc[:, -1].isna()]
     if short.empty:
         return []
-    text = (
-        f"{plural(len(short), 'row')} ended early (the first is row {short[0]}); the rest is read as missing."
-    )
+    text = f"{plural(len(short), 'row')} ended early (the first is row {short[0]}); the rest is read as missing."
     return [Note(None, text)]

@@ -60,13 +60,8 @@ def parse_numbers(
         result = "missing" if options.detection_limits == "missing" else exact(numbers[first])
         ways = {"half": "Halve lower limits", "limit": "Use the limit", "missing": "Make missing"}
         findings.note(
-            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: "
-            f"“{texts[first]}” is {result}.",
-            {
-                label: {"detection_limits": way}
-                for way, label in ways.items()
-                if way != options.detection_limits
-            },
+            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: “{texts[first]}” is {result}.",
+            {label: {"detection_limits": way} for way, label in ways.items() if way != options.detection_limits},
         )
     return numbers
 
@@ -98,9 +93,7 @@ def _without_unit(bare: pd.Series, texts: pd.Series, counts: pd.Series, findings
     return bare.mask(bare.index.isin(chosen), bare[chosen].str.replace(_WITH_UNIT, r"\1", regex=True))
 
 
-def _with_decimal_points(
-    bare: pd.Series, chosen: str | None, file_mark: str | None, findings: Findings
-) -> pd.Series:
+def _with_decimal_points(bare: pd.Series, chosen: str | None, file_mark: str | None, findings: Findings) -> pd.Series:
     shown = {mark for mark in ",." if _is_decimal(bare, mark).any()}
     grouped = {mark: _is_grouped(bare, mark) for mark in ",."}
     result = bare

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 import pandas as pd
+import xlsxwriter
 from python_calamine import SheetTypeEnum, SheetVisibleEnum, load_workbook
-from xlsxwriter.utility import xl_cell_to_rowcol
 
 from diabcore.data.reading import limits
 from diabcore.data.reading.cells import Cells
@@ -39,9 +39,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
     grid = pd.DataFrame({i: pd.Series(map(_text, cells), dtype="str") for i, cells in enumerate(columns)})
     cells = find_table(grid.set_axis(grid.index + 1), options)
     if len(candidates) > 1:
-        cells.notes.insert(
-            0, Note(None, f"Of {len(candidates)} sheets, the largest was read: “{sheet.name}”.")
-        )
+        cells.notes.insert(0, Note(None, f"Of {len(candidates)} sheets, the largest was read: “{sheet.name}”."))
     return replace(cells, format="Excel workbook", sheets=names, sheet=sheet.name)
 
 
@@ -65,7 +63,7 @@ def _check_archive(content: bytes) -> None:
                         letters, digits = zip(*found, strict=True)
                         rows = max(rows, *map(int, set(digits)))
                         columns = max(
-                            columns, *(xl_cell_to_rowcol(f"{x.decode()}1")[1] for x in set(letters))
+                            columns, *(xlsxwriter.utility.xl_cell_to_rowcol(f"{x.decode()}1")[1] for x in set(letters))
                         )
                         limits.check_shape(rows, columns + 1)
                     tail = chunk[-200:]

@@ -85,12 +85,7 @@ class CartClassifier(RiskClassifier):
         """A row for each node. The root is node 1, and the children of node k are 2k and 2k + 1."""
         rows = []
         for node in self.tree_.nodes:
-            row: dict[str, object] = {
-                "node": node.id,
-                "depth": node.depth,
-                "n": node.n,
-                "events": node.events,
-            }
+            row: dict[str, object] = {"node": node.id, "depth": node.depth, "n": node.n, "events": node.events}
             row |= {"rate": node.rate.value, "rule": self.tree_.rule(node.id, {})}
             if fork := node.fork:
                 row |= {"variable": fork.split.column, "cutoff": fork.split.cutoff, **dict(fork.evidence)}

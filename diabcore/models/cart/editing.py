@@ -29,9 +29,7 @@ def in_force(edits: Sequence[Edit]) -> list[Edit]:
     return kept
 
 
-def edited_tree(
-    tree: Tree, edit: Edit, sample: Sample, settings: TreeSettings, penalty: float | None
-) -> Tree:
+def edited_tree(tree: Tree, edit: Edit, sample: Sample, settings: TreeSettings, penalty: float | None) -> Tree:
     """Below a new split the tree grows by its usual rules. An edit that does not fit raises InputError."""
     if edit.node not in tree.by_id or edit.above != tuple(turn.column for turn, _ in tree.turns(edit.node)):
         raise InputError("The tree no longer has that subgroup.")

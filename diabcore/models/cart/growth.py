@@ -90,9 +90,7 @@ def _divide(sample: Sample, bud: Bud, fork: Fork, will_search: bool) -> tuple[Fo
         if will_search:
             sums.append(sides[LEFT])
     larger_side = RIGHT if weights[RIGHT] > weights[LEFT] * (1 + TIE) else LEFT
-    fork = fork.model_copy(
-        update={"surrogates": best_surrogates(imitations, *weights), "larger_side": larger_side}
-    )
+    fork = fork.model_copy(update={"surrogates": best_surrogates(imitations, *weights), "larger_side": larger_side})
 
     side, chooser = fork.sides(sample.columns, bud.rows)
     inferred = bud.inferred | (chooser > 0)

@@ -116,8 +116,7 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
     return PruningPath(
         leaves=np.array([(len(subtree) + 1) // 2 for subtree in subtrees]),
         complexity=np.array(penalties) / unsplit,
-        apparent_error=np.array([sum(_cost(n) for n in subtree if not n.fork) for subtree in subtrees])
-        / unsplit,
+        apparent_error=np.array([sum(_cost(n) for n in subtree if not n.fork) for subtree in subtrees]) / unsplit,
         held_out_error=error / unsplit,
         standard_error=np.sqrt(np.maximum(variance, 0)) / unsplit,
     )

@@ -96,12 +96,8 @@ class Predictor:
             return Split(column=self.name, cutoff=cutoff)
         # Rounding down keeps the printed rule true for new values with no more digits than it has.
         nearest = self.distinct[np.searchsorted(self.distinct, cutoff, "right") - 1]
-        floors = (
-            Context(digits, ROUND_FLOOR).create_decimal(repr(cutoff)) for digits in range(LEAST_DIGITS, 18)
-        )
-        return Split(
-            column=self.name, cutoff=cutoff, printed=next(f for f in map(float, floors) if f >= nearest)
-        )
+        floors = (Context(digits, ROUND_FLOOR).create_decimal(repr(cutoff)) for digits in range(LEAST_DIGITS, 18))
+        return Split(column=self.name, cutoff=cutoff, printed=next(f for f in map(float, floors) if f >= nearest))
 
 
 class Sample:

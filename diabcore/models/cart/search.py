@@ -42,9 +42,7 @@ class Scan:
         self.n = int(sizes[-1]) if measured else 0
         self.start, stop = sizes.searchsorted(np.array([min_child, self.n - min_child + 1], sizes.dtype))
         self.left_sizes = sizes[self.start : stop]
-        self.gains = (
-            _gains(weights_of(running), slice(self.start, stop)) if stop > self.start else np.empty(0)
-        )
+        self.gains = _gains(weights_of(running), slice(self.start, stop)) if stop > self.start else np.empty(0)
 
     @cached_property
     def best(self) -> int:
@@ -88,9 +86,7 @@ class Candidate:
 class Search:
     """All predictors' splits of one node. Tests are run only for the candidates that are asked for."""
 
-    def __init__(
-        self, sample: Sample, settings: TreeSettings, rows: np.ndarray, tallies: list[Tally]
-    ) -> None:
+    def __init__(self, sample: Sample, settings: TreeSettings, rows: np.ndarray, tallies: list[Tally]) -> None:
         self.sample, self.settings, self.rows, self.tallies = sample, settings, rows, tallies
         self.weight = float(sample.weight[rows].sum())
         self.best_gains = {}
@@ -123,9 +119,7 @@ class Search:
     def evidence(self, scan: Scan, left: np.ndarray, right: np.ndarray) -> Evidence:
         p, exact = split_p(left, right)
         gain = _gains(weights_of(np.column_stack([left, left + right])), slice(1))[0]
-        return Evidence(
-            improvement=gain / self.weight, p_value=p, p_adjusted=self._adjusted(p, scan), exact=exact
-        )
+        return Evidence(improvement=gain / self.weight, p_value=p, p_adjusted=self._adjusted(p, scan), exact=exact)
 
     def _adjusted(self, p: float, scan: Scan) -> float:
         nominal = scan.predictor.nominal

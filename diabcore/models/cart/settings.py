@@ -41,9 +41,7 @@ class Edit(Record):
 
     action: Literal["split", "regrow", "collapse"]
     node: int = Field(ge=1, lt=2**MAX_DEPTH)
-    above: tuple[
-        str, ...
-    ] = ()  # the columns split on from the root down: they show if the node is still there
+    above: tuple[str, ...] = ()  # the columns split on from the root down: they show if the node is still there
     column: str | None = None
     cutoff: float | None = None  # with neither a cutoff nor levels, the column's best split is taken
     levels: tuple[str, ...] = ()  # those that go left

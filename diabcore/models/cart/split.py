@@ -64,9 +64,7 @@ class Surrogate(Record):
     split: Split
     flipped: bool = False  # its left side is the other split's right
     agreement: float = Field(ge=0, le=1)  # the share of patients whom both send the same way
-    adjusted: float = Field(
-        ge=0, le=1
-    )  # how much of the way that is, from always taking the larger side to 1
+    adjusted: float = Field(ge=0, le=1)  # how much of the way that is, from always taking the larger side to 1
 
 
 def label_of(column: str, variables: Variables) -> str:

@@ -17,9 +17,7 @@ from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Columns, Split, Sur
 from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
-Stop = Literal[
-    "pure", "depth", "min_parent", "min_child", "not_significant", "unconfirmed", "pruned", "collapsed"
-]
+Stop = Literal["pure", "depth", "min_parent", "min_child", "not_significant", "unconfirmed", "pruned", "collapsed"]
 
 
 class Evidence(Record):
@@ -74,10 +72,7 @@ class Node(Record):
     def _is_possible(self) -> Self:
         if (self.fork is None) == (self.stop is None):
             raise InputError(f"Node {self.id} of the tree must be either split or a leaf.")
-        if (
-            self.events + self.censored > self.n
-            or not 0 <= self.rate.low <= self.rate.value <= self.rate.high <= 1
-        ):
+        if self.events + self.censored > self.n or not 0 <= self.rate.low <= self.rate.value <= self.rate.high <= 1:
             raise InputError(f"Node {self.id} of the tree has impossible counts or an impossible rate.")
         return self
 

@@ -109,13 +109,7 @@ def test_parquet_types_become_the_four_of_a_table(read):
 
 
 def test_the_largest_sheet_is_read_unless_another_is_chosen(read):
-    data = {
-        "C2": ["Title"],
-        "C4": ["age", "crp"],
-        "C5": [61, 1.234],
-        "C6": [55, "4,7"],
-        "C7": [70, 0.1 + 0.2],
-    }
+    data = {"C2": ["Title"], "C4": ["age", "crp"], "C5": [61, 1.234], "C6": [55, "4,7"], "C7": [70, 0.1 + 0.2]}
     content = workbook(notes={"A1": ["key"], "A2": ["value"]}, data=data)
     table = read(content, "a.xlsx")
     assert table.frame.to_dict("list") == {"age": [61, 55, 70], "crp": [1.234, 4.7, 0.3]}

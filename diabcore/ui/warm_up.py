@@ -1,0 +1,14 @@
+"""The heavy libraries, and work done ahead so that the default sample's pages never keep anyone waiting.
+
+Every thread loads those libraries by importing this module, which makes the others wait. Two threads that enter
+them by different doors can each get a half-loaded module.
+"""
+
+from diabcore.executor import parallel
+from diabcore.export.bundle import bundle
+from diabcore.study.analysis import open_sample
+
+
+def warm_up() -> None:
+    with parallel():
+        bundle(open_sample()).get()
