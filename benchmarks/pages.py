@@ -17,22 +17,28 @@ _BARE = """
 import streamlit as st
 st.sidebar.title("Bare")
 st.title("Data")
-st.write("Typed: " + st.text_input("Age"))
+age = st.text_input("Age")
+st.container(key="typed").write(f"Typed: {age}")
 """
-# From the key to the frame after the one in which the run has ended.
-_STOPWATCH = """() => {
-  const app = document.querySelector("[data-test-script-state]");
-  let start;
+# From the key or click to the first frame in which the watched text has changed, or a run was seen, and none is on.
+_STOPWATCH = """(watched) => {
+  const app = document.querySelector("[data-test-script-state]"), before = watched.textContent;
+  let start, ran;
   for (const type of ["keydown", "pointerup"])
     addEventListener(type, () => (start = performance.now()), { once: true, capture: true });
-  window.taken = new Promise((done) => new MutationObserver(() => {
-    if (app.dataset.testScriptState === "notRunning") requestAnimationFrame(() => done(performance.now() - start));
-  }).observe(app, { attributeFilter: ["data-test-script-state"] }));
+  window.taken = new Promise((done, fail) => {
+    setTimeout(() => fail(new Error("The page did not answer.")), 30000);
+    (function look() {
+      const running = app.dataset.testScriptState !== "notRunning";
+      ran ||= start && (running || watched.textContent !== before);
+      ran && !running ? done(performance.now() - start) : requestAnimationFrame(look);
+    })();
+  });
 }"""
 
 
 def answer_time(page: Any, action: Any) -> float:
-    page.evaluate(_STOPWATCH)
+    page.locator('.st-key-answer .root, .st-key-typed, [data-testid="stMain"]').last.evaluate(_STOPWATCH)
     action()
     taken = page.evaluate("window.taken") / 1000
     driver.settle(page)
@@ -41,7 +47,7 @@ def answer_time(page: Any, action: Any) -> float:
 
 def typing_time(page: Any, box: Any, repeats: int = 15) -> float:
     times = []
-    for age in range(50, 50 + repeats):
+    for age in range(30, 30 + repeats):
         box.fill(str(age))
         times.append(answer_time(page, lambda: box.press("Enter")))
     return statistics.median(times)
@@ -91,7 +97,12 @@ def run() -> None:
             driver.go(page, "Data")
             driver.choose(page, "Cohort", "Simulated")
             driver.go(page, "Patient")
-            against("The same with nine targets", typing_time(page, field(page, "Age")), "bare Streamlit", theirs)
+            against(
+                "The same with nine targets",
+                typing_time(page, field(page, "Diabetes duration")),
+                "bare Streamlit",
+                theirs,
+            )
 
             driver.go(page, "Data")
             load(page, write_registry(1000, Path(folder)))

@@ -8,6 +8,18 @@ from diabcore.ui.patient_form import show_form
 from diabcore.ui.patient_source import model_menu, open_desk
 from diabcore.ui.state import current
 
+
+@st.fragment  # so that a typed value redraws only this
+def consult() -> None:
+    if desk := open_desk(current()):
+        values, refusals = desk.consultation.read()
+        form, answer = st.columns([3, 5], gap="medium")
+        with answer:
+            show_answer(desk, values, refusals)
+        with form:
+            show_form(desk, refusals)
+
+
 tab = current()
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Patient", anchor=False)
@@ -23,13 +35,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Change the model"):
         model_menu(tab)
 
-if desk := open_desk(tab):
-    if mode == "A whole file":
-        show_batch(desk)
-    else:
-        values, refusals = desk.consultation.read()
-        form, answer = st.columns([3, 5], gap="medium")
-        with answer:
-            show_answer(desk, values, refusals)
-        with form:
-            show_form(desk, refusals)
+if mode == "One patient":
+    consult()
+elif desk := open_desk(tab):
+    show_batch(desk)

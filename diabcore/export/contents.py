@@ -42,7 +42,7 @@ from diabcore.study.measure import Measure
 from diabcore.study.model_building import target_model
 from diabcore.study.priorities import contrary_axes
 
-_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn", "statsmodels")
+_LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
 
 
 @dataclass(frozen=True)

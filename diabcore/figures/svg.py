@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
 
 FONT_SIZE = 13
 LINE = 15
@@ -49,6 +50,7 @@ def spaced(labels: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
     return kept
 
 
+@cache
 def _ems(letter: str) -> float:
     if letter in "mwMW%@—" or unicodedata.east_asian_width(letter) in "WF":
         return 1.0

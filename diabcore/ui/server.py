@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from diabcore.errors import InputError, whereabouts
-from diabcore.executor import use_one_thread
+from diabcore.executor import process_pool, use_one_thread
 from diabcore.ui.sessions import sweep_forever
 
 HEADERS = {
@@ -75,6 +75,7 @@ def show_error(error: Exception) -> bool:
 def _warm_up() -> None:
     """Have the default sample's results ready before they are asked for, without delaying the first page."""
     import_module("diabcore.ui.shell")
+    import_module("diabcore.study.analysis").open_sample().first_usable()
     first_page_shown.wait()
     time.sleep(0.5)
     import_module("diabcore.ui.warm_up").warm_up()
@@ -89,3 +90,4 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     sweeper = asyncio.create_task(sweep_forever())
     yield
     sweeper.cancel()
+    process_pool().shutdown(kill_workers=True)  # type: ignore[call-arg]

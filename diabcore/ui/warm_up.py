@@ -4,11 +4,10 @@ Every thread loads those libraries by importing this module, which makes the oth
 them by different doors can each get a half-loaded module.
 """
 
-from diabcore.executor import parallel
 from diabcore.export.bundle import bundle
 from diabcore.study.analysis import open_sample
+from diabcore.ui.background import Job
 
 
 def warm_up() -> None:
-    with parallel():
-        bundle(open_sample()).get()
+    Job(bundle(open_sample()))
