@@ -13,7 +13,7 @@ from tests.browser import driver
 from tests.browser.patient import field
 
 ON_SAMPLES, WITH_UPLOADS, RUNNING_GRIDS = 10, 10, 4
-_RECONNECT_SECONDS = 10  # in place of the usual two minutes for which a closed tab may come back
+_RECONNECT_SECONDS = 20  # in place of the usual two minutes for which a closed tab may come back
 
 
 def busy_share(server: psutil.Process) -> float:

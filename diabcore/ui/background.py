@@ -31,18 +31,24 @@ class Jobs:
 
     def __init__(self) -> None:
         self._by_label: dict[str, Job] = {}
+        self._lock = threading.RLock()  # a tab's runs can overlap
 
     def find(self, stage: Stage[Any], label: str) -> Job | None:
-        job = self._by_label.get(label)
-        if job and job.key != stage.key:
-            self._by_label.pop(label).work.cancelled.set()
-            return None
-        return job
+        with self._lock:
+            job = self._by_label.get(label)
+            if job and job.key != stage.key:
+                self._by_label.pop(label).work.cancelled.set()
+                return None
+            return job
 
     def start(self, stage: Stage[Any], label: str) -> None:
-        self._by_label[label] = Job(stage)
+        """Unless it is under way: one click can arrive twice, and a job that was replaced could not be stopped."""
+        with self._lock:
+            job = self.find(stage, label)
+            if job is None or job.work.cancelled.is_set() or not job.thread.is_alive():
+                self._by_label[label] = Job(stage)
 
     def cancel_all(self) -> None:
-        jobs, self._by_label = self._by_label, {}
-        for job in jobs.values():
-            job.work.cancelled.set()
+        with self._lock:
+            while self._by_label:
+                self._by_label.popitem()[1].work.cancelled.set()

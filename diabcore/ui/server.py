@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 import time
 import warnings
@@ -16,7 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from diabcore.errors import InputError, whereabouts
-from diabcore.executor import process_pool, use_one_thread
+from diabcore.executor import use_one_thread
 from diabcore.ui.sessions import sweep_forever
 
 HEADERS = {
@@ -84,10 +85,11 @@ def _warm_up() -> None:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     use_one_thread()
-    warnings.simplefilter("ignore")  # a library's warning may quote a patient's value
+    # A library's warning may quote a patient's value. The variable reaches the processes that we start.
+    warnings.simplefilter("ignore")
+    os.environ["PYTHONWARNINGS"] = "ignore"
     logging.getLogger("streamlit.error_util").addFilter(without_values)
     threading.Thread(target=_warm_up, daemon=True).start()
     sweeper = asyncio.create_task(sweep_forever())
     yield
     sweeper.cancel()
-    process_pool().shutdown(kill_workers=True)  # type: ignore[call-arg]

@@ -1,20 +1,25 @@
 """Noticing closed tabs. Streamlit itself keeps a closed tab's data until some other tab happens to close."""
 
 import asyncio
+import ctypes
 import gc
-import time
+import platform
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SafeSessionState
+
+_SECONDS_TO_STOP = 3  # by when cancelled jobs have let go of their data
 
 
 @dataclass
 class _Session:
     rest: Callable[[], None]
-    left_at: float | None = None
+    state: SafeSessionState
+    seconds_away: int = 0
 
 
 _sessions: dict[str, _Session] = {}
@@ -23,7 +28,7 @@ _sessions: dict[str, _Session] = {}
 def on_leaving(rest: Callable[[], None]) -> None:
     """Call `rest` whenever the current tab's browser disconnects."""
     if context := get_script_run_ctx():
-        _sessions[context.session_id] = _Session(rest)
+        _sessions[context.session_id] = _Session(rest, context.session_state)
 
 
 async def sweep_forever() -> None:
@@ -32,6 +37,7 @@ async def sweep_forever() -> None:
         await asyncio.sleep(1)
         let_go = [_sweep(*entry) for entry in list(_sessions.items())]
         if any(let_go):
+            await asyncio.sleep(0.5)  # a session shuts down on later turns of the loop
             _return_memory()
 
 
@@ -40,19 +46,24 @@ def _return_memory() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # which otherwise keeps freed memory for itself
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _sweep(session_id: str, session: _Session) -> bool:
     """Whether anything was let go."""
     runtime = get_instance()
     if runtime.is_active_session(session_id):
-        session.left_at = None
-    elif session.left_at is None:
-        session.left_at = time.monotonic()
-        session.rest()
-        return True
-    elif time.monotonic() - session.left_at > st.get_option("server.disconnectedSessionTTL") - 2:
+        session.seconds_away = 0
+        return False
+    session.seconds_away += 1
+    session.rest()  # every time, since a run that was under way may have started more work
+    if session.seconds_away > st.get_option("server.disconnectedSessionTTL") - 2:
         runtime.close_session(session_id)
+        # Streamlit's own loop goes on holding the latest session, whose widgets hold the tab.
+        vars(session.state["tab"]).clear()
+        for key in session.state.filtered_state:
+            del session.state[key]
         del _sessions[session_id]
         return True
-    return False
+    return session.seconds_away == _SECONDS_TO_STOP

@@ -75,6 +75,7 @@ def test_work_that_nobody_wants_stops(tab, clinic_analysis, event):
     tab.jobs.start(stage := tab.analysis.stage(endless, 1), "Work")
     job = tab.jobs.find(stage, "Work")
     started.wait()
+    tab.jobs.start(stage, "Work")  # a second click
     if event == "newer result wanted":
         assert tab.jobs.find(tab.analysis.stage(endless, 2), "Work") is None
     elif event == "other data":
