@@ -5,7 +5,7 @@ import pytest
 from tests.browser import driver
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def browser():
     if driver.CHROMIUM is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -14,7 +14,7 @@ def browser():
         yield browser
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def address(browser):
     with driver.serve() as (address, _):
         yield address

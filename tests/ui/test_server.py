@@ -2,6 +2,7 @@ import asyncio
 import logging
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from starlette.responses import PlainTextResponse
@@ -21,7 +22,8 @@ def answers(kind, **headers):
         await (PlainTextResponse("ok")(scope, receive, send) if kind == "http" else send({"type": "websocket.accept"}))
 
     scope = {"type": kind, "headers": [(name.encode(), value.encode()) for name, value in headers.items()]}
-    asyncio.run(KeepLocal(streamlit)(scope, None, send))
+    with ThreadPoolExecutor(1) as thread:  # this one may be running Playwright's event loop
+        thread.submit(asyncio.run, KeepLocal(streamlit)(scope, None, send)).result()
     return sent[0]
 
 
