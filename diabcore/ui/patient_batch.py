@@ -51,7 +51,12 @@ def _preview(result: pd.DataFrame) -> None:
     shown = result.iloc[result["risk"].notna().argsort(kind="stable")[:_PREVIEW_ROWS]]
     shares = {"risk": "Risk", "risk_low": "95% low", "risk_high": "95% high", "subgroup_rate": "Subgroup's rate"}
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
-    others = {"subgroup": "Subgroup", "fcp_index": "FCP index", "note": "Note", "_index": "Row"}
+    others = {
+        "subgroup": "Subgroup",
+        "fcp_index": "FCP index",
+        "note": st.column_config.TextColumn("Note", width=260),
+        "_index": "Row",
+    }
     st.dataframe(
         shown.set_axis(shown.index + 1),
         column_order=["risk", "risk_low", "risk_high", "note", "fcp_index", "subgroup_rate", "subgroup"],
@@ -73,6 +78,8 @@ def _external(desk: Desk, batch: Stage[Batch]) -> None:
     if external is None:
         return
     validation = external.validation
+    if desk.tab.batch and desk.tab.batch.digest == desk.tab.analysis.source.digest:
+        st.warning("This is the loaded cohort's own file. If the model was fitted on it, these figures flatter it.")
     lead(
         f"On {plural(external.centre.patients, 'patient')} with outcomes, the AUC is "
         f"{interval(validation.auc, decimals(2))}. The model expects an event rate of "
