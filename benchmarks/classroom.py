@@ -24,6 +24,11 @@ def busy_share(server: psutil.Process) -> float:
     return (sum(sum(each.cpu_times()[:2]) for each in processes) - before) / 2
 
 
+def held(server: psutil.Process) -> str:
+    own = server.memory_info().rss / 1e9
+    return f"{own:.2f} GB in the server, {memory(server) - own:.2f} GB in its workers"
+
+
 def run() -> None:
     heading("Classroom", "Result")
     with (
@@ -37,7 +42,7 @@ def run() -> None:
         driver.settle(teacher)
         driver.go(teacher, "Patient")
         row("Typed value to answer, alone", f"{typing_time(teacher, field(teacher, 'Age')):.2f} s")
-        row("Server's memory before", f"{memory(server):.2f} GB")
+        row("Memory before", held(server))
 
         with measured(process.pid) as cost:
             for seat in range(ON_SAMPLES - 1 + WITH_UPLOADS):
@@ -63,10 +68,11 @@ def run() -> None:
         row(
             "Tabs that show another's cohort", sum(text != f"{size:,}" for text, size in zip(shown, sizes, strict=True))
         )
-        row("Peak memory", f"{cost.gigabytes:.2f} GB")
+        row("Memory with the room full", held(server))
+        row("Peak memory, in all", f"{cost.gigabytes:.2f} GB")
 
         for page in pages:
             page.context.close()
         time.sleep(_RECONNECT_SECONDS + 3)
         row("Processor use once the tabs have closed", f"{busy_share(server):.0%} of a core")
-        row("Server's memory after", f"{memory(server):.2f} GB")
+        row("Memory afterwards", held(server))

@@ -4,22 +4,24 @@ import asyncio
 import ctypes
 import gc
 import platform
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import streamlit as st
 from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SafeSessionState
 
-_SECONDS_TO_STOP = 3  # by when cancelled jobs have let go of their data
+_SECONDS_TO_STOP = 5  # by when cancelled jobs have let go of their data
 
 
 @dataclass
 class _Session:
     rest: Callable[[], None]
     state: SafeSessionState
-    seconds_away: int = 0
+    last_seen: float = field(default_factory=time.monotonic)
+    has_rested: bool = False
 
 
 _sessions: dict[str, _Session] = {}
@@ -54,11 +56,12 @@ def _sweep(session_id: str, session: _Session) -> bool:
     """Whether anything was let go."""
     runtime = get_instance()
     if runtime.is_active_session(session_id):
-        session.seconds_away = 0
+        session.last_seen, session.has_rested = time.monotonic(), False
         return False
-    session.seconds_away += 1
     session.rest()  # every time, since a run that was under way may have started more work
-    if session.seconds_away > st.get_option("server.disconnectedSessionTTL") - 2:
+    away = time.monotonic() - session.last_seen
+    # Just before Streamlit forgets the session, after which its uploads could no longer be removed.
+    if away > st.get_option("server.disconnectedSessionTTL") - _SECONDS_TO_STOP:
         runtime.close_session(session_id)
         # Streamlit's own loop goes on holding the latest session, whose widgets hold the tab.
         vars(session.state["tab"]).clear()
@@ -66,4 +69,5 @@ def _sweep(session_id: str, session: _Session) -> bool:
             del session.state[key]
         del _sessions[session_id]
         return True
-    return session.seconds_away == _SECONDS_TO_STOP
+    had_rested, session.has_rested = session.has_rested, away > _SECONDS_TO_STOP
+    return session.has_rested and not had_rested
