@@ -112,7 +112,7 @@ def run() -> None:
             first = time.perf_counter() - start
             driver.settle(page)
             whole = time.perf_counter() - start - driver.CALM
-            row("Models, 1,000 × 20: first curves, then all six", f"{first:.2f} s, {whole:.1f} s", "", "", "", "")
+            row("Models, 1,000 × 20: first curves, then all ten", f"{first:.2f} s, {whole:.1f} s", "", "", "", "")
 
             driver.go(page, "Data")
             load(page, write_registry(5000, Path(folder)))
