@@ -1,5 +1,7 @@
 """Scoring a file of patients, and checking the model against its outcomes."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -51,7 +53,7 @@ def _preview(result: pd.DataFrame) -> None:
     shown = result.iloc[result["risk"].notna().argsort(kind="stable")[:_PREVIEW_ROWS]]
     shares = {"risk": "Risk", "risk_low": "95% low", "risk_high": "95% high", "subgroup_rate": "Subgroup's rate"}
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
-    others = {
+    others: dict[str, Any] = {
         "subgroup": "Subgroup",
         "fcp_index": "FCP index",
         "note": st.column_config.TextColumn("Note", width=260),
