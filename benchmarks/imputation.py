@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.harness import against, row, run_r, seconds
 from diabcore import MissForestImputer, StepwiseLogistic, validate
-from diabcore.data.imputation import METHOD_NAMES, ImputationSettings, imputer
+from diabcore.data.missing.imputation import METHOD_NAMES, ImputationSettings, imputer
 from diabcore.study.analysis import open_sample
 
 _MISSFOREST = """

@@ -14,11 +14,11 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import against, run_r, seconds
-from diabcore.data.cohort import Cohort
+from diabcore.data.cohort.cohort import Cohort
 from diabcore.data.simulation import simulated_clinic
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
-from diabcore.models.logistic import StepwiseLogistic
+from diabcore.models.stepwise.logistic import StepwiseLogistic
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.comparison import comparison
 

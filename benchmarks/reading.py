@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.harness import against, seconds
+from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import read_table
-from diabcore.data.source import Source
 
 
 def registry(rows: int) -> bytes:

@@ -8,12 +8,14 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from diabcore import __version__
 from diabcore.errors import InputError, whereabouts
 from diabcore.executor import Work, parallel, use_one_thread
+from diabcore.paths import DASHBOARD
 
 if TYPE_CHECKING:
     from diabcore.data.reading.options import ReadOptions
@@ -84,9 +86,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    from diabcore.ui.launch import launch
-
-    launch(arguments.host, arguments.port, open_browser=not arguments.no_browser)
+    sys.path.insert(0, str(DASHBOARD))
+    import_module("pages.shell.launch").launch(arguments.host, arguments.port, open_browser=not arguments.no_browser)
 
 
 def _reading(arguments: argparse.Namespace) -> "ReadOptions":
@@ -96,19 +97,19 @@ def _reading(arguments: argparse.Namespace) -> "ReadOptions":
 
 
 def _describe(arguments: argparse.Namespace) -> None:
-    from diabcore.data.description import describe
+    from diabcore.views.reading import describe
 
     print(describe(arguments.file, _reading(arguments)))
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    from diabcore.data.outcomes import column_outcome
+    from diabcore.data.cohort.outcomes import column_outcome
+    from diabcore.data.cohort.suggestions import time_of
     from diabcore.data.reading.table import as_source
-    from diabcore.data.suggestions import time_of
-    from diabcore.export.bundle import FILE_NAMES, bundle
     from diabcore.study.analysis import Analysis
     from diabcore.study.study import Study
     from diabcore.study.study_file import open_study, reopen
+    from diabcore.views.report.bundle import FILE_NAMES, bundle
 
     _refuse_to_overwrite([arguments.file], [arguments.out / name for name in FILE_NAMES])
     source = as_source(arguments.file)
@@ -133,11 +134,11 @@ def _run(arguments: argparse.Namespace) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
+    from diabcore.clinic.batch import read_batch
+    from diabcore.clinic.model_file import open_model
+    from diabcore.clinic.scoring import scored_file
     from diabcore.data.reading.table import as_source
-    from diabcore.export.spreadsheet import csv_bytes
-    from diabcore.study.batch import read_batch
-    from diabcore.study.model_file import open_model
-    from diabcore.study.scoring import scored_file
+    from diabcore.views.spreadsheet import csv_bytes
 
     _refuse_to_overwrite([arguments.file, arguments.model], [arguments.out])
     file = open_model(arguments.model.read_bytes())

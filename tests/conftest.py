@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from diabcore.clinic.model_building import model_file
 from diabcore.paths import DASHBOARD
-from diabcore.study.model_building import model_file
 from tests import cohorts
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -22,9 +22,9 @@ def reference():
 def _one_page(path):
     import streamlit as st
 
-    from diabcore.ui import shell
+    from pages.shell import frame
 
-    shell.show(st.navigation([st.Page(path)]))
+    frame.show(st.navigation([st.Page(path)]))
 
 
 @pytest.fixture
@@ -36,14 +36,14 @@ def app(monkeypatch):
     from streamlit.testing.v1 import AppTest
 
     from diabcore import executor
-    from diabcore.ui import background, jobs
-    from diabcore.ui.state import Tab
+    from pages.shell import background, jobs
+    from pages.shell.state import Tab
 
     monkeypatch.setattr(jobs, "PATIENCE", 300)
     monkeypatch.setattr(background, "Work", lambda: executor.Work(pool=_InProcess, width=math.inf))
 
     def run(page, analysis=None, like=None):
-        at = AppTest.from_function(_one_page, args=(DASHBOARD / "pages" / f"{page}.py",), default_timeout=300)
+        at = AppTest.from_function(_one_page, args=(DASHBOARD / "pages" / page / "page.py",), default_timeout=300)
         if like:
             at.session_state.tab = like.session_state.tab
         elif analysis:

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from diabcore.cli import main
+from diabcore.clinic.model_building import model_file
+from diabcore.clinic.model_file import open_model
 from diabcore.executor import WORKER_ENVIRONMENT
-from diabcore.study.model_building import model_file
-from diabcore.study.model_file import open_model
 from diabcore.study.study_file import open_study, reopen
 from tests.cohorts import as_source, clinic
 
@@ -105,8 +105,8 @@ def test_a_port_in_use_is_named(capsys):
     ("code", "unwanted"),
     [
         ("import diabcore", {"pandas", "streamlit"}),
-        ("import diabcore.export.bundle, diabcore.cli", {"streamlit"}),
-        ("import diabcore.ui.shell, diabcore.ui.data_outcomes", {"sklearn", "scipy", "statsmodels"}),
+        ("import diabcore.views.report.bundle, diabcore.cli", {"streamlit"}),
+        ("import pages.shell.frame, pages.data.outcomes", {"sklearn", "scipy", "statsmodels"}),
     ],
 )
 def test_heavy_libraries_load_only_when_needed(code, unwanted):

@@ -12,8 +12,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from diabcore.data.samples import FOLDER
 from diabcore.data.simulation import simulated_clinic
+from diabcore.study.samples import FOLDER
 
 YES_NO = {1: "Yes", 0: "No"}
 NOW_SMOKES = {"Every day": "Current", "Some days": "Current", "Not at all": "Former"}

@@ -7,7 +7,7 @@ import numpy as np
 
 from diabcore.estimate import Z95, Estimate, proportion
 from diabcore.models import newton
-from diabcore.models.equation import logistic
+from diabcore.models.risk import logistic
 
 UNDEFINED = Estimate(math.nan)
 _SUREST = 1e-6  # a risk of 0 or 1 has no log-odds

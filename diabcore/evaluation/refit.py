@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from diabcore.data.survival import FollowUp
+from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.models.estimator import HeldOut
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from diabcore.data.survival import FollowUp
+from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.evaluation.refit import Outcome, Refitter, successes
 from diabcore.evaluation.result import Round, Validation
@@ -15,7 +15,7 @@ from diabcore.executor import run_task, run_tasks, steps
 from diabcore.formatting import listing
 from diabcore.models.estimator import HeldOut
 from diabcore.models.inputs import refuse_above, training_data
-from diabcore.models.logistic import StepwiseLogistic
+from diabcore.models.stepwise.logistic import StepwiseLogistic
 from diabcore.resampling import bootstrap_counts, stratified_folds
 
 MAX_LEAVE_ONE_OUT = 10_000

@@ -7,8 +7,8 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from diabcore.models.design import Design, known_rows
-from diabcore.models.equation import logistic
 from diabcore.models.estimator import HeldOut, RiskClassifier
+from diabcore.models.risk import logistic
 
 _VARIANCE_FLOOR = 1e-3  # of a standardised number, so that one constant within a class cannot decide alone
 

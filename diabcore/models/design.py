@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from diabcore.errors import InputError
-from diabcore.models.equation import Predictor
 from diabcore.models.inputs import as_frame
+from diabcore.models.risk import Predictor
 
 MAX_PARAMETERS = 400
 MAX_CELLS = 60_000_000

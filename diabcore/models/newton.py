@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diabcore.models.equation import logistic
+from diabcore.models.risk import logistic
 
 _CELLS_AT_ONCE = 32_768  # keeps the temporaries in the processor's cache
 _MAX_STEPS = 100

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.errors import InputError
-from diabcore.models.equation import Equation, Term, logistic
+from diabcore.models.risk import Equation, Term, logistic
 
 
 class Nomogram:

@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from diabcore.errors import InputError
 from diabcore.executor import run_tasks
 from diabcore.models.design import Design, balanced, balancing, known_rows
-from diabcore.models.equation import logistic
 from diabcore.models.estimator import HeldOut, RiskClassifier
 from diabcore.models.inputs import refuse_above
-from diabcore.models.logistic import risk_line
+from diabcore.models.risk import logistic
+from diabcore.models.stepwise.logistic import risk_line
 from diabcore.resampling import stratified_folds
 
 MAX_PATIENTS = 6_000

@@ -6,15 +6,15 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from diabcore.data.cohort import Cohort, Patients, build_cohort, select_patients
-from diabcore.data.imputation import impute
-from diabcore.data.meaning import Described, apply_meaning
+from diabcore.data.cohort.cohort import Cohort, Patients, build_cohort, select_patients
+from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.described import Described, apply_meaning
+from diabcore.data.missing.imputation import impute
+from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import Table, read_table
-from diabcore.data.samples import Sample, samples
-from diabcore.data.settings import Target
-from diabcore.data.source import Source
 from diabcore.errors import InputError
-from diabcore.study.stage import Stage, Store, key_of
+from diabcore.stage import Stage, Store, key_of
+from diabcore.study.samples import Sample, samples
 from diabcore.study.study import Study
 
 T = TypeVar("T")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from diabcore.data.cohort import Cohort
-from diabcore.data.imputation import ImputationSettings, imputer
-from diabcore.data.settings import Target
+from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.settings import Target
+from diabcore.data.missing.imputation import ImputationSettings, imputer
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.evaluation.settings import MODEL_LABELS, ModelName, Resampling
@@ -13,12 +13,12 @@ from diabcore.evaluation.validation import held_out_rows, validate
 from diabcore.executor import run_task, steps
 from diabcore.models import svm
 from diabcore.models.inputs import refuse_above
-from diabcore.models.learners import learner
-from diabcore.models.logistic import StepwiseLogistic
-from diabcore.models.settings import LogisticSettings
+from diabcore.models.kinds import learner
+from diabcore.models.stepwise.logistic import StepwiseLogistic
+from diabcore.models.stepwise.settings import LogisticSettings
+from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
 from diabcore.study.fuzzy import fcp_estimator
-from diabcore.study.stage import Stage, key_of
 from diabcore.study.trees import tree_estimator
 
 PAPERS_CHOICE = LogisticSettings(select=True, balance=True)

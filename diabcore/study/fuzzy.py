@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diabcore.data.cohort import Cohort
-from diabcore.data.settings import Target
-from diabcore.data.variable import Variables
-from diabcore.data.vocabulary import concepts
+from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
 from diabcore.executor import run_task
 from diabcore.formatting import listing
-from diabcore.models.fcp import FcpClassifier, suggested_indicator
-from diabcore.models.fcp_model import rank_index
-from diabcore.models.fcp_spec import PAPER_TABLE, Group, Indicator
+from diabcore.models.fcp.classifier import FcpClassifier, suggested_indicator
+from diabcore.models.fcp.model import rank_index
+from diabcore.models.fcp.spec import PAPER_TABLE, Group, Indicator
 from diabcore.models.inputs import as_weights
+from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.stage import Stage
 
 OPTIMISM = (
     "This model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "

@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from diabcore.data.imputation import METHOD_NAMES, ImputationSettings
-from diabcore.data.settings import Target
+from diabcore.data.cohort.settings import Target
+from diabcore.data.missing.imputation import METHOD_NAMES, ImputationSettings
 from diabcore.estimate import Estimate
 from diabcore.executor import steps
 from diabcore.formatting import count, decimals
-from diabcore.sheet import Sheet
+from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Entry, clinic_entry, entries, plan
-from diabcore.study.performance_tables import FORMATS, classification_cells
-from diabcore.study.stage import Stage, key_of
+from diabcore.views.comparison.tables import FORMATS, classification_cells
+from diabcore.views.sheet import Sheet
 
 _COMPLETE = ImputationSettings(method="complete")
 _SIZES = {"Patients": count, "Events": count}

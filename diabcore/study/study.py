@@ -2,15 +2,15 @@
 
 from pydantic import Field, field_validator
 
-from diabcore.data.imputation import ImputationSettings
-from diabcore.data.meaning import VariableChoice
+from diabcore.data.cohort.settings import BaselineSettings, Outcome, Population, PredictorChoice, Target, targets_of
+from diabcore.data.meaning.described import VariableChoice
+from diabcore.data.missing.imputation import ImputationSettings
 from diabcore.data.reading.options import ReadOptions
-from diabcore.data.settings import BaselineSettings, Outcome, Population, PredictorChoice, Target, targets_of
 from diabcore.errors import InputError
 from diabcore.evaluation.settings import ComparisonSettings
 from diabcore.models.cart.settings import Edit, TreeSettings
-from diabcore.models.fcp_model import Group
-from diabcore.models.settings import LogisticSettings
+from diabcore.models.fcp.model import Group
+from diabcore.models.stepwise.settings import LogisticSettings
 from diabcore.record import Record
 
 

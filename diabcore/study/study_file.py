@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Literal
 
 from diabcore import __version__
-from diabcore.data.source import Source
-from diabcore.data.variable import Kind
+from diabcore.data.meaning.variable import Kind
+from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 from diabcore.formatting import listing, number
 from diabcore.record import Record

@@ -1,16 +1,16 @@
 """The tree of one target: grown, edited and inspected."""
 
-from diabcore.data.cohort import Cohort
-from diabcore.data.settings import Target
+from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
 from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.inspection import Inspection, Stability, inspect_node, node_stability
 from diabcore.models.cart.sample import Sample
 from diabcore.models.cart.settings import Edit, TreeSettings
+from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.stage import Stage
-from diabcore.study.tree_text import dropped_texts, edits_text, growth_text
+from diabcore.views.tree.text import dropped_texts, edits_text, growth_text
 
 
 def tree_estimator(analysis: Analysis, target: Target) -> CartClassifier:

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from diabcore.study.assessment import risk_of
-from diabcore.study.model_file import open_model
+from diabcore.clinic.assessment import risk_of
+from diabcore.clinic.model_file import open_model
 from tests.browser.driver import go, save, settle, upload
 from tests.browser.patient import drag, field, fill, risk
 from tests.cohorts import as_source, clinic

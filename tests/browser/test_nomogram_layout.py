@@ -3,12 +3,12 @@ import itertools
 import numpy as np
 import pytest
 
-from diabcore.data.settings import Target
-from diabcore.data.variable import Variable
-from diabcore.figures.nomogram import draw_nomogram
-from diabcore.models.equation import Equation, Term
-from diabcore.study.measure import Measure
-from diabcore.study.model_file import TargetModel
+from diabcore.clinic.measure import Measure
+from diabcore.clinic.model_file import TargetModel
+from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.variable import Variable
+from diabcore.models.risk import Equation, Term
+from diabcore.views.patient.nomogram import draw_nomogram
 
 LONG = "Weekly moderate-to-vigorous physical activity, as recalled by the patient"
 BOXES = "[...document.querySelectorAll('svg, text')].map(e => [e.textContent, e.getBoundingClientRect().toJSON()])"

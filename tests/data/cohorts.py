@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from diabcore.data.source import Source
+from diabcore.data.reading.source import Source
 from diabcore.study.analysis import Analysis
 from diabcore.study.study import Study
 

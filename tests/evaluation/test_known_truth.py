@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from diabcore.data.horizon import at_horizon
+from diabcore.data.cohort.horizon import at_horizon
 from diabcore.data.simulation import simulated_clinic
 from diabcore.evaluation.validation import validate
-from diabcore.models.logistic import StepwiseLogistic
+from diabcore.models.stepwise.logistic import StepwiseLogistic
 
 HORIZON = 5
 PREDICTORS = ["age", "sex", "duration", "bmi", "hba1c", "hypertension", "smoking"]

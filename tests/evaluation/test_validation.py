@@ -13,8 +13,8 @@ from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
 from diabcore.models.cart.classifier import CartClassifier
-from diabcore.models.learners import learner
-from diabcore.models.logistic import StepwiseLogistic
+from diabcore.models.kinds import learner
+from diabcore.models.stepwise.logistic import StepwiseLogistic
 
 
 def cohort(n=200, seed=0, slope=1.0, columns=4):

@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
 from diabcore.models import svm
-from diabcore.models.learners import learner
+from diabcore.models.kinds import learner
 
 NAMES = ["logistic", "bayes", "svm", "forest"]
 

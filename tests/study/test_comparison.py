@@ -5,18 +5,20 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
-from diabcore.data.source import Source
+from diabcore.data.reading.source import Source
 from diabcore.evaluation.validation import held_out_rows
-from diabcore.figures.models import heat_map, odds_ratio_figure
-from diabcore.figures.performance import roc_figure
 from diabcore.models import svm
 from diabcore.models.bayes import NaiveBayes
 from diabcore.models.cart.settings import Edit
-from diabcore.study import grid, logistic_tables, performance_tables, trees
+from diabcore.study import grid, trees
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.comparison import Entry, comparison, entries, fitted_logistic, validation
-from diabcore.study.comparison_text import by_hand_text, headline, methods_text, skipped_texts
 from diabcore.study.study import Study
+from diabcore.views.comparison import tables as performance_tables
+from diabcore.views.comparison.figures import roc_figure
+from diabcore.views.comparison.text import by_hand_text, headline, methods_text, skipped_texts
+from diabcore.views.equation import tables as logistic_tables
+from diabcore.views.equation.figures import heat_map, odds_ratio_figure
 
 LOGISTIC = Entry("logistic")
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}

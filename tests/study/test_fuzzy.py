@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
-from diabcore.data.variable import Variable
+from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
-from diabcore.figures.fuzzy import hierarchy_dot, shares_figure, trapezoid_figure
-from diabcore.figures.tree import render
-from diabcore.models.fcp_model import FcpModel, Group, Indicator
-from diabcore.study import fuzzy, fuzzy_tables
+from diabcore.models.fcp.model import FcpModel, Group, Indicator
+from diabcore.study import fuzzy
 from diabcore.study.analysis import open_sample
+from diabcore.views.fcp import tables as fuzzy_tables
+from diabcore.views.fcp.figures import hierarchy_dot, shares_figure, trapezoid_figure
+from diabcore.views.tree.drawing import render
 
 
 def described(**units):

@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from diabcore.data.samples import samples
+from diabcore.clinic import assessment
+from diabcore.clinic.batch import read_batch
+from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.model_building import model_file
+from diabcore.clinic.model_file import open_model
+from diabcore.clinic.scoring import scored_file
 from diabcore.errors import InputError
-from diabcore.export.handout import handout_html
-from diabcore.figures.nomogram import draw_nomogram
-from diabcore.study import assessment
-from diabcore.study.batch import read_batch
-from diabcore.study.consultation import Consultation, form_of
-from diabcore.study.model_building import model_file
-from diabcore.study.model_file import open_model
-from diabcore.study.scoring import scored_file
+from diabcore.study.samples import samples
 from diabcore.study.study_file import open_study, reopen, study_json
+from diabcore.views.patient.handout import handout_html
+from diabcore.views.patient.nomogram import draw_nomogram
 from tests.cohorts import analysis_of, as_source, clinic
 
 RELEASED = Path(__file__).parent / "released"

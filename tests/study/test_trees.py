@@ -4,9 +4,10 @@ import pytest
 
 from diabcore import InputError
 from diabcore.models.cart.settings import Edit
-from diabcore.study import tree_tables, trees
+from diabcore.study import trees
 from diabcore.study.analysis import open_sample
 from diabcore.study.study import Study
+from diabcore.views.tree import tables as tree_tables
 
 AT_65 = Edit(action="split", node=1, column="age", cutoff=65)
 

@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from diabcore.data.variable import Kind
+from diabcore.data.meaning.variable import Kind
 from diabcore.errors import InputError
 from diabcore.record import Record
 

@@ -16,7 +16,7 @@ from diabcore.data.reading.findings import Note, Question
 from diabcore.data.reading.numbers import decimal_mark
 from diabcore.data.reading.options import ReadOptions
 from diabcore.data.reading.pressure import with_pressures_split
-from diabcore.data.source import Source
+from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 
 Readable = Source | str | os.PathLike[str] | BinaryIO

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from diabcore.data.survival import FollowUp
+from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.models.cart.editing import edited_tree, in_force
 from diabcore.models.cart.growth import bud_from, grow

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.data.survival import FollowUp
+from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
 from diabcore.models.cart.split import Split, Values

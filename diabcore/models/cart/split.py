@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from diabcore.data.variable import Variables
+from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.record import Record

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from diabcore.data.variable import Variables
+from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.models.cart.settings import MAX_DEPTH

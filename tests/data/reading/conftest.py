@@ -1,8 +1,8 @@
 import pytest
 
 from diabcore.data.reading.options import ReadOptions
+from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import read_table
-from diabcore.data.source import Source
 
 
 @pytest.fixture(scope="session")

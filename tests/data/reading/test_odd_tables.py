@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from diabcore.data.description import describe, preview_sheet
-from diabcore.data.meaning import apply_meaning
+from diabcore.data.meaning.described import apply_meaning
 from diabcore.errors import InputError
+from diabcore.views.reading import describe, preview_sheet
 
 NAMES = st.sampled_from(["", " ", "age", "Age", "bmi", "sex", "date", "<b>x</b>", "=A1", "年齢", "a,b", "1"])
 CELLS = st.text(max_size=4) | st.sampled_from(

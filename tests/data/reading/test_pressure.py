@@ -1,7 +1,7 @@
 from numpy import nan
 from numpy.testing import assert_array_equal
 
-from diabcore.data.meaning import apply_meaning
+from diabcore.data.meaning.described import apply_meaning
 
 TEXT = "age,BP,score\n61,138/80,12/20\n55,142 / 91,15/20\n70,n/a,11/20\n48,,18/20\n66,120/75 mmHg,19/20\n"
 

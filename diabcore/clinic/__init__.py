@@ -1,0 +1,1 @@
+"""The model file, a consultation, goals and priorities, and scoring a file."""

@@ -1,0 +1,164 @@
+"""One patient in front of one model file: the form, and everything typed or decided for that patient."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+from uuid import uuid4
+
+import pandas as pd
+
+from diabcore.clinic.measure import Measure, Value, midpoint
+from diabcore.clinic.model_file import ModelFile
+from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.vocabulary import Bounds, concepts
+from diabcore.errors import InputError
+
+# The order of priority needs these whether or not a model uses them. Some targets differ by sex.
+_ALWAYS_ASKED = ("sex", "hba1c", "sbp", "dbp", "ldl", "hdl", "triglycerides", "bmi", "smoking")
+_LEVELS = {"sex": ("Female", "Male"), "smoking": ("Never", "Former", "Current")}
+_NEVER_MORE_THAN = (("duration", "age"), ("dbp", "sbp"))
+
+
+class Entry(NamedTuple):
+    text: str
+    unit: str  # in which it was typed, so that showing it in another unit rounds nothing
+
+
+@dataclass(frozen=True)
+class Form:
+    """Columns by why they are asked for."""
+
+    variables: dict[str, Variable]
+    for_risk: list[str]
+    for_other_models: list[str]
+    for_priorities: list[str]
+    stand_ins: list[str]  # the tree's surrogates
+
+
+def form_of(file: ModelFile) -> Form:
+    variables = dict(file.variables)
+    judged = {variable.concept for variable in variables.values() if _can_be_judged(variable)}
+    local_units = {variable.unit for variable in variables.values()}  # one lipid in mmol/L suggests the others
+    for key in _ALWAYS_ASKED:
+        if key not in judged:
+            concept, name = concepts()[key], f"+{key}"
+            taken = any(variable.label == concept.label for variable in variables.values())
+            variables[name] = Variable(
+                name=name,
+                label=f"{concept.label} (for its targets)" if taken else concept.label,
+                kind=concept.kind,
+                unit=next(iter([unit for unit in concept.units if unit in local_units] or concept.units), ""),
+                levels=_LEVELS.get(key, ()),
+                concept=key,
+            )
+    for_risk = {column for model in file.targets for column in model.equation.columns}
+    for_models = {column for model in file.targets for column in model.columns}
+    groups: list[list[str]] = [[], [], [], []]
+    for name, variable in variables.items():
+        for_priorities = serves_priorities(variable)
+        groups[[name in for_risk, name in for_models, for_priorities, True].index(True)].append(name)
+    return Form(variables, *groups)
+
+
+def serves_priorities(variable: Variable) -> bool:
+    concept = concepts().get(variable.concept or "")
+    return bool(concept and (concept.modifiable or concept.key == "sex"))
+
+
+def is_female(level: object) -> bool | None:
+    """None where the wording does not say, as in a coding of 1 and 2."""
+    words = {"female": True, "f": True, "woman": True, "women": True, "male": False, "man": False, "men": False}
+    return {**words, "m": False}.get(str(level).casefold())
+
+
+def _can_be_judged(variable: Variable) -> bool:
+    concept = Measure(variable).concept
+    if concept is None:
+        return False
+    judge = is_female if concept.key == "sex" else concept.healthy_level
+    return all(judge(level) is not None for level in variable.levels)
+
+
+@dataclass
+class Consultation:
+    """A new patient is a new Consultation, so that nothing is carried from one person to the next."""
+
+    form: Form
+    units: dict[str, str] = field(default_factory=dict)
+    whose: Literal["own", "example", "cohort"] = "own"
+    entries: dict[str, Entry] = field(default_factory=dict)
+    today: dict[str, Entry] | None = None  # the real values, while others are being tried
+    targets: dict[str, Bounds] = field(default_factory=dict)  # the clinician's, in each variable's own unit
+    order: list[str] = field(default_factory=list)
+    struck: set[str] = field(default_factory=set)
+    identity: str = field(default_factory=lambda: uuid4().hex)  # so that a late keystroke cannot reach the next
+
+    @property
+    def measures(self) -> dict[str, Measure]:
+        return {column: self.measure(column) for column in self.form.variables}
+
+    def measure(self, column: str) -> Measure:
+        return Measure(self.form.variables[column], self.units.get(column))
+
+    def enter(self, column: str, text: str | None) -> None:
+        if text and text.strip():
+            self.entries[column] = Entry(text, self.measure(column).unit)
+        else:
+            self.entries.pop(column, None)
+
+    def load(self, values: Mapping[Any, Any]) -> None:
+        for column, variable in self.form.variables.items():
+            if column in values and pd.notna(values[column]):
+                self.entries[column] = Entry(Measure(variable).entry(values[column], digits=12), variable.unit)
+
+    def choose_unit(self, column: str, unit: str) -> None:
+        """A value is converted, unless it was impossible in the old unit and so was meant in the new one."""
+        self.units[column] = unit
+        if column in self.entries and column in self.read()[1]:
+            self.enter(column, self.entries[column].text)
+
+    def shown(self, column: str) -> str:
+        entry, measure = self.entries.get(column), self.measure(column)
+        if entry is None or entry.unit == measure.unit:
+            return entry.text if entry else ""
+        try:
+            return measure.entry(self._value(column, entry))
+        except InputError:
+            return entry.text
+
+    def try_others(self, trying: bool) -> None:
+        """Keep today's values aside, or bring them back."""
+        if trying:
+            self.today = dict(self.entries)
+        elif self.today is not None:
+            self.entries, self.today = self.today, None
+
+    def read(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
+        """The values, and the reason for each entry refused. `real` sets aside whatever is being tried."""
+        values, refusals = {}, {}
+        for column, entry in (self.today if real and self.today is not None else self.entries).items():
+            if column in self.form.variables:
+                try:
+                    values[column] = self._value(column, entry)
+                except InputError as error:
+                    refusals[column] = str(error)
+        for lesser, greater in _NEVER_MORE_THAN:
+            small, large = (self.in_base_unit(key, values) for key in (lesser, greater))
+            if small and large and small[1] > large[1]:
+                first, second = (self.form.variables[column].label for column, _ in (small, large))
+                refusals[small[0]] = f"{first} cannot be more than {second}."
+        return {column: value for column, value in values.items() if column not in refusals}, refusals
+
+    def in_base_unit(self, key: str, values: Mapping[str, Value]) -> tuple[str, float] | None:
+        """The column that holds a concept of the vocabulary, and its value."""
+        for column, value in values.items():
+            variable = self.form.variables[column]
+            if variable.concept == key and Measure(variable).concept:
+                return column, Measure(variable, concepts()[key].units[0]).shown(midpoint(value))
+        return None
+
+    def _value(self, column: str, entry: Entry) -> Value:
+        measure = Measure(self.form.variables[column], entry.unit)
+        if measure.unit != entry.unit:
+            raise InputError(f"The unit of {measure.variable.label} has changed. Type it again.")
+        return measure.read(entry.text)

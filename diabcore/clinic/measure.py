@@ -1,0 +1,99 @@
+"""A variable in the unit that the clinician has chosen, and what they type for it."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.vocabulary import Concept, concepts
+from diabcore.errors import InputError
+from diabcore.formatting import listing, number
+
+Value = float | str | tuple[float, float]  # a number, a level or a range, in the variable's own unit
+
+_NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?"
+_ENTRY = re.compile(rf"({_NUMBER})(?:\s*(?:-|–|to)\s*({_NUMBER}))?", re.IGNORECASE)
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+@dataclass(frozen=True)
+class Measure:
+    variable: Variable
+    chosen_unit: str | None = None
+
+    @property
+    def concept(self) -> Concept | None:
+        """Only if its figures apply: a number of unknown unit cannot be held against them."""
+        concept = concepts().get(self.variable.concept or "")
+        if concept is None or (concept.kind == "number") == bool(self.variable.levels):
+            return None
+        return concept if self.variable.levels or self.variable.unit in concept.units else None
+
+    @property
+    def units(self) -> tuple[str, ...]:
+        return tuple(self.concept.units) if self.concept and not self.variable.levels else (self.variable.unit,)
+
+    @property
+    def unit(self) -> str:
+        return self.chosen_unit if self.chosen_unit and self.chosen_unit in self.units else self.variable.unit
+
+    @property
+    def title(self) -> str:
+        return self.variable.model_copy(update={"unit": self.unit}).title
+
+    @property
+    def possible(self) -> tuple[float, float]:
+        """In the chosen unit."""
+        return self.concept.plausible(self.unit) if self.concept else (-math.inf, math.inf)
+
+    def shown(self, value: Any) -> Any:
+        return self._convert(value, self.variable.unit, self.unit)
+
+    def stored(self, value: Any) -> Any:
+        return self._convert(value, self.unit, self.variable.unit)
+
+    def entry(self, value: Value, digits: int = 4) -> str:
+        """A value as it would be typed."""
+        if isinstance(value, tuple):
+            return " to ".join(self.entry(end, digits) for end in value)
+        return value if isinstance(value, str) else number(self.shown(value), digits).replace(",", "")
+
+    def text(self, value: Value, digits: int = 4) -> str:
+        unit = "" if isinstance(value, str) else self.unit
+        return self.entry(value, digits) + (unit if unit in ("", "%") else f" {unit}")
+
+    def read(self, entry: str) -> Value:
+        """A level, a number with either decimal mark, or a range such as `130-150`."""
+        label, levels = self.variable.label, self.variable.levels
+        if levels:
+            if entry not in levels:
+                raise InputError(f"{label} must be {listing(levels, 'or')}.")
+            return entry
+        typed = unicodedata.normalize("NFKC", entry).replace("−", "-").strip().removesuffix(self.unit).strip()
+        match = _ENTRY.fullmatch(typed)
+        if not match or len(typed) > 60:
+            raise InputError(f"{label} must be a number, or a range such as 130-150.")
+        ends = sorted(self._number(end) for end in match.groups() if end)
+        return (ends[0], ends[-1]) if ends[0] < ends[-1] else ends[0]
+
+    def _number(self, typed: str) -> float:
+        label, (low, high) = self.variable.label, self.possible
+        if _THOUSANDS_OR_DECIMAL.fullmatch(typed):
+            either = listing((typed.replace(",", ""), typed.replace(",", ".")), "or")
+            raise InputError(f"{label} of {typed} could mean {either}. Type one of those.")
+        value = float(typed.replace(",", "."))
+        if not low <= value <= high:
+            raise InputError(
+                f"{label} cannot be {typed}: the possible range is {number(low)} to {number(high)} {self.unit}".strip()
+                + (". Check the unit." if len(self.units) > 1 else ".")
+            )
+        return float(self.stored(value))
+
+    def _convert(self, value: Any, source: str, wanted: str) -> Any:
+        return self.concept.convert(value, source, wanted) if self.concept and source != wanted else value
+
+
+def midpoint(value: Value) -> float | str:
+    return sum(value) / 2 if isinstance(value, tuple) else value

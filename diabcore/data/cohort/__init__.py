@@ -1,0 +1,1 @@
+"""Patients, outcomes, follow-up and censoring, predictors, and the cohort's profile."""

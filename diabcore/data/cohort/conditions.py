@@ -1,0 +1,74 @@
+"""Testing a column against levels or a number. A blank is unknown, never false."""
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.cohort.settings import Condition
+from diabcore.data.meaning.variable import Variables
+from diabcore.data.reading.spelling import NO, YES
+from diabcore.errors import InputError
+from diabcore.formatting import exact, listing
+
+MOST_LEVELS = 12  # that a column of numbers may have and still be read as codes
+_OPERATORS = {"<": "lt", "<=": "le", "=": "eq", ">=": "ge", ">": "gt"}
+# The same coding reads as No/Yes in one file and, beside a third code, as 0/1/2 in another.
+_SYNONYMS = dict.fromkeys(YES - {"t"}, "yes") | dict.fromkeys(NO - {"f"}, "no")
+
+
+def _key(level: str) -> str:
+    return _SYNONYMS.get(level.strip().casefold(), level.strip().casefold())
+
+
+def levels_of(column: pd.Series) -> list[str]:
+    """A category's levels, or the values of a column with few numbers; otherwise none."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return list(column.cat.categories)
+    if not pd.api.types.is_float_dtype(column) or column.head(1000).nunique() > MOST_LEVELS:
+        return []
+    values = np.sort(column.dropna().unique())
+    return [exact(value) for value in values] if len(values) <= MOST_LEVELS else []
+
+
+def matching(levels: list[str], wanted: tuple[str, ...]) -> list[str]:
+    """Those of `levels` that `wanted` names: to the letter if it can, else in another spelling."""
+    key = _key if "no" in map(_key, levels) else str.casefold  # 1 is not yes where the other code is 2
+    loose = {key(level) for level in wanted if level not in levels}
+    return [level for level in levels if level in wanted or key(level) in loose]
+
+
+def is_level(column: pd.Series, wanted: tuple[str, ...]) -> pd.Series:
+    found = matching(levels_of(column), wanted)
+    if pd.api.types.is_float_dtype(column):
+        return column.round(9).isin([round(float(level), 9) for level in found])
+    return column.isin(found)
+
+
+def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd.Series:
+    """True, False or NA for each row."""
+    column, variable = frame[condition.column], variables[condition.column]
+    if condition.comparison != "is":
+        if variable.kind != "number":
+            raise InputError(f"“{variable.label}” does not hold numbers, so it cannot be compared with one.")
+        result = getattr(column, _OPERATORS[condition.comparison])(condition.value)
+    else:
+        levels = levels_of(column)
+        if not levels and column.notna().any():
+            raise InputError(f"“{variable.label}” has too many different values to be read as levels.")
+        # A code may simply not occur in these rows; a missing name is more likely a different coding.
+        codes = variable.kind == "number" and all(level.isdigit() for level in condition.levels)
+        if levels and not codes and not matching([*levels, *_opposites(levels)], condition.levels):
+            raise InputError(
+                f"“{variable.label}” has no level {quoted(condition.levels, 'or')}. It has {quoted(levels)}."
+            )
+        result = is_level(column, condition.levels)
+    return result.astype("boolean").mask(column.isna())
+
+
+def _opposites(levels: list[str]) -> list[str]:
+    """A column in which nobody says yes is still a yes/no column."""
+    return ["yes", "no"] if {_key(level) for level in levels} <= {"yes", "no"} else []
+
+
+def quoted(levels: list[str] | tuple[str, ...], last: str = "and") -> str:
+    shown = [f"“{level}”" for level in levels[:MOST_LEVELS]]
+    return listing(shown + ["others"] * (len(levels) > MOST_LEVELS), last)

@@ -1,0 +1,103 @@
+"""From times and statuses to a weighted yes/no outcome at a horizon."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.cohort.censoring import fit_censoring
+from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.data.cohort.settings import years
+from diabcore.errors import InputError
+from diabcore.formatting import exact, number, percent, plural
+
+FEWEST_FOLLOWED = 10
+HEAVIEST, HEAVIEST_SHARE = 50, 0.01  # the most patients one may stand for, or share of the cohort if more
+MOST_UNSEEN = 0.15
+LEAST_GROUP = 0.01  # of the cohort
+
+
+def at_horizon(
+    time: Any, status: Any, horizon: float, event: Any = 1, competing: Any = None, covariates: Any = None
+) -> pd.DataFrame:
+    """A row per patient: `event` (1 if it came at or before `horizon`) and `weight`.
+
+    `event` and `competing` are values of `status`, or lists of them; any other value is a censoring.
+    A competing event is a known non-event. A patient censored before the horizon has weight 0; the
+    others have the inverse probability of still being observed, from a Cox model of censoring on
+    `covariates` (Kaplan–Meier without them), which may hold categories and blanks. Rows match by position.
+    """
+    try:
+        times = pd.Series(time).astype(float)
+    except (TypeError, ValueError):
+        raise InputError("`time` must hold numbers.") from None
+    statuses = pd.Series(status)
+    table = pd.DataFrame(index=times.index) if covariates is None else pd.DataFrame(covariates)
+    if not len(times) == len(statuses) == len(table):
+        raise InputError("`time`, `status` and `covariates` must have a row for each patient.")
+    if not (np.isfinite(times) & (times >= 0)).all() or statuses.isna().any():
+        raise InputError("Every patient needs a `status` and a `time` of zero or more.")
+    if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+        raise InputError("`horizon` must be a number above zero.")
+    had, competed = (statuses.isin(np.atleast_1d(codes)).to_numpy() for codes in (event, competing))
+    if (had & competed).any():
+        raise InputError("A status cannot be both the `event` and `competing`.")
+    if not had.any():
+        raise InputError(f"No patient's `status` is {event!r}. Pass the event's value as `event`.")
+    if competing is not None and not competed.any() and not pd.api.types.is_numeric_dtype(statuses):
+        raise InputError(f"No patient's `status` is {competing!r}. Check the spelling of `competing`.")
+    follow_up = FollowUp(times.to_numpy(), np.select([had, competed], [EVENT, COMPETING], CENSORED), horizon)
+    columns = {"event": follow_up.event.astype(int), "weight": censoring_weights(follow_up, table)}
+    return pd.DataFrame(columns, index=times.index)
+
+
+def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: bool = False) -> np.ndarray:
+    """Refuses a horizon at which the patients who remain cannot stand for those who left."""
+    time, horizon, known = follow_up.time, follow_up.horizon, follow_up.known
+    if known.all():
+        return np.ones(len(time))
+    refusal = f"The follow-up cannot support a horizon of {years(horizon) if in_years else exact(horizon)}"
+    longest = number(time.max()) + " years" * in_years
+    if (followed := int((time >= horizon).sum())) < FEWEST_FOLLOWED:
+        raise InputError(
+            f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
+            f"are needed. The longest follow-up is {longest}. Choose a shorter horizon."
+        )
+    if column := _unfollowed_group(covariates, time >= horizon, ~known):
+        raise InputError(
+            f"{refusal}: for some values of “{column}”, nobody was followed that long. "
+            "Choose a shorter horizon, or leave that predictor out."
+        )
+    model = fit_censoring(time, ~known, covariates)
+    least = 1 / max(HEAVIEST, HEAVIEST_SHARE * len(time))
+    weight = known / np.maximum(model.observed(np.minimum(time, horizon)), least)
+    # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
+    if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
+        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" * bool(model.strongest)
+        raise InputError(
+            f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
+            f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy}."
+        )
+    return weight
+
+
+def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.ndarray) -> str | None:
+    """A covariate with values that no followed patient has. Only their events are known: a risk of 100%."""
+    decided = followed | left
+    for name, column in covariates[decided].items():
+        has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
+        seen, unseen = column[~has_left], column[has_left]
+        groups = [
+            (0 if seen.isna().any() else unseen.isna().sum(), has_left.mean())
+        ]  # a size and its chance of leaving
+        if pd.api.types.is_numeric_dtype(column):
+            for end in (unseen[unseen < seen.min()], unseen[unseen > seen.max()]):
+                if len(end) >= least:  # leaving may rise smoothly with the number, so judge by the neighbours
+                    distance = (column - end.median()).abs().to_numpy(float, na_value=np.inf)
+                    groups.append((len(end), has_left[np.argsort(distance)[len(end) : 3 * len(end)]].mean()))
+        else:
+            groups += [(size, has_left.mean()) for size in unseen[~unseen.isin(seen.unique())].value_counts()]
+        if any(size >= least and chance**size < 1e-7 for size, chance in groups):
+            return str(name)
+    return None

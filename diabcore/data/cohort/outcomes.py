@@ -1,0 +1,197 @@
+"""What happened to each patient, by an outcome's definition."""
+
+import operator
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.cohort.conditions import holds, is_level, levels_of, matching, quoted
+from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT
+from diabcore.data.cohort.patients import Patients, Selection
+from diabcore.data.cohort.settings import ColumnOutcome, Condition, DatesOutcome, Outcome, RuleOutcome, TimeOutcome
+from diabcore.data.meaning.described import Described, yes_no
+from diabcore.data.meaning.variable import Variables
+from diabcore.errors import InputError
+from diabcore.formatting import listing, plural
+
+PER_YEAR = {"years": 1.0, "months": 12.0, "weeks": 365.25 / 7, "days": 365.25}
+PREVALENT, UNDATED, UNKNOWN = "Already present at the first visit", "Onset has no date", "Outcome unknown"
+_GRACE_YEARS = 1  # the usual gap between visits
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Arrays have an entry for every patient; `excluded` marks, by reason, those whose entry is no use."""
+
+    status: np.ndarray
+    excluded: dict[str, np.ndarray]
+    time: np.ndarray | None = None  # years to the status
+    contact: np.ndarray | None = None  # years to the last contact, where follow-up goes on after onset
+    notes: tuple[str, ...] = ()
+
+    def selection(self, patients: Patients) -> Selection:
+        selection = Selection(patients.flow)
+        for reason, rows in self.excluded.items():
+            selection.drop(reason, rows)
+        return selection
+
+
+def history(patients: Patients, outcome: Outcome) -> History:
+    patients.require(outcome.columns)
+    rows = patients.frame if patients.visits is None else patients.visits
+    if isinstance(outcome, TimeOutcome):
+        return _from_time(rows, outcome, patients.variables)
+    if isinstance(outcome, DatesOutcome):
+        return _from_dates(rows, outcome, patients.variables)
+    return _from_rule(patients, rows, outcome)
+
+
+def _per_patient(values: pd.Series, how: str) -> pd.Series:
+    """The `min` or `max` over each patient's visits, passing over blanks."""
+    return values.sort_index() if values.index.is_unique else values.groupby(level=0).agg(how)
+
+
+def _true(answer: pd.Series) -> np.ndarray:
+    return answer.to_numpy(bool, na_value=False)
+
+
+def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | RuleOutcome) -> History:
+    combine = operator.and_ if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else operator.or_
+
+    def verdict(frame: pd.DataFrame, how: str = "max") -> pd.Series:
+        # pandas' nullable booleans give three-valued logic: yes or unknown is yes; no or unknown is unknown.
+        parts = (holds(condition, frame, patients.variables) for condition in outcome.conditions)
+        return reduce(combine, (_per_patient(part, how) for part in parts))
+
+    ever = verdict(rows)
+    excluded = {UNKNOWN: ever.isna().to_numpy()}
+    if patients.visits is not None:
+        first = verdict(patients.frame)
+        later = int((_true(ever) & _true(~first)).sum())
+        if outcome.design == "present" and later:
+            raise InputError(
+                f"“{outcome.name}” appears only after the first visit in {plural(later, 'patient')}, so it was not "
+                "already there when the predictors were measured. Mark it as developed afterwards, or define it "
+                "by dates."
+            )
+        # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
+        changes = _true(ever) & ~(_true(verdict(rows, "min")) & _true(first))
+        if outcome.design == "follow-up" and changes.any():
+            excluded = {PREVALENT: _true(first), "No later visit": np.bincount(rows.index) == 1, **excluded}
+    return History(_true(ever).astype(int), excluded)
+
+
+def _from_time(rows: pd.DataFrame, outcome: TimeOutcome, variables: Variables) -> History:
+    if variables[outcome.time].kind != "number":
+        raise InputError(f"“{variables[outcome.time].label}” does not hold numbers, so it cannot be a time.")
+    had = holds(Condition(column=outcome.status, levels=outcome.event), rows, variables)
+    time = (rows[outcome.time] / PER_YEAR[outcome.time_unit]).where(had.notna())
+    onset = _per_patient(time.where(_true(had)), "min")
+    competing = _per_patient(time.where(is_level(rows[outcome.status], outcome.competing)), "min")
+    status, end = _first_of(onset, competing, _per_patient(time, "max"))
+    ever = _per_patient(had, "max")
+    excluded = {
+        UNKNOWN: ever.isna().to_numpy(),
+        PREVALENT: (onset <= 0).to_numpy(),
+        UNDATED: _true(ever) & onset.isna().to_numpy(),
+        "Follow-up time is blank or negative": ~(end >= 0),
+    }
+    return History(status, excluded, end)
+
+
+def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables) -> History:
+    for column in (outcome.first_visit, outcome.onset, outcome.last_contact, outcome.competing):
+        if column and variables[column].kind != "date" and rows[column].notna().any():
+            raise InputError(f"“{variables[column].label}” was not read as dates. Check its type.")
+
+    def dates(column: str | None) -> pd.Series:
+        if column and variables[column].kind == "date":
+            return rows[column].dt.normalize()
+        return pd.Series(pd.NaT, rows.index, "datetime64[s]")
+
+    start = _per_patient(dates(outcome.first_visit), "min")
+
+    def since_start(when: pd.Series, how: str) -> pd.Series:
+        days = (_per_patient(when, how) - start).dt.days
+        # To the nearest day an anniversary is a whole number of years, whatever the leap days.
+        whole = (days / 365.25).round()
+        return (days / 365.25).mask((days - whole * 365.25).abs() < 1, whole)
+
+    said = holds(outcome.recorded, rows, variables) if outcome.recorded else pd.Series(False, rows.index)
+    seen = dates(outcome.last_contact)
+    if not outcome.onset:  # the first visit that records it; a visit that leaves it blank shows nothing
+        seen = seen.where(said.notna())
+    onset = since_start(dates(outcome.onset) if outcome.onset else seen.where(_true(said)), "min")
+    competing, last = since_start(dates(outcome.competing), "min"), since_start(seen, "max")
+    # A death learned from a registry does not show that the unobserved years before it were free of the outcome.
+    unobserved = competing > last + _GRACE_YEARS
+    status, end = _first_of(onset, competing.mask(unobserved), last)
+    excluded = {
+        "No date of first visit": start.isna().to_numpy(),
+        PREVALENT: (onset <= 0).to_numpy(),
+        "Dates out of order": ((last < 0) | (competing < 0)).to_numpy(),
+        UNDATED: _true(_per_patient(said, "max")) & onset.isna().to_numpy(),
+        "No date of last contact": np.isnan(end),
+    }
+    late = int((onset > last).sum())
+    note = f"For {plural(late, 'patient')} the onset is after the last contact, and counts as a contact."
+    lost = int((unobserved & (status == CENSORED)).sum())
+    censored = (
+        f"Censored at the last contact, as the competing event came over a year later: {plural(lost, 'patient')}."
+    )
+    contact = np.fmax(end, last.to_numpy())
+    return History(status, excluded, end, contact, (note,) * bool(late) + (censored,) * bool(lost))
+
+
+def _first_of(onset: pd.Series, competing: pd.Series, last: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The status that ends each follow-up, and when. An onset wins a tie."""
+    ends = [onset.notna() & ~(competing < onset), competing.notna()]
+    return np.select(ends, [EVENT, COMPETING], CENSORED), np.select(ends, [onset, competing], last)
+
+
+def definition(outcome: Outcome, variables: Variables) -> str:
+    """The outcome in a sentence without its full stop."""
+
+    def label(column: str) -> str:
+        return variables[column].label if column in variables else column
+
+    if isinstance(outcome, TimeOutcome):
+        competing = f"; {listing(outcome.competing, 'or')} is a competing event" if outcome.competing else ""
+        event = f"{label(outcome.status)} is {listing(outcome.event, 'or')}"
+        return f"{event}, timed by “{label(outcome.time)}” in {outcome.time_unit}{competing}"
+    if isinstance(outcome, DatesOutcome):
+        competing = f"; “{label(outcome.competing)}” is a competing event" if outcome.competing else ""
+        recorded = outcome.recorded.text(variables) if outcome.recorded else ""
+        onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
+        start, end = label(outcome.first_visit), label(outcome.last_contact)
+        if start == end:
+            return f"Time from the first visit to {onset}, censored at the last visit{competing}"
+        return f"Time from “{start}” to {onset}, censored at “{end}”{competing}"
+    joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
+    return joint.join(condition.text(variables) for condition in outcome.conditions)
+
+
+def evident_event(column: pd.Series) -> tuple[str, ...]:
+    """The levels that plainly mean yes; none for a coding such as 1/2."""
+    levels = levels_of(column)
+    answers = yes_no(pd.Series(levels, dtype="category")) if levels else None
+    return () if answers is None else tuple(np.array(levels, object)[_true(answers)])
+
+
+def column_outcome(described: Described, column: str, event: str | None = None) -> ColumnOutcome:
+    """The outcome that one column holds. Refuses to guess which level is the event."""
+    if column not in described.variables:
+        raise InputError(f"The file has no column “{column}”. It has {quoted(list(described.variables))}.")
+    label, levels = described.variables[column].label, levels_of(described.frame[column])
+    if not levels:
+        raise InputError(f"“{label}” is not a yes/no column: it is blank, or has too many different values.")
+    chosen = evident_event(described.frame[column]) if event is None else tuple(matching(levels, (event,)))
+    if chosen:
+        return ColumnOutcome(name=label, column=column, event=chosen)
+    if len(levels) == 1:
+        raise InputError(f"“{label}” has only one level, {quoted(levels)}, so there is nothing to predict.")
+    if event is None:
+        raise InputError(f"It is not evident which level of “{label}” is the event: {quoted(levels, 'or')}.")
+    raise InputError(f"“{label}” has no level “{event}”. It has {quoted(levels)}.")

@@ -1,0 +1,233 @@
+"""Who is in a study, what is predicted, and from what."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from diabcore.data.meaning.variable import Variables
+from diabcore.errors import InputError
+from diabcore.formatting import exact, listing
+from diabcore.record import Record
+
+Design = Literal["present", "follow-up"]  # a patient "has" the outcome, or "develops" it
+Comparison = Literal["is", "<", "<=", "=", ">=", ">"]
+Summary = Literal["mean", "geometric", "median"]
+TimeUnit = Literal["years", "months", "weeks", "days"]
+
+SIGNS = {"is": "is", "<": "<", "<=": "≤", "=": "=", ">=": "≥", ">": ">"}
+DEFAULT_HORIZONS = (3.0, 5.0, 7.0)
+
+
+def years(horizon: float) -> str:
+    return f"{exact(horizon)} year" + ("" if horizon == 1 else "s")
+
+
+class Condition(Record):
+    """`column` is one of `levels`, or compares with `value`. It is unknown where the column is blank."""
+
+    column: str
+    comparison: Comparison = "is"
+    levels: tuple[str, ...] = ()
+    value: float | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.comparison == "is" and not self.levels:
+            raise InputError(f"Choose at least one level of “{self.column}”.")
+        if self.comparison != "is" and self.value is None:
+            raise InputError(f"Give the number to compare “{self.column}” with.")
+        return self
+
+    def text(self, variables: Variables) -> str:
+        variable = variables.get(self.column)
+        label, unit = (variable.label, variable.unit) if variable else (self.column, "")
+        if self.comparison == "is" or self.value is None:
+            return f"{label} is {listing(self.levels, 'or')}"
+        return f"{label} {SIGNS[self.comparison]} {exact(self.value)} {unit}".strip()
+
+
+class Population(Record):
+    """With `patient`, rows are visits: in `visit_order`, or else as in the file. Filters test the first."""
+
+    filters: tuple[Condition, ...] = ()
+    patient: str | None = None
+    visit_order: str | None = None
+    rows_are_patients: bool = False  # confirmed, although an identifier repeats
+
+
+class _Named(Record):
+    name: str
+
+    @field_validator("name")
+    @classmethod
+    def _named(cls, name: str) -> str:
+        if not name.strip():
+            raise InputError("An outcome needs a name.")
+        return name.strip()
+
+
+class _Untimed(_Named):
+    design: Design = "present"
+
+    @property
+    def horizons(self) -> tuple[float, ...]:
+        return ()
+
+
+class _Timed(_Named):
+    horizons: tuple[float, ...] = DEFAULT_HORIZONS  # years from the first visit
+
+    @field_validator("horizons")
+    @classmethod
+    def _ascending(cls, horizons: tuple[float, ...]) -> tuple[float, ...]:
+        if not horizons or min(horizons) <= 0:
+            raise InputError("Give at least one horizon, each a number of years above zero.")
+        return tuple(sorted(set(horizons)))
+
+    @property
+    def design(self) -> Design:
+        return "follow-up"
+
+
+class ColumnOutcome(_Untimed):
+    kind: Literal["column"] = "column"
+    column: str
+    event: tuple[str, ...]
+
+    @model_validator(mode="after")
+    def _has_event(self) -> Self:
+        if not self.event:
+            raise InputError("Choose which level is the event.")
+        return self
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (Condition(column=self.column, levels=self.event),)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.column,)
+
+
+class RuleOutcome(_Untimed):
+    kind: Literal["rule"] = "rule"
+    conditions: tuple[Condition, ...]
+    combine: Literal["any", "all"] = "any"
+
+    @model_validator(mode="after")
+    def _has_parts(self) -> Self:
+        if not self.conditions:
+            raise InputError("A rule needs at least one condition.")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(condition.column for condition in self.conditions)
+
+
+class TimeOutcome(_Timed):
+    """`time` runs from the first visit. A status that is neither `event` nor `competing` is censored."""
+
+    kind: Literal["time"] = "time"
+    time: str
+    time_unit: TimeUnit = "years"
+    status: str
+    event: tuple[str, ...]
+    competing: tuple[str, ...] = ()
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if self.time == self.status:
+            raise InputError("The time and the status must be different columns.")
+        if not self.event:
+            raise InputError("Choose which status is the event.")
+        if set(self.event) & set(self.competing):
+            raise InputError("A level cannot be both the event and a competing event.")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (self.time, self.status)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (Condition(column=self.status, levels=self.event),)
+
+
+class DatesOutcome(_Timed):
+    """Every field up to `competing` names a column of dates.
+
+    `recorded` says that the complication occurred, which shows up onsets that have no date. Without
+    `onset`, the onset is the first visit at which `recorded` holds.
+    """
+
+    kind: Literal["dates"] = "dates"
+    first_visit: str
+    onset: str | None = None
+    last_contact: str
+    competing: str | None = None
+    recorded: Condition | None = None
+    exclude_short_follow_up: bool = False  # the paper's rule, in place of censoring weights
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        if self.onset is None and self.recorded is None:
+            raise InputError("Choose the date of onset, or a column that records it at each visit.")
+        if self.onset and self.onset in (self.first_visit, self.last_contact, self.competing):
+            raise InputError("The onset needs a column of its own.")
+        return self
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        recorded = self.recorded.column if self.recorded else None
+        named = (self.first_visit, self.onset, self.last_contact, self.competing, recorded)
+        return tuple(column for column in named if column)
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return (self.recorded,) if self.recorded else ()
+
+
+Outcome = Annotated[ColumnOutcome | RuleOutcome | TimeOutcome | DatesOutcome, Field(discriminator="kind")]
+
+
+class PredictorChoice(Record):
+    """Departures from the default, which is every column that nothing speaks against."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+class BaselineSettings(Record):
+    """How to summarise numbers, by column. Otherwise: the median if skewed, and the mean if not."""
+
+    summaries: dict[str, Summary] = Field(default_factory=dict)
+
+
+class Target(Record):
+    """An outcome, by name, at one of its horizons."""
+
+    outcome: str = Field(pattern=r"\S")
+    horizon: float | None = Field(None, gt=0)
+
+    @property
+    def key(self) -> str:
+        return self.outcome if self.horizon is None else f"{self.outcome}@{exact(self.horizon)}"
+
+    @property
+    def title(self) -> str:
+        return self.outcome if self.horizon is None else f"{self.outcome} within {years(self.horizon)}"
+
+
+def targets_of(outcomes: Sequence[Outcome]) -> tuple[Target, ...]:
+    return tuple(
+        Target(outcome=outcome.name, horizon=horizon) for outcome in outcomes for horizon in outcome.horizons or (None,)
+    )
+
+
+def outcome_of(outcomes: Sequence[Outcome], target: Target) -> Outcome:
+    for outcome in outcomes:
+        if target in targets_of([outcome]):
+            return outcome
+    raise InputError(f"The study has no outcome “{target.title}”.")

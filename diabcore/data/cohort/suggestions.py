@@ -1,0 +1,107 @@
+"""First guesses at an outcome's fields, for the user to see and confirm."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from diabcore.data.cohort.conditions import levels_of
+from diabcore.data.cohort.leakage import dated_by
+from diabcore.data.cohort.outcomes import PER_YEAR, evident_event
+from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
+from diabcore.data.cohort.settings import Population
+from diabcore.data.meaning.described import Described
+from diabcore.data.meaning.identifiers import phrase
+from diabcore.data.meaning.variable import Kind
+
+_DATE_NAMES = {
+    "first_visit": r"first visit|baseline|entry|enrol|start|index|inclusion|^(visit date|date( of visit)?)$",
+    "last_contact": r"\blast\b|\bend\b|exit|censor|^(visit date|date( of visit)?)$",
+    "death": r"death|died|\bdod\b",
+}
+_STATUS_NAME = r"event|status|outcome|death|died"
+
+
+def columns_of(described: Described, *kinds: Kind) -> list[str]:
+    return [name for name, variable in described.variables.items() if variable.kind in kinds]
+
+
+def coded_columns(described: Described) -> dict[str, list[str]]:
+    """The levels of each column that has any."""
+    return {name: levels for name, column in described.frame.items() if (levels := levels_of(column))}
+
+
+def likely_outcomes(described: Described) -> list[str]:
+    """Yes/no columns and statuses, but not known risk factors: timed ones, then from the file's last."""
+    likely = [
+        name
+        for name, levels in reversed(coded_columns(described).items())
+        if not described.variables[name].concept
+        and 2 <= len(levels) <= 4
+        and (evident_event(described.frame[name]) or time_of(described, name) or _named([name], _STATUS_NAME))
+    ]
+    return sorted(likely, key=lambda name: not time_of(described, name))
+
+
+def suggested_fields(described: Described, column: str | None, population: Population) -> dict[str, Any]:
+    """The fields of every kind of outcome, for the one that `column` holds. None marks what must be asked.
+
+    The kind is a timed one if the file times the column, since ignoring unequal follow-up misstates risk.
+    """
+    dates = columns_of(described, "date")
+    fields: dict[str, Any] = {role: _named(dates, pattern) for role, pattern in _DATE_NAMES.items()}
+    fields["kind"] = "column"
+    if column is None:
+        return fields
+    sample = described.frame.head(SCREENED_ROWS)
+    event, time = evident_event(described.frame[column]), time_of(described, column)
+    fields |= {"name": described.variables[column].label, "column": column, "status": column, "event": event}
+    if time:
+        return fields | {"kind": "time", "time": time, "time_unit": time_unit_of(described, time)}
+    if event and fields["first_visit"] and (onset := dated_by(sample[column], sample[dates])):
+        death = None if fields["death"] == onset else fields["death"]
+        recorded = {"column": column, "levels": event}
+        return fields | {"kind": "dates", "onset": onset, "death": death, "recorded": recorded}
+    if event and population.patient in sample and (sample.groupby(population.patient)[column].nunique() > 1).any():
+        if (visit := population.visit_order) in dates:
+            recorded = {"column": column, "levels": event}
+            return fields | {"kind": "dates", "first_visit": visit, "last_contact": visit, "recorded": recorded}
+        return fields | {"design": "follow-up"}
+    return fields
+
+
+def time_unit_of(described: Described, column: str) -> str | None:
+    variable = described.variables[column]
+    text = phrase(f"{column} {variable.title}")
+    units = [unit for unit in PER_YEAR if re.search(rf"\b{unit}?\b", text)]
+    return units[0] if len(units) == 1 else None
+
+
+def visit_order_of(described: Described, patient: str) -> str | None:
+    """The one date or visit number that differs between a patient's rows, if there is only one."""
+    frame = described.frame.head(SCREENED_ROWS)
+    numbered = [name for name in columns_of(described, "number", "ordinal") if "visit" in phrase(name)]
+    for candidates in (columns_of(described, "date"), numbered):
+        filled = [name for name in candidates if frame[name].notna().mean() > 0.9]
+        varying = [name for name in filled if (frame.groupby(patient)[name].nunique() > 1).any()]
+        if len(varying) == 1:
+            return varying[0]
+    return None
+
+
+def _named(columns: Iterable[str], pattern: str) -> str | None:
+    return next((name for name in columns if re.search(pattern, phrase(name))), None)
+
+
+def time_of(described: Described, status: str) -> str | None:
+    """The follow-up time that stands before a status, or the only one, if it is named as a status."""
+    names = list(described.variables)
+    times = [
+        name
+        for name in columns_of(described, "number")
+        if names_follow_up(name)
+        and not described.variables[name].concept
+        and not 0 < len(levels_of(described.frame[name])) <= 4
+    ]
+    beside = [name for name in times if names.index(status) - names.index(name) == 1]
+    candidates = beside or (times if _named([status], _STATUS_NAME) else [])
+    return candidates[0] if len(candidates) == 1 else None

@@ -1,0 +1,234 @@
+"""What each column means: its label, unit and place in the vocabulary, and which values cannot be real."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from pydantic import field_validator
+
+from diabcore.data.meaning.variable import Kind, Variable
+from diabcore.data.meaning.vocabulary import Concept, concepts, words
+from diabcore.data.reading.findings import Findings, Note, Question, examples
+from diabcore.data.reading.spelling import NO, UNIT, YES
+from diabcore.data.reading.table import Table
+from diabcore.errors import InputError
+from diabcore.formatting import exact, number, plural
+from diabcore.record import Record
+
+_FILLERS = frozenset({"baseline", "bl", "patient", "level", "value"})
+_UNIT_AT_END = re.compile(rf"(.+?)\s*(?:[(\[]\s*({UNIT})\s*[)\]]|,\s*({UNIT}))", re.IGNORECASE)
+_STRAY_SHARE = 0.05  # more impossible values than this suggest a second unit or a wrong match
+
+
+class VariableChoice(Record):
+    """What the user says about a column. None means "as suggested"."""
+
+    label: str | None = None
+    unit: str | None = None
+    concept: str | None = None  # "" for no match
+    keep_implausible: bool | None = None
+
+    @field_validator("concept")
+    @classmethod
+    def _in_vocabulary(cls, key: str | None) -> str | None:
+        if key and key not in concepts():
+            raise InputError(f"“{key}” is not in the clinical vocabulary.")
+        return key
+
+
+Choices = Mapping[str, VariableChoice]
+
+
+@dataclass(frozen=True)
+class Described:
+    """A table ready for analysis. Its notes and questions include those from reading the file."""
+
+    frame: pd.DataFrame = field(repr=False)
+    variables: dict[str, Variable]
+    notes: tuple[Note, ...]
+    questions: tuple[Question, ...]
+
+
+def yes_no(column: pd.Series) -> pd.Series | None:
+    """The column as nullable booleans, if its coding is evident: 0/1, yes/no, true/false and the like."""
+    if column.dtype.kind in "fiub":
+        yes, blank = column == 1, column.isna()
+        evident = (yes | blank | (column == 0)).all() and not blank.all()
+        return yes.astype("boolean").mask(blank) if evident else None
+    codes, levels = pd.factorize(column)
+    keys = [str(level).strip().casefold() for level in levels[: len(YES | NO) + 1]]
+    # F alone is more often female than false.
+    if not keys or not set(keys) <= YES | NO or set(keys) == {"f"}:
+        return None
+    answers = pd.array([key in YES for key in keys], dtype="boolean")
+    return pd.Series(answers.take(codes, allow_fill=True), index=column.index, name=column.name)
+
+
+def describe_variables(table: Table, choices: Choices) -> dict[str, Variable]:
+    variables = {name: _describe(table, name, choices.get(name, VariableChoice())) for name in table.frame}
+    uses = Counter(variable.label for variable in variables.values())
+    return {
+        name: variable.replace(label=f"{variable.label} ({name})") if uses[variable.label] > 1 else variable
+        for name, variable in variables.items()
+    }
+
+
+def suitable_concepts(table: Table, name: str) -> list[Concept]:
+    """Those that a column of this type could be matched with, by label."""
+    column, typed_number = table.frame[name], table.options.column(name).kind == "number"
+    fitting = (concept for concept in concepts().values() if _suits(concept, column, typed_number))
+    return sorted(fitting, key=lambda concept: concept.label)
+
+
+def apply_meaning(table: Table, choices: Choices) -> Described:
+    """Turns coded columns into categories, and blanks the values that no patient can have."""
+    variables = describe_variables(table, choices)
+    columns, notes, questions = {}, list(table.notes), list(table.questions)
+    unsettled = {question.column for question in questions}
+    for name, variable in variables.items():
+        column, findings = table.frame[name], Findings(name)
+        if column.dtype == float and variable.kind == "category":
+            codes = [0, 1] if variable.levels == ("No", "Yes") else [float(x) for x in variable.levels]
+            places = np.where(column.isna(), -1, np.searchsorted(codes, column))
+            column = pd.Series(pd.Categorical.from_codes(places, variable.levels))
+        elif variable.kind == "number" and variable.concept and name not in unsettled:
+            keep = choices.get(name, VariableChoice()).keep_implausible
+            column = _without_implausible(column, variable, keep, findings)
+        columns[name] = column
+        notes += findings.notes
+        questions += findings.questions
+    return Described(pd.DataFrame(columns, copy=False), variables, tuple(notes), tuple(questions))
+
+
+def _describe(table: Table, name: str, choice: VariableChoice) -> Variable:
+    column = table.frame[name]
+    heading, stated = table.labels.get(name, name), table.units.get(name, "")
+    if split := _UNIT_AT_END.fullmatch(heading):
+        heading, stated = split[1], stated or split[2] or split[3]
+    typed_number = table.options.column(name).kind == "number"
+
+    concept = None
+    if choice.concept is None:
+        concept, stated = _match([heading, name], stated, column, typed_number)
+    elif choice.concept and _suits(concepts()[choice.concept], column, typed_number):
+        concept = concepts()[choice.concept]
+        stated = stated or _unit_in_name(concept, name) or ""
+    kind, levels = _kind(column, concept, typed_number)
+
+    unit = stated if choice.unit is None else choice.unit.strip()
+    if concept and concept.kind == "number":
+        unit = concept.unit_named(unit) or unit
+        if not unit and choice.unit is None:
+            unit = _evident_unit(concept, column)
+    # "Current smoker" says what Yes means, and a file's own label may say more than the name does.
+    is_renamed = concept and concept.key != "smoking" and name not in table.labels
+    suggested = concept.label if concept and is_renamed else _readable(heading)
+    return Variable(
+        name=name,
+        label=(choice.label or "").strip() or suggested,
+        kind=kind,
+        unit=unit if kind == "number" else "",
+        levels=levels,
+        concept=concept.key if concept else None,
+    )
+
+
+def _readable(heading: str) -> str:
+    text = " ".join(heading.replace("_", " ").split()) or heading
+    return text[:1].upper() + text[1:] if text.split(" ")[0].islower() else text
+
+
+def _kind(column: pd.Series, concept: Concept | None, typed_number: bool) -> tuple[Kind, tuple[str, ...]]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "ordinal" if column.cat.ordered else "category", tuple(column.cat.categories)
+    if column.dtype != float:
+        return "date" if column.dtype.kind == "M" else "text", ()
+    if typed_number or (concept and concept.kind == "number"):
+        return "number", ()
+    if yes_no(column) is not None and not (concept and concept.key == "sex"):
+        return "category", ("No", "Yes")
+    if concept:
+        return "category", tuple(exact(code) for code in np.unique(column.dropna()))
+    return "number", ()
+
+
+def _suits(concept: Concept, column: pd.Series, typed_number: bool) -> bool:
+    if concept.kind == "number":
+        return column.dtype == float
+    if column.dtype == float and not typed_number:
+        codes = column.dropna().unique()
+        return 0 < len(codes) <= 4 and bool(np.isin(codes, range(10)).all())
+    return column.dtype == "category"
+
+
+def _match(headings: list[str], stated: str, column: pd.Series, typed: bool) -> tuple[Concept | None, str]:
+    """A match needs a usual name in full, with nothing after it but a unit, and values that fit."""
+    for heading in headings:
+        parts = [word for word in words(heading) if word not in _FILLERS]
+        splits = [("".join(parts[:i]), "".join(parts[i:])) for i in range(len(parts), 0, -1)]
+        for concept in concepts().values():
+            for stem, rest in splits:
+                if stem not in concept.names or not _suits(concept, column, typed):
+                    continue
+                if concept.kind == "category":
+                    if not rest:
+                        return concept, ""
+                elif not (rest or stated):
+                    if _could_be(concept, column):
+                        return concept, ""
+                elif unit := concept.unit_named(rest or stated):
+                    return concept, unit
+    return None, stated
+
+
+def _unit_in_name(concept: Concept, name: str) -> str | None:
+    parts = words(name)
+    return next(filter(None, (concept.unit_named("".join(parts[i:])) for i in range(1, len(parts)))), None)
+
+
+def _median(column: pd.Series) -> float:
+    """Without zeros, which often stand for "not measured"."""
+    values = column[column.notna() & (column != 0)]
+    return float(values.median()) if len(values) else np.nan
+
+
+def _could_be(concept: Concept, column: pd.Series) -> bool:
+    low, high = concept.plausible("")
+    is_flag = yes_no(column) is not None and concept.key != "pregnancies"
+    return low <= _median(column) <= high and not is_flag
+
+
+def _evident_unit(concept: Concept, column: pd.Series) -> str:
+    median = _median(column)
+    for unit, scale in concept.scales.items():
+        if scale.medians and scale.medians[0] <= median <= scale.medians[1]:
+            return unit
+    return ""
+
+
+def _without_implausible(column: pd.Series, variable: Variable, keep: bool | None, findings: Findings) -> pd.Series:
+    concept = concepts()[str(variable.concept)]
+    low, high = concept.plausible(variable.unit)
+    impossible = (column < low) | (column > high)
+    if keep or not impossible.any() or (variable.unit and variable.unit not in concept.units):
+        return column
+    found = (
+        f"{plural(impossible.sum(), 'value')} outside the plausible {number(low)} to "
+        f"{f'{number(high)} {variable.unit}'.strip()} ({examples(map(number, column[impossible].unique()))})"
+    )
+    strays = (impossible & (column != 0)).sum()
+    if keep is None and strays > max(2, _STRAY_SHARE * column.count()):
+        findings.ask(
+            f"It has {found}. Are they codes for missing? If they are in another unit, correct the file.",
+            {
+                "Leave them blank": {"keep_implausible": False},
+                "Keep them": {"keep_implausible": True},
+                f"This is not {concept.label}": {"concept": ""},
+            },
+        )
+        return column
+    findings.note(f"{found} left blank.", {"Keep": {"keep_implausible": True}})
+    return column.mask(impossible)

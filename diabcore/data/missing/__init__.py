@@ -1,0 +1,1 @@
+"""Filling blanks among the predictors."""

@@ -1,1 +1,0 @@
-"""The report, the handout and the workbook."""

@@ -1,0 +1,1 @@
+"""Fuzzy Composite Programming."""

@@ -1,0 +1,122 @@
+"""Fuzzy Composite Programming as a scikit-learn classifier."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+from sklearn.utils.validation import check_is_fitted
+
+from diabcore.errors import InputError
+from diabcore.formatting import listing
+from diabcore.models.estimator import RiskClassifier
+from diabcore.models.fcp.model import FcpModel, rank_index, values_of
+from diabcore.models.fcp.spec import Group, Indicator
+from diabcore.models.inputs import as_frame
+
+_PRIOR_PATIENTS = 10  # at the cohort's rate, added to each level, so that a rare one cannot set the scale
+_RIDGE = 0.01  # just enough to keep slopes finite under separation
+_QUANTILES = (np.arange(200) + 0.5) / 200
+
+
+class FcpClassifier(RiskClassifier):
+    """Ranks patients by the index U, from 0 to 1; a larger index means more risk (Ghosh; Chen 1985).
+
+    `spec` is a group, `{name, p, weight, children}`, whose children are groups, numeric indicators
+    `{column, best, worst, weight, error}` or qualitative ones `{column, levels, weight}`. Without one,
+    directions, ends and weights are fitted. U is no probability: `predict_proba` maps it to one.
+    """
+
+    def __init__(self, spec: Group | Mapping[str, Any] | None = None) -> None:
+        self.spec = spec
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        X, y, weight = self._training_data(X, y, sample_weight)
+        weight = weight / weight[weight > 0].mean()
+        spec = _fitted_spec(X, y, weight) if self.spec is None else Group.parse(self.spec)
+        model = _with_percentiles(spec, X)
+        index = model.index(X)
+        self.model_ = model.replace(index_quantiles=np.sort(np.quantile(index, _QUANTILES)).tolist())
+        # A slope above 0 keeps the risk in the order of the index, even if that order is wrong.
+        self.intercept_, (self.slope_,) = _rising_logistic(index[None], y, weight, least=1e-3)
+        self.feature_names_in_ = X.columns.to_numpy(object)
+        return self
+
+    def index(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.model_.index(X)
+
+    def risk(self, X: Any) -> np.ndarray:
+        return expit(self.index(X) * self.slope_ + self.intercept_)
+
+
+def suggested_indicator(column: pd.Series, y: np.ndarray, weight: np.ndarray) -> Indicator | None:
+    """A column's indicator, pointing the way that risk rises; None if the column does not vary."""
+    seen = column.notna().to_numpy()
+    column, weight = column[seen], weight[seen]
+    excess = weight * (y[seen] - weight @ y[seen] / (weight.sum() or 1))
+    if column.nunique() < 2:
+        return None
+    if not pd.api.types.is_numeric_dtype(column):
+        codes, levels = pd.factorize(column, sort=True)
+        rates = np.bincount(codes, excess) / (np.bincount(codes, weight) + _PRIOR_PATIENTS)
+        values = ((rates - rates.min()) / (np.ptp(rates) or 1)).round(3).tolist()
+        return Indicator(column=str(column.name), levels=dict(zip(levels, values, strict=True)))
+    numbers = column.to_numpy(float)
+    low, high = np.percentile(numbers, [5, 95])
+    if low == high:
+        low, high = numbers.min(), numbers.max()
+    best, worst = (low, high) if excess @ numbers.clip(low, high) >= 0 else (high, low)
+    return Indicator(column=str(column.name), best=best, worst=worst)
+
+
+def _fitted_spec(X: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Group:
+    indicators = [each for _, column in X.items() if (each := suggested_indicator(column, y, weight))]
+    if not indicators:
+        raise InputError("FCP needs at least one predictor that varies between patients.")
+    even = _with_percentiles(Group(children=tuple(indicators)), X)
+    scores = np.empty((len(indicators), len(X)))
+    for row, indicator in zip(scores, indicators, strict=True):
+        row[:] = rank_index(even.scores(indicator, X))
+    _, slopes = _rising_logistic(scores, y, weight, least=0)
+    if not slopes.any():
+        return even.spec
+    pairs = zip(indicators, slopes / slopes.sum(), strict=True)
+    weighted = [indicator.replace(weight=share) for indicator, share in pairs]
+    return Group(children=tuple(sorted(weighted, key=lambda indicator: -indicator.weight)))
+
+
+def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:
+    """The model, with the cohort's spread standing in for a blank."""
+    if_missing = {}
+    X = as_frame(X, FcpModel(spec=spec).columns)
+    for indicator in spec.weighted():
+        values = values_of(indicator, X[indicator.column])
+        blank = np.isnan(values)
+        if len(strangers := X[indicator.column][blank].dropna().unique()):
+            named = listing(f"“{level}”" for level in strangers[:5])
+            raise InputError(f"The FCP model gives no value to {named} in “{indicator.column}”.")
+        if not blank.all():
+            if_missing[indicator.column] = np.percentile(values[~blank], [5, 25, 75, 95]).tolist()
+    return FcpModel(spec=spec, if_missing=if_missing)
+
+
+def _rising_logistic(scores: np.ndarray, y: np.ndarray, weight: np.ndarray, least: float) -> tuple[float, np.ndarray]:
+    """Intercept and slopes of a logistic regression on the rows of `scores`; no slope is below `least`."""
+    total = weight.sum()
+    centre = scores @ weight / total
+
+    def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
+        slopes = beta[1:]
+        log_odds = beta[0] - slopes @ centre + slopes @ scores
+        residual = weight * (expit(log_odds) - y)
+        value = weight @ (np.logaddexp(0, log_odds) - y * log_odds) + _RIDGE / 2 * slopes @ slopes
+        gradient = np.r_[residual.sum(), scores @ residual - centre * residual.sum() + _RIDGE * slopes]
+        return value / total, gradient / total
+
+    start = np.r_[logit(weight @ y / total), np.full(len(scores), least)]
+    bounds = [(None, None)] + [(least, None)] * len(scores)
+    beta = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "gtol": 1e-7}).x
+    return float(beta[0] - beta[1:] @ centre), beta[1:]

@@ -1,0 +1,1 @@
+"""The pipeline paper's logistic regression, with stepwise selection."""

@@ -1,1 +1,0 @@
-"""Browser state, background jobs and widgets: the only part that imports streamlit."""

@@ -1,0 +1,133 @@
+"""Pictures of a cohort: its flow, its incidence, its values and its gaps."""
+
+import textwrap
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
+
+from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.profile import Gaps, OutcomeProfile
+from diabcore.data.meaning.variable import Variable, Variables
+from diabcore.formatting import count, percent
+from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, ORANGE, PALETTE, figure, plain
+
+GROUPS = ((0, "Without", NO_EVENT), (1, "With the outcome", EVENT))
+
+
+def _rows(labels: list[str], width: int = 30) -> dict[str, object]:
+    """An axis of labelled rows from the top down. They are numbered, so that no label is read as a value."""
+    wrapped = [textwrap.wrap(label, width, max_lines=3, placeholder="…") for label in labels]
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": ["<br>".join(map(plain, lines)) for lines in wrapped],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "showline": False,
+        "ticks": "",
+        "ticklabelstandoff": 6,
+    }
+
+
+def flow_figure(cohort: Cohort) -> go.Figure:
+    """A bar for the file, one for each exclusion where it cuts the bar, and one for the analysis."""
+    labels = [*(step.reason for step in cohort.flow), "Patients analysed"]
+    drawing = figure(
+        height=90 + 52 * len(labels),
+        barmode="overlay",
+        xaxis={"visible": False, "range": [0, cohort.flow[0].remaining * 1.25]},
+        yaxis=_rows(labels),
+        legend={"y": 0, "yanchor": "top"},
+        margin={"t": 25},
+    )
+    bar = {"orientation": "h", "width": 0.6, "hoverinfo": "skip"}
+    rows, remaining = list(range(len(cohort.flow))), [step.remaining for step in cohort.flow]
+    drawing.add_bar(x=remaining, y=rows, marker_color=GREY, opacity=0.3, showlegend=False, **bar)
+    removed = [step.removed for step in cohort.flow]
+    drawing.add_bar(x=removed, base=remaining, y=rows, marker_color=ORANGE, showlegend=False, **bar)
+    excluded = (f" −{count(step.removed)}" for step in cohort.flow[1:])
+    drawing.add_scatter(
+        x=[remaining[0], *remaining],
+        y=[*rows, len(rows)],
+        text=[f" {count(remaining[0])}", *excluded, f" {count(len(cohort.y))}"],
+        mode="text",
+        textposition="middle right",
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    known, start = int(cohort.known.sum()), 0
+    for name, size, colour in (
+        ("With the outcome", cohort.events, EVENT),
+        ("Without", known - cohort.events, NO_EVENT),
+        ("Followed for less time", len(cohort.y) - known, GREY),
+    ):
+        if size:
+            name = f"{name}: {count(size)}"
+            drawing.add_bar(x=[size], base=[start], y=[len(rows)], name=name, marker_color=colour, **bar)
+        start += size
+    return drawing
+
+
+def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
+    """Every timed outcome's curve, with the 95% band of the chosen one."""
+    drawing = figure("Years from the first visit", "Cumulative incidence", 380, hovermode="x", showlegend=True)
+    timed = [(profile.name, profile.timing.curve) for profile in outcomes if profile.timing]
+    for place, (name, curve) in enumerate(timed):
+        colour = PALETTE[place % len(PALETTE)]
+        if name == chosen:
+            band = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", "showlegend": False}
+            drawing.add_scatter(x=curve.time, y=curve.low, **band)
+            tint = "rgba({}, {}, {}, 0.16)".format(*hex_to_rgb(colour))
+            drawing.add_scatter(x=curve.time, y=curve.high, fill="tonexty", fillcolor=tint, **band)
+        drawing.add_scatter(
+            x=curve.time,
+            y=curve.risk,
+            name=plain(name),
+            mode="lines",
+            line={"color": colour, "width": 3 if name == chosen else 1.5},
+            customdata=curve.at_risk,
+            hovertemplate="%{y:.1%}, %{customdata:,} at risk",
+        )
+    return drawing.update_yaxes(tickformat=".1~%", rangemode="tozero").update_xaxes(hoverformat=".1f")
+
+
+def distribution_figure(shares: pd.DataFrame, variable: Variable) -> go.Figure:
+    if variable.kind == "number":
+        drawing = figure(variable.title, "Share of the group", 300, bargap=0.15)
+        for group, name, colour in GROUPS:
+            drawing.add_bar(x=shares.index, y=shares[group], name=name, marker_color=colour)
+        return drawing.update_yaxes(tickformat=".0%", hoverformat=".1%")
+    height = max(300, 100 + 34 * len(shares))
+    drawing = figure(f"{variable.label}: share of the group", "", height, yaxis=_rows(list(shares.index), 20))
+    for group, name, colour in GROUPS:
+        drawing.add_bar(x=shares[group], orientation="h", name=name, marker_color=colour, hoverinfo="x+name")
+    return drawing.update_xaxes(tickformat=".0%", hoverformat=".1%")
+
+
+def missing_figure(gaps: Gaps, variables: Variables) -> go.Figure:
+    """The share missing from each column and, beside it, the commonest combinations of gaps."""
+    labels = [variables[name].label for name in gaps.shares.index]
+    drawing = figure(height=110 + 30 * len(labels), yaxis=_rows(labels, 36), showlegend=False)
+    drawing.add_bar(
+        x=gaps.shares,
+        orientation="h",
+        text=[percent(share) for share in gaps.shares],
+        textposition="outside",
+        marker_color=BLUE,
+        hoverinfo="skip",
+    )
+    for place, (_, blank) in enumerate(gaps.patterns.iterrows()):
+        rows = [row for row, missing in enumerate(blank) if missing]
+        dots = {"mode": "lines+markers", "marker": {"size": 11, "color": ORANGE}, "hoverinfo": "skip"}
+        drawing.add_scatter(x=[place] * len(rows), y=rows, xaxis="x2", **dots)
+    sizes = [count(size) for size in gaps.patterns.index]
+    return drawing.update_layout(
+        xaxis={"domain": [0, 0.5], "title": "Missing", "tickformat": ".1~%", "range": [0, gaps.shares.max() * 1.3]},
+        xaxis2={
+            "domain": [0.56, 1],
+            "title": "Patients with these gaps",
+            "tickvals": list(range(len(sizes))),
+            "ticktext": sizes,
+            "range": [-0.5, len(sizes) - 0.5],
+        },
+    )

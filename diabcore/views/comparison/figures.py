@@ -1,0 +1,97 @@
+"""ROC, calibration and decision curves. `results` are keyed by an Entry, or by a plain label."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from diabcore.evaluation.result import Validation
+from diabcore.views.style import GREY, MODEL_COLOURS, PALETTE, figure, plain
+
+_GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
+_LEGEND = {"orientation": "v", "font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
+
+
+def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: float | None = None) -> go.Figure:
+    """The model in `focus` is drawn bold, with its point at the threshold (by default the event rate)."""
+    axis = {"range": [-0.01, 1.01], "tickformat": ".0%"}
+    legend = {**_LEGEND, "x": 1, "y": 0.01, "xanchor": "right", "yanchor": "bottom"}
+    drawing = figure("1 − specificity", "Sensitivity", 480, legend=legend, uirevision="kept")
+    drawing.update_layout(xaxis=axis, yaxis=axis)
+    drawing.add_scatter(x=[0, 1], y=[0, 1], showlegend=False, **_GUIDE)
+    for key, result, style in _lines(results, focus):
+        curve = result.roc
+        drawing.add_scatter(
+            x=1 - curve.specificity,
+            y=curve.sensitivity,
+            customdata=np.column_stack([curve.threshold.clip(max=1), curve.specificity]),
+            name=f"{plain(str(key))}: AUC {result.auc.value:.2f}",
+            hovertemplate="Threshold %{customdata[0]:.1%}<br>Sensitivity %{y:.0%}<br>Specificity %{customdata[1]:.0%}",
+            **style,
+        )
+        if key == focus:
+            at = result.at(threshold)
+            drawing.add_scatter(
+                x=[1 - at["specificity"].value],
+                y=[at["sensitivity"].value],
+                mode="markers",
+                marker={"size": 14, "color": style["line"]["color"], "line": {"color": "white", "width": 2}},
+                name="At the threshold",
+                hovertemplate="Sensitivity %{y:.0%}",
+                showlegend=False,
+                cliponaxis=False,
+            )
+    return drawing
+
+
+def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
+    """Observed against predicted risk, in groups of equal size. Clearest with one or two models."""
+    drawing, top = figure("Predicted probability", "Observed share", 420, showlegend=True), 0.0
+    for key, result, style in _lines(results):
+        groups = result.calibration
+        observed, low, high = np.array([(g.observed.value, g.observed.low, g.observed.high) for g in groups]).T
+        top = max(top, high.max(), groups[-1].predicted)
+        drawing.add_scatter(
+            x=[group.predicted for group in groups],
+            y=observed,
+            error_y={"array": high - observed, "arrayminus": observed - low, "width": 0, "thickness": 1.5},
+            customdata=[group.patients for group in groups],
+            name=plain(str(key)),
+            mode="markers",
+            marker={"size": 9, "color": style["line"]["color"]},
+            hovertemplate="Predicted %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} patients",
+        )
+    top = min(1.05 * top, 1.01)
+    drawing.add_scatter(x=[0, top], y=[0, top], name="Perfect", **_GUIDE)
+    axis = {"range": [0, top], "tickformat": ".1~%"}
+    return drawing.update_layout(xaxis=axis, yaxis=axis)
+
+
+def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.Figure:
+    """Net benefit over the thresholds at which acting on a model could matter."""
+    first = next(iter(results.values()))
+    thresholds = np.linspace(0, min(3 * first.event_rate, (1 + first.event_rate) / 2), 100)
+    legend = {**_LEGEND, "x": 1, "y": 1, "xanchor": "right", "yanchor": "top"}
+    drawing = figure("Threshold probability", "Net benefit per 100 patients", 420, legend=legend)
+    hover = "Threshold %{x:.1%}<br>Net benefit %{y:.1f}"
+    for key, result, style in _lines(results, focus):
+        benefit, _ = result.net_benefit(thresholds)
+        drawing.add_scatter(x=thresholds, y=100 * benefit, name=plain(str(key)), hovertemplate=hover, **style)
+    everyone = 100 * first.net_benefit(thresholds)[1]
+    drawing.add_scatter(x=thresholds, y=everyone, name="Act for everyone", **_GUIDE)
+    drawing.add_scatter(
+        x=thresholds[[0, -1]], y=[0, 0], name="Act for no one", mode="lines", line={"color": GREY, "width": 1}
+    )
+    return drawing.update_layout(xaxis_tickformat=".1~%", yaxis_range=everyone[0] * np.array([-0.15, 1.1]))
+
+
+def _lines(results: Mapping[Any, Validation], focus: Any = None) -> Iterator[tuple[Any, Validation, dict]]:
+    # The focus comes last, and so on top. plotly's own zorder can leave a stale trace after a redraw.
+    for position, (key, result) in sorted(enumerate(results.items()), key=lambda item: item[1][0] == focus):
+        line = {
+            "color": MODEL_COLOURS.get(getattr(key, "name", ""), PALETTE[position % len(PALETTE)]),
+            "dash": "4px,3px" if getattr(key, "balance", False) else "solid",
+            "width": 2.5 if focus is None else 3.5 if key == focus else 1.3,
+        }
+        yield key, result, {"mode": "lines", "line": line, "legendrank": position}

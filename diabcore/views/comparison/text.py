@@ -1,0 +1,117 @@
+"""The comparison in plain sentences."""
+
+from collections.abc import Iterable
+
+from diabcore.data.cohort.settings import Target
+from diabcore.data.missing.imputation import METHOD_NAMES
+from diabcore.evaluation.result import Validation
+from diabcore.evaluation.settings import MODEL_LABELS
+from diabcore.formatting import decimals, interval, listing, percent
+from diabcore.study import trees
+from diabcore.study.analysis import Analysis
+from diabcore.study.comparison import Comparison, Entry
+from diabcore.study.fuzzy import OPTIMISM
+
+_NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
+
+
+def headline(found: Comparison, clinic: Entry) -> str:
+    """Leads with the clinic's model, as the best of many is flattered by being chosen."""
+    results = found.results
+    if not results:
+        return "No model could be validated with these settings."
+    lead = clinic if clinic in results else next(iter(results))
+    result, name = results[lead], _named(lead)
+    if result.auc.low > 0.5:
+        sentence = (
+            f"Shown a new patient with the outcome and one without, {name} picks the right one "
+            f"{percent(result.auc.value, 0)} of the time: AUC {_auc(result)}."
+        )
+    else:
+        sentence = f"{_capital(name)} does not clearly beat chance in new patients: AUC {_auc(result)}."
+    gaps = {entry: other.minus(result) for entry, other in results.items() if other.auc.low > 0.5}
+    level = 0.05 / max(len(results) - 1, 1)  # Bonferroni's, for the rivals tried
+    better = [entry for entry, gap in gaps.items() if gap.value >= _NOTABLE_GAP and gap.p_value < level]
+    if better:
+        best = max(better, key=lambda entry: results[entry].auc.value)
+        return f"{sentence} {_capital(_named(best))} does better, at {_auc(results[best])}."
+    return sentence + " No other model shown is clearly better." * (len(results) > 1)
+
+
+def threshold_text(result: Validation, threshold: float | None) -> str:
+    at, flagged = result.at(threshold), result.confusion(threshold)[:, 1].sum()
+    if not flagged:
+        return f"No patient's probability reaches {percent(result.threshold(threshold))}."
+    return (
+        f"This flags {percent(flagged, 0)} of patients, and finds {percent(at['sensitivity'].value, 0)} of "
+        f"those with the outcome. Of those flagged, {percent(at['ppv'].value, 0)} have it."
+    )
+
+
+def skipped_texts(found: Comparison) -> list[str]:
+    """One sentence for each reason."""
+    return [
+        f"Skipped: {'; '.join(str(entry) for entry, why in found.skipped.items() if why == reason)}. {reason}"
+        for reason in dict.fromkeys(found.skipped.values())
+    ]
+
+
+def by_hand_text(analysis: Analysis, target: Target, compared: Iterable[Entry]) -> str:
+    """What edits by hand mean for the models compared; empty if there are none."""
+    names, sentences = {entry.name for entry in compared}, []
+    if "tree" in names and trees.edits_of(analysis, target) and trees.fitted_tree(analysis, target).get().tree_.edited:
+        sentences.append(
+            "The tree compared here is the one grown without your edits, which cannot be repeated in each fold. "
+            f"The edited tree's apparent AUC is {trees.apparent_auc(analysis, target).get():.3f}; "
+            "that is measured on the patients it was made from, and so is too high."
+        )
+    if "fcp" in names and analysis.study.fcp:
+        sentences.append(OPTIMISM)
+    return " ".join(sentences)
+
+
+def methods_text(analysis: Analysis, target: Target) -> str:
+    study, cohort = analysis.study, analysis.cohort(target).get()
+    logistic, resampling = study.logistic, study.comparison.resampling
+    forced = [cohort.variables[name].label for name in logistic.forced if name in cohort.X]
+    selection = "with stepwise selection by AIC, in both directions from the full model"
+    scheme = {
+        "kfold": f"stratified {resampling.folds}-fold cross-validation"
+        + f", repeated {resampling.repeats} times" * (resampling.repeats > 1)
+        + ", with the AUC comparing patients within a fold",
+        "loo": "leave-one-out (out-of-bag for the forest; 10-fold for a model with few distinct risks)",
+        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic "
+        "regression and 10-fold cross-validation for other models",
+        "holdout": f"a stratified hold-out set of {resampling.holdout_share:.0%}",
+    }[resampling.scheme]
+    imputed_from = "the training patients" if resampling.scheme == "holdout" else "the whole cohort"
+    sentences = [
+        f"The risk model is a logistic regression {selection if logistic.select else 'on all predictors'}"
+        + f", always keeping {listing(forced)}" * bool(forced and logistic.select)
+        + ".",
+        "It was fitted with the outcomes weighted to parity, and its risks mapped back to the event rate."
+        * logistic.balance,
+        f"The models compared were {listing(_named(Entry(name)) for name in study.comparison.models)}.",
+        f"They were validated by {scheme}; all that sees the outcome was refitted for each fold or sample.",
+        f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
+        * bool(cohort.X.isna().any(axis=None)),
+        "Censoring weights entered every fit and measure, with sandwich variances and a matching AIC penalty."
+        * (not cohort.known.all()),
+        "Intervals and paired tests of the AUC follow DeLong.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _auc(result: Validation) -> str:
+    return interval(result.auc, decimals(2))
+
+
+def _named(entry: Entry) -> str:
+    """As it reads within a sentence."""
+    label = MODEL_LABELS[entry.name]
+    label = label if label[1].isupper() else label[0].lower() + label[1:]
+    return "the " * (entry.name in ("tree", "svm", "forest")) + "balanced " * entry.balance + label
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

@@ -1,0 +1,1 @@
+"""The clinic's model in full."""

@@ -1,0 +1,1 @@
+"""An FCP model and its scores."""

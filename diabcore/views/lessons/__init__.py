@@ -1,0 +1,1 @@
+"""How the methods work, and how they mislead."""

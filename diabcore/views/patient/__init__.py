@@ -1,0 +1,1 @@
+"""One patient's risk, and what they take home."""

@@ -1,0 +1,66 @@
+"""CSV and Excel files in which text is never a formula."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from diabcore.views.sheet import Sheet
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_SIGNED_NUMBER = r"[-+]?[\d.,]*(?:[eE][-+]?\d+)?"  # harmless, and must stay a number
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """UTF-8 with the mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
+    import pyarrow.csv
+
+    columns = [pyarrow.array(cells if cells.dtype.kind in "fiu" else _as_text(cells)) for _, cells in frame.items()]
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)
+    pyarrow.csv.write_csv(pyarrow.table(columns, _as_text(pd.Series(frame.columns)).tolist()), file)
+    return file.getvalue()
+
+
+def _as_text(cells: pd.Series) -> pd.Series:
+    texts = cells.astype("str").reset_index(drop=True)
+    suspects = texts[texts.str.lstrip().str.startswith(_FORMULA_STARTS)]
+    formulas = suspects[~suspects.str.fullmatch(_SIGNED_NUMBER)]
+    return texts.mask(texts.index.isin(formulas.index), "'" + formulas) if len(formulas) else texts
+
+
+def workbook_bytes(sheets: Iterable[tuple[str, Sheet]]) -> bytes:
+    """A worksheet for each (context, sheet), after a list of contents. Numbers are unrounded."""
+    import xlsxwriter
+
+    file = io.BytesIO()
+    options = {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}
+    with xlsxwriter.Workbook(file, options) as book:
+        bold = book.add_format({"bold": True})
+        contents = book.add_worksheet("Contents")
+        contents.write_row(0, 0, ["Sheet", "Table", "For"], bold)
+        for position, (context, sheet) in enumerate(sheets, 1):
+            name = f"{position} " + re.sub(r"[^\w ]", "", sheet.title)[:26].strip()
+            frame = sheet.numbers()
+            page = book.add_worksheet(name)
+            for worksheet in (contents, page):  # write() would take {=...} for an array formula
+                worksheet.add_write_handler(str, type(worksheet).write_string)
+            contents.write_row(position, 0, [name, sheet.title, context])
+            page.write_row(0, 0, [sheet.title, context], bold)
+            page.write(1, 0, sheet.note)
+            page.write_row(3, 0, list(frame), bold)
+            for line, cells in enumerate(frame.itertuples(index=False), 4):
+                page.write_row(line, 0, [_cell(cell) for cell in cells])
+            page.set_column(0, len(frame.columns), 22)
+            page.freeze_panes(4, 0)
+        contents.autofit()
+    return file.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return None
+    return str(value) if value in (float("inf"), float("-inf")) else value

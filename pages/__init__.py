@@ -1,0 +1,1 @@
+"""All Streamlit code: a folder for each screen, and `shell` for what they share."""

@@ -1,0 +1,157 @@
+"""The Data page's questions: what is predicted, in whom, and from what."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from diabcore.data.cohort.outcomes import definition
+from diabcore.data.cohort.settings import Design, Outcome, targets_of, years
+from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
+from diabcore.data.meaning.described import Described
+from diabcore.errors import InputError
+from diabcore.formatting import count, percent, plural
+from pages.data.fields import Fields
+from pages.data.outcome_form import outcome_form, outcome_from, values_of
+from pages.data.population import ask_about_repeats, population_section, predictor_section
+from pages.shell.state import Tab
+from pages.shell.widgets import attempt, bound, literal, show_refusal
+
+DESIGNS = {"present": "Already there when measured", "follow-up": "Developed afterwards"}
+MOST_OFFERED = 16
+_FORM = "outcome form"
+
+
+@dataclass
+class _Form:
+    digest: str  # of the file that it is about
+    values: dict[str, Any]
+    editing: str | None  # the name of the outcome that it replaces
+
+
+def outcome_section(tab: Tab) -> None:
+    """The draft's file must be readable."""
+    described = tab.draft.described.get()
+    st.header("What to predict", anchor=False)
+    ask_about_repeats(tab, described)
+    form = st.session_state.get(_FORM)
+    if form and form.digest != tab.draft.source.digest:
+        form = None
+    for outcome in tab.draft.study.outcomes:
+        if not form or form.editing != outcome.name:
+            _card(tab, described, outcome)
+    if form:
+        _editor(tab, described, form)
+    elif tab.draft.study.outcomes:
+        with st.expander("Add another outcome"):
+            _offers(tab, described)
+    else:
+        _offers(tab, described)
+    population_section(tab, described)
+    predictor_section(tab, described)
+
+
+def _open(tab: Tab, values: dict[str, Any], editing: str | None = None) -> None:
+    st.session_state[_FORM] = _Form(tab.draft.source.digest, values, editing)
+
+
+def _close() -> None:
+    st.session_state.pop(_FORM, None)
+
+
+def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
+    outcomes = tab.draft.study.outcomes
+    names = [each.name for each in outcomes]
+    if outcome.name != replacing and outcome.name in names:
+        raise InputError(f"There is already an outcome called “{outcome.name}”. Give this one another name.")
+    place = names.index(replacing) if replacing in names else len(names)
+    tab.propose(tab.draft.changed(outcomes=(*outcomes[:place], outcome, *outcomes[place + 1 :])))
+    if tab.problem is None and tab.target.outcome != outcome.name:
+        usable = (target for target in targets_of([outcome]) if tab.analysis.refusal(target) is None)
+        tab.target = next(usable, tab.target)
+
+
+def _offers(tab: Tab, described: Described) -> None:
+    def choose(column: str) -> None:
+        values = suggested_fields(described, column, tab.draft.study.population)
+        try:
+            _save(tab, outcome_from(values))
+        except InputError:  # something is not evident, so ask
+            _open(tab, values)
+
+    used = {column for outcome in tab.draft.study.outcomes for column in outcome.columns}
+    likely = tab.draft.stage(likely_outcomes, tab.draft.described).get()
+    if offered := [column for column in likely if column not in used][:MOST_OFFERED]:
+        st.write("Pick the column that holds the outcome.")
+    with st.container(horizontal=True):
+        for column in offered:
+            label = literal(described.variables[column].label)
+            st.button(label, key=f"outcome offer {column}", on_click=choose, args=(column,))
+    st.button(
+        "Define it from another column, a rule, a time or dates",
+        key="outcome define",
+        icon=":material/add:",
+        type="tertiary",
+        on_click=lambda: _open(tab, suggested_fields(described, None, tab.draft.study.population)),
+    )
+
+
+def _editor(tab: Tab, described: Described, form: _Form) -> None:
+    def save() -> None:
+        _save(tab, outcome_from(form.values), form.editing)
+        _close()
+
+    with st.container(border=True):
+        outcome_form(Fields(form.values, described, "outcome"))
+        show_refusal("outcome save")
+        with st.container(horizontal=True):
+            on_click = partial(attempt, save, key="outcome save")
+            st.button("Use this outcome", key="outcome save", type="primary", on_click=on_click)
+            st.button("Cancel", key="outcome cancel", on_click=_close)
+
+
+def _card(tab: Tab, described: Described, outcome: Outcome) -> None:
+    def remove() -> None:
+        tab.propose(tab.draft.changed(outcomes=[each for each in tab.draft.study.outcomes if each != outcome]))
+
+    def redesign(design: Design) -> None:
+        _save(tab, outcome.replace(design=design), outcome.name)
+
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{literal(outcome.name)}**", width="stretch")
+            edit = partial(_open, tab, values_of(outcome), outcome.name)
+            st.button("Edit", key=f"outcome edit {outcome.name}", type="tertiary", on_click=edit)
+            st.button("Remove", key=f"outcome remove {outcome.name}", type="tertiary", on_click=remove)
+        st.caption(literal(f"{definition(outcome, described.variables)}."))
+        _counts(tab, outcome)
+        if not outcome.horizons:
+            bound(
+                st.radio,
+                "Relative to the predictors, the outcome was",
+                outcome.design,
+                redesign,
+                key=f"outcome design {outcome.name}",
+                options=list(DESIGNS),
+                format_func=DESIGNS.get,
+                horizontal=True,
+                label_visibility="collapsed",
+            )
+
+
+def _counts(tab: Tab, outcome: Outcome) -> None:
+    lines, refusals = [], []
+    for target in targets_of([outcome]):
+        if refusal := tab.draft.refusal(target):
+            refusals.append(refusal)
+            continue
+        cohort = tab.draft.cohort(target).get()
+        within = f"Within {years(target.horizon)}: " if target.horizon else ""
+        rate = ("risk " if target.horizon else "") + percent(cohort.rate.value)
+        lines.append(f"{within}{plural(cohort.events, 'event')} in {count(len(cohort.y))} patients ({rate})")
+    if lines:
+        st.text("\n".join(lines))
+    for refusal in dict.fromkeys(refusals):
+        if refusal != tab.problem:  # the page shows that one
+            st.warning(literal(refusal))

@@ -1,0 +1,100 @@
+"""The comparison's settings, and running it so that the quick models show while the slow ones work."""
+
+from typing import Any
+
+import streamlit as st
+
+from diabcore.evaluation.settings import MODEL_LABELS, SCHEME_LABELS
+from diabcore.study.comparison import Comparison, Entry, Plan, clinic_entry, comparison, entries, plan
+from pages.shell.jobs import wait_for
+from pages.shell.state import Tab
+from pages.shell.widgets import bound
+
+_LABEL = "Validating the models"
+_SIZES: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
+    "kfold": {
+        "folds": ("Folds", {"min_value": 2, "max_value": 20}),
+        "repeats": ("Repeats", {"min_value": 1, "max_value": 20}),
+    },
+    "bootstrap": {"bootstrap_samples": ("Samples", {"min_value": 20, "max_value": 2000, "step": 20})},
+    "holdout": {"holdout_share": ("Share held out", {"min_value": 0.1, "max_value": 0.5, "step": 0.05})},
+}
+
+
+def panels(*widths: int) -> list[Any]:
+    """Side by side where there is room; unlike columns, they stack on a tablet."""
+    row = st.container(horizontal=True, gap="medium")
+    return [row.container(width=width) for width in widths]
+
+
+def change_comparison(tab: Tab, **fields: Any) -> None:
+    tab.change(comparison=tab.study.comparison.replace(**fields))
+
+
+def choose_focus(tab: Tab) -> Entry:
+    """The clinic's model, until the user picks another."""
+    options = {str(entry): entry for entry in entries(tab.analysis)}
+    wanted = (st.session_state.get("models focus chosen"), str(clinic_entry(tab.analysis)), *options)
+    label = bound(
+        st.selectbox,
+        "Model in focus",
+        next(label for label in wanted if label in options),
+        lambda new: st.session_state.update({"models focus chosen": new}),
+        key="models focus",
+        options=list(options),
+        width=250,
+    )
+    return options[label]
+
+
+def show_settings(tab: Tab) -> None:
+    settings = tab.study.comparison
+
+    def resampling(widget: Any, label: str, field: str, **options: Any) -> None:
+        def apply(value: Any) -> None:
+            change_comparison(tab, resampling=tab.study.comparison.resampling.replace(**{field: value}))
+
+        bound(widget, label, getattr(settings.resampling, field), apply, key=f"models {field}", **options)
+
+    resampling(
+        st.selectbox, "Validation", "scheme", options=list(SCHEME_LABELS), format_func=SCHEME_LABELS.get, width=190
+    )
+    with st.popover("More settings", icon=":material/tune:"):
+        bound(
+            st.pills,
+            "Models",
+            list(settings.models),
+            lambda names: change_comparison(tab, models=tuple(names)),
+            key="models compared",
+            options=list(MODEL_LABELS),
+            format_func=MODEL_LABELS.get,
+            selection_mode="multi",
+        )
+        bound(
+            st.toggle,
+            "Also their balanced forms",
+            settings.with_balanced,
+            lambda on: change_comparison(tab, with_balanced=on),
+            key="models balanced",
+            help="Fitted with the outcomes weighted to parity, then mapped back to the real event rate. "
+            "That leaves naive Bayes exactly as it was.",
+        )
+        for field, (label, limits) in _SIZES.get(settings.resampling.scheme, {}).items():
+            resampling(st.number_input, label, field, **limits)
+
+
+def run_comparison(tab: Tab) -> Comparison:
+    """What has been validated so far."""
+    whole, planned = comparison(tab.analysis, tab.target), plan(tab.analysis, tab.target)
+    if found := wait_for(whole, _LABEL, patient=tab.jobs.find(whole, _LABEL) is None):
+        return found
+    finished, job = planned.finished(), tab.jobs.find(whole, _LABEL)
+    if job and not job.work.cancelled.is_set():
+        _redraw_on_news(planned, len(finished.stages))
+    return finished.run()
+
+
+@st.fragment(run_every=0.25)
+def _redraw_on_news(planned: Plan, shown: int) -> None:
+    if len(planned.finished().stages) > shown:
+        st.rerun()

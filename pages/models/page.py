@@ -1,0 +1,43 @@
+"""Which model is best, and can I trust it?"""
+
+import streamlit as st
+
+from diabcore.study.comparison import clinic_entry
+from diabcore.views.comparison.text import headline, skipped_texts
+from pages.models import views
+from pages.models.controls import choose_focus, run_comparison, show_settings
+from pages.models.logistic import show_logistic
+from pages.shell.state import current
+from pages.shell.widgets import lead, literal
+
+OF_THE_COMPARISON = {
+    "ROC and metrics": views.show_performance,
+    "Calibration and benefit": views.show_calibration,
+    "Differences and subgroups": views.show_differences,
+}
+ON_THEIR_OWN = {"Logistic model": show_logistic, "Scenario grid": views.show_grid}
+
+tab = current()
+st.title("Models compared", anchor=False)
+answer = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    focus = choose_focus(tab)
+    show_settings(tab)
+with st.container():
+    found = run_comparison(tab)
+
+with answer:
+    if found.results or found.skipped:
+        lead(headline(found, clinic_entry(tab.analysis)))
+    for sentence in skipped_texts(found):
+        st.caption(literal(sentence))
+
+names = [*OF_THE_COMPARISON, *ON_THEIR_OWN]
+for name, view in zip(names, st.tabs(names, key="models view", on_change="rerun"), strict=True):
+    if not view.open:
+        continue
+    with view:
+        if name in ON_THEIR_OWN:
+            ON_THEIR_OWN[name](tab)
+        elif found.results:
+            OF_THE_COMPARISON[name](tab, found.results, focus if focus in found.results else next(iter(found.results)))

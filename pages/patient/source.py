@@ -1,0 +1,56 @@
+"""Which model the Patient page reads, and whose values are on its form."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.model_building import model_file
+from diabcore.clinic.model_file import ModelFile, TargetModel, open_model
+from diabcore.clinic.published import published_model
+from pages.shell.jobs import wait_for
+from pages.shell.state import Tab
+from pages.shell.widgets import attempt, download, file_stem, show_refusal
+
+
+@dataclass
+class Desk:
+    """What the page is working with."""
+
+    tab: Tab
+    file: ModelFile
+    model: TargetModel
+    consultation: Consultation
+
+
+def model_menu(tab: Tab) -> None:
+    def open_upload() -> None:
+        if upload := st.session_state["model upload"]:
+            tab.open_model(open_model(upload.getvalue()))
+
+    st.file_uploader(
+        "Open a model file",
+        key="model upload",
+        max_upload_size=50,
+        on_change=lambda: attempt(open_upload, key="model file"),
+    )
+    if tab.model:
+        st.button("Use the loaded cohort's model", on_click=tab.open_model, args=(None,))
+    st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(published_model()))
+
+
+def open_desk(tab: Tab) -> Desk | None:
+    """None while the model is still being fitted."""
+    show_refusal("model file")
+    file = tab.model or wait_for(model_file(tab.analysis), "Fitting the models")
+    if file is None:
+        return None
+    if tab.consultation is None:
+        tab.consultation = Consultation(form_of(file), whose="example" if file.example else "own")
+        tab.consultation.load(file.example)
+    tab.consultation.form = form_of(file)
+    return Desk(tab, file, file.model_for(tab.model_target if tab.model else tab.target), tab.consultation)
+
+
+def save_model(file: ModelFile, **options: object) -> None:
+    download("Save the model file", file.to_json, f"{file_stem(file.name) or 'my'}-model.json", **options)

@@ -1,0 +1,1 @@
+"""What the screens share: a tab's state, jobs, widgets, the sidebar and the server's guards."""

@@ -1,0 +1,95 @@
+"""The server's side of privacy: response headers, foreign pages, the log, and closed tabs."""
+
+import asyncio
+import logging
+import os
+import threading
+import time
+import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from diabcore.errors import InputError, whereabouts
+from diabcore.executor import use_one_thread
+from pages.shell.sessions import sweep_forever
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self' blob: data:; script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval' blob:; "
+        "style-src 'self' 'unsafe-inline'; form-action 'self'; frame-ancestors 'self'"
+    ),
+    "Referrer-Policy": "no-referrer",
+}
+first_page_shown = threading.Event()
+
+
+class KeepLocal:
+    """Forbids our pages to reach any other site, and refuses requests that another site's page makes."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(HEADERS)
+            await send(message)
+
+        app = self.app
+        if scope["type"] != "lifespan" and _is_foreign(Headers(scope=scope)):
+            # Streamlit would refuse too, but only after looking up this machine's outside address.
+            app = PlainTextResponse("Forbidden", 403) if scope["type"] == "http" else WebSocketClose(1008)
+        await app(scope, receive, send_with_headers)
+
+
+def _is_foreign(headers: Headers) -> bool:
+    return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
+
+
+def without_values(record: logging.LogRecord) -> bool:
+    """A filter for the log."""
+    if not record.exc_info or record.exc_info[1] is None:
+        return True
+    error = record.exc_info[1]
+    record.msg, record.args, record.exc_info = whereabouts(error), (), None
+    return not isinstance(error, InputError)
+
+
+def show_error(error: Exception) -> bool:
+    from pages.shell.widgets import literal
+
+    fault = (
+        f"diabcore met a fault of its own ({type(error).__name__}). Your data and settings are still loaded. "
+        "The console shows where it happened, without any values."
+    )
+    st.error(literal(str(error) if isinstance(error, InputError) else fault))
+    return True
+
+
+def _warm_up() -> None:
+    """Have the default sample's results ready before they are asked for, without delaying the first page."""
+    import_module("pages.shell.frame")
+    import_module("diabcore.study.analysis").open_sample().first_usable()
+    first_page_shown.wait()
+    time.sleep(0.5)
+    import_module("pages.shell.warm_up").warm_up()
+
+
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    use_one_thread()
+    # A library's warning may quote a patient's value. The variable reaches the processes that we start.
+    warnings.simplefilter("ignore")
+    os.environ["PYTHONWARNINGS"] = "ignore"
+    logging.getLogger("streamlit.error_util").addFilter(without_values)
+    threading.Thread(target=_warm_up, daemon=True).start()
+    sweeper = asyncio.create_task(sweep_forever())
+    yield
+    sweeper.cancel()

@@ -1,0 +1,74 @@
+"""What is loaded, and the switch of outcome and horizon for every page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import streamlit as st
+
+from diabcore.clinic.model_file import ModelFile
+from diabcore.data.cohort.settings import Target
+from diabcore.errors import InputError
+from diabcore.formatting import count, exact, percent
+from pages.shell.state import Tab
+from pages.shell.widgets import bound, literal
+
+
+def show_cohort(tab: Tab) -> None:
+    analysis = tab.analysis
+    st.caption("Sample cohort" if analysis.sample else "Your cohort")
+    st.subheader(literal(analysis.name), anchor=False)
+    _switch(analysis.targets, tab.target, partial(setattr, tab, "target"), analysis.refusal)
+    cohort = analysis.cohort(tab.target).get()
+    _counts(len(cohort.y), cohort.events, cohort.rate.value, tab.target)
+    if tab.problem:
+        same_file = tab.draft.source.digest == analysis.source.digest
+        st.info(f"Your {'latest change' if same_file else 'new file'} is not in use yet. See the Data page.")
+
+
+def show_model(tab: Tab, file: ModelFile) -> None:
+    st.caption("Model file")
+    st.subheader(literal(file.name), anchor=False)
+    model = file.model_for(tab.model_target)
+    targets = [each.target for each in file.targets]
+    _switch(targets, model.target, partial(setattr, tab, "model_target"), lambda _: None)
+    if model.origin:
+        _counts(model.origin.patients, model.origin.events, model.origin.rate, model.target)
+
+
+def _counts(patients: int, events: int, rate: float, target: Target) -> None:
+    with st.container(horizontal=True):
+        st.metric("Patients", count(patients))
+        st.metric("Events", count(events))
+    allowing = ", allowing for unequal follow-up" if target.horizon else ""
+    st.caption(literal(f"Event rate {percent(rate)}{allowing}."))
+
+
+def _switch(
+    targets: Sequence[Target], chosen: Target, switch: Callable[[Target], None], refusal: Callable[[Target], str | None]
+) -> None:
+    def choose(wanted: Target) -> None:
+        if reason := refusal(wanted):
+            raise InputError(reason)
+        switch(wanted)
+
+    def choose_outcome(name: str) -> None:
+        # Keep the horizon where this outcome can support it.
+        options = sorted((t for t in targets if t.outcome == name), key=lambda t: t.horizon != chosen.horizon)
+        choose(next((target for target in options if refusal(target) is None), options[0]))
+
+    names = list(dict.fromkeys(target.outcome for target in targets))
+    if len(names) > 1:
+        bound(st.selectbox, "Outcome", chosen.outcome, choose_outcome, key="sidebar outcome", options=names)
+    else:
+        st.markdown(f"Outcome: **{literal(chosen.outcome)}**")
+    if chosen.horizon is not None:
+        bound(
+            st.segmented_control,
+            "Horizon, years",
+            chosen.horizon,
+            lambda horizon: choose(chosen.replace(horizon=horizon)),
+            key="sidebar horizon",
+            options=[target.horizon for target in targets if target.outcome == chosen.outcome],
+            format_func=exact,
+            required=True,
+        )

@@ -1,0 +1,116 @@
+"""One node of the tree: what the search saw there, and the means to overrule it."""
+
+from typing import Any
+
+import streamlit as st
+
+from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.models.cart.classifier import CartClassifier
+from diabcore.models.cart.editing import edit_of
+from diabcore.models.cart.inspection import Inspection
+from diabcore.models.cart.split import Split
+from diabcore.models.cart.tree import Node, Tree
+from diabcore.study import trees
+from diabcore.views.tree import tables as tree_tables
+from diabcore.views.tree.plots import cutoff_figure, stability_figure
+from diabcore.views.tree.text import node_text, stability_text
+from pages.shell.jobs import wait_for
+from pages.shell.state import Tab
+from pages.shell.widgets import attempt, literal, show_figure, show_refusal, show_sheet
+
+_QUICK_STABILITY = 20_000  # patients; a larger node's bootstrap waits to be asked for
+
+
+def show_node(tab: Tab, model: CartClassifier, node_id: int, variables: Variables) -> None:
+    tree, node = model.tree_, model.tree_.node(node_id)
+    st.subheader(literal(f"Node {node_id}: {tree.rule(node_id, variables)}"), anchor=False)
+    st.markdown(literal(node_text(node, model.settings_)))
+    inspection = wait_for(trees.inspection(tab.analysis, tab.target, node_id), "Searching the node")
+    if inspection is None or not inspection.candidates:
+        return
+    column = _show_editor(tab, tree, node, inspection, variables)
+    competitors, surrogates, stability = st.tabs(
+        ["Competing predictors", "Surrogates", "Stability"], key="tree node view", on_change="rerun"
+    )
+    if competitors.open:
+        with competitors:
+            show_sheet(tree_tables.competitors_sheet(inspection, variables))
+    if surrogates.open:
+        with surrogates:
+            if node.fork and node.fork.surrogates:
+                show_sheet(tree_tables.surrogates_sheet(node.fork, variables))
+            elif node.fork:
+                st.write("No other predictor imitates this split, so a blank goes with the larger group.")
+            else:
+                st.write("A node that is not split needs no surrogates.")
+    if stability.open:
+        with stability:
+            _show_stability(tab, node, column, variables)
+
+
+def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, variables: Variables) -> str:
+    """Returns the column on show."""
+    splits = {each.split.column: each.split for each in inspection.candidates}
+    if node.fork:
+        splits[node.fork.split.column] = node.fork.split
+    # The widgets start afresh for each node of each tree.
+    key = f"tree {trees.fitted_tree(tab.analysis, tab.target).key} {node.id}"
+
+    def edit(action: str, **split: Any) -> None:
+        changed = trees.with_edit(tab.analysis, tab.target, edit_of(tree, node.id, action, **split))
+        tab.change(tree_edits=changed.study.tree_edits)
+
+    def button(label: str, action: Any, **options: Any) -> None:
+        st.button(label, on_click=lambda: attempt(action, key="tree edit"), **options)
+
+    both = st.grid(2, min_column_width=340, gap="medium")
+    with both.cell():
+        column = st.selectbox(
+            "Predictor",
+            list(splits),
+            index=list(splits).index(node.fork.split.column) if node.fork else 0,
+            format_func=lambda column: title_of(column, variables),
+            key=key,
+        )
+        field, typed = _ask_where(splits[column], f"{key} {column}")
+        with st.container(horizontal=True):
+            button(
+                "Split here",
+                lambda: edit("split", column=column, **{field: st.session_state[f"{key} {column}"]}),
+                type="primary",
+                disabled=typed == [],
+            )
+            button("Split at the best", lambda: edit("split", column=column))
+            button("Regrow", lambda: edit("regrow"), help="Hand this node, and all below it, back to the tree's rules.")
+            button("Collapse", lambda: edit("collapse"), disabled=not node.fork, help="Make this node a subgroup.")
+        show_refusal("tree edit")
+        st.caption("Below a split of yours, the tree grows again by its usual rules.")
+    with both.cell():
+        cutoff = typed if field == "cutoff" else None
+        show_figure(cutoff_figure(inspection.profiles[column], variables, cutoff), "Improvement by cutoff")
+    return column
+
+
+def _ask_where(split: Split, key: str) -> tuple[str, Any]:
+    """The field of an edit that places this kind of split, and what the user has put in it."""
+    if split.cutoff is None:
+        return "levels", st.multiselect("Levels that go left", split.left + split.right, split.left, key=key)
+    return "cutoff", st.number_input(
+        "Cutoff",
+        value=split.shown_cutoff,
+        step=1.0,
+        format="%g",
+        key=key,
+        help="A value equal to the cutoff goes left.",
+    )
+
+
+def _show_stability(tab: Tab, node: Node, column: str, variables: Variables) -> None:
+    stage = trees.stability(tab.analysis, tab.target, node.id)
+    if stability := wait_for(stage, "Resampling the node", start=node.n <= _QUICK_STABILITY):
+        st.markdown(literal(stability_text(stability, column, variables)))
+        both = st.grid(2, min_column_width=420, gap="medium")
+        with both.cell():
+            show_figure(stability_figure(stability, variables), "Stability of the split")
+        with both.cell():
+            show_sheet(tree_tables.stability_sheet(stability, variables))

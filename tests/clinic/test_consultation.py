@@ -1,0 +1,146 @@
+import pytest
+
+from diabcore.clinic.assessment import all_risks, caveats, outcome_phrase, risk_of
+from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.published import published_model
+from diabcore.errors import InputError
+
+PATIENT = {"age": 60, "hba1c": 9.0, "sbp": 150, "cholesterol": 180, "smoking": "Current", "insulin": "No"}
+
+
+@pytest.fixture
+def consultation(clinic_model):
+    consultation = Consultation(form_of(clinic_model))
+    consultation.load(PATIENT)
+    return consultation
+
+
+def risk(file, consultation):
+    return risk_of(file.targets[0], consultation.read()[0])
+
+
+def test_the_papers_example_patient_gets_the_papers_numbers():
+    file = published_model()
+    model = file.targets[0]
+    assert round(risk_of(model, file.example).estimate.value, 4) == 0.4606
+    assert round(model.fcp.assess(file.example).index, 4) == 0.3274
+
+
+def test_the_form_asks_for_the_models_inputs_and_then_the_main_modifiable_factors(consultation):
+    form = consultation.form
+    assert set(form.for_risk) == set(PATIENT)
+    assert {form.variables[column].concept for column in form.for_priorities} >= {"ldl", "hdl", "bmi", "dbp"}
+
+
+@pytest.mark.parametrize("typed", ["7.5", "7,5", " 7.5 ", "7.5%", "7.5 %", "７.５", "7.50", "7.5-7.5"])
+def test_a_number_may_be_typed_in_the_usual_ways(consultation, typed):
+    assert consultation.measure("hba1c").read(typed) == 7.5
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "message"),
+    [
+        ("hba1c", "64", "cannot be 64: the possible range is 2.5 to 25 %. Check the unit"),
+        ("hba1c", "high", "must be a number"),
+        ("hba1c", "nan", "must be a number"),
+        ("hba1c", "7-90", "cannot be 90"),
+        ("age", "-4", "cannot be -4"),
+        ("+triglycerides", "1,250", "could mean 1250 or 1.250"),
+        ("smoking", "Pipe", "must be"),
+    ],
+)
+def test_an_impossible_or_ambiguous_entry_is_refused(consultation, column, typed, message):
+    with pytest.raises(InputError, match=message):
+        consultation.measure(column).read(typed)
+
+
+def test_values_that_contradict_each_other_are_refused(consultation):
+    consultation.enter("+dbp", "170")
+    assert "cannot be more than Systolic" in consultation.read()[1]["+dbp"]
+
+
+def test_showing_a_value_in_another_unit_changes_no_digit_of_the_risk(clinic_model, consultation):
+    before = risk(clinic_model, consultation)
+    consultation.choose_unit("hba1c", "mmol/mol")
+    assert consultation.shown("hba1c") == "74.86"
+    assert risk(clinic_model, consultation) == before
+
+
+def test_a_value_typed_before_its_unit_was_chosen_is_taken_in_that_unit(consultation):
+    consultation.enter("hba1c", "53")
+    consultation.choose_unit("hba1c", "mmol/mol")
+    assert consultation.read()[0]["hba1c"] == pytest.approx(7.0, abs=0.001)
+
+
+def test_a_blank_is_named_and_the_risk_could_move_either_way(clinic_model, consultation):
+    consultation.enter("hba1c", "")
+    found = risk(clinic_model, consultation)
+    assert found.could_be[0] < found.estimate.value < found.could_be[1]
+    (line,) = caveats(clinic_model.targets[0], found, consultation.read()[0], consultation.measures)
+    assert "Assumed for blanks: HbA1c: 8" in line
+    assert "*" in all_risks(clinic_model, consultation.read()[0]).frame.iloc[0, 1]
+
+
+def test_a_range_spans_the_risks_of_its_ends(clinic_model, consultation):
+    ends = []
+    for typed in ("7", "9", "7 to 9"):
+        consultation.enter("hba1c", typed)
+        ends.append(risk(clinic_model, consultation))
+    assert ends[2].could_be == pytest.approx((ends[0].estimate.value, ends[1].estimate.value))
+
+
+def test_a_value_beyond_the_cohort_is_marked(clinic_model, consultation):
+    consultation.enter("age", "97")
+    lines = caveats(
+        clinic_model.targets[0], risk(clinic_model, consultation), consultation.read()[0], consultation.measures
+    )
+    assert lines == ["Extrapolation: this patient is outside the model's range for Age (30 to 84 years)."]
+
+
+def test_an_empty_form_has_no_risk(clinic_model):
+    assert risk_of(clinic_model.targets[0], {}) is None
+    assert risk_of(clinic_model.targets[0], {"+ldl": 100.0}) is None
+
+
+def test_trying_other_values_leaves_todays_intact(consultation):
+    consultation.try_others(True)
+    consultation.enter("hba1c", "6.5")
+    assert (consultation.read()[0]["hba1c"], consultation.read(real=True)[0]["hba1c"]) == (6.5, 9.0)
+    consultation.try_others(False)
+    assert consultation.shown("hba1c") == "9"
+
+
+def test_the_wording_fits_the_design(clinic_model):
+    present = clinic_model.targets[0]
+    timed = present.replace(design="follow-up", target=present.target.replace(horizon=5))
+    assert outcome_phrase(present) == "already have, or have had, retinopathy"
+    assert outcome_phrase(timed) == "go on to have retinopathy within 5 years"
+
+
+@pytest.mark.parametrize(
+    ("column", "unit", "typed"),
+    [("hba1c", "mmol/mol", "12"), ("+ldl", "mg/dL", "4.9"), ("+hdl", "mg/dL", "1.1"), ("+triglycerides", "mg/dL", "9")],
+)
+def test_a_value_meant_in_the_other_unit_is_refused(consultation, column, unit, typed):
+    consultation.choose_unit(column, unit)
+    consultation.enter(column, typed)
+    assert "Check the unit" in consultation.read()[1][column]
+
+
+def test_a_risk_that_falls_with_time_is_pointed_out(clinic_model):
+    model = clinic_model.targets[0]
+    horizons = [
+        model.replace(
+            target={"outcome": "Stroke", "horizon": years}, equation=model.equation.replace(intercept=intercept)
+        )
+        for years, intercept in ((3, model.equation.intercept), (5, model.equation.intercept - 1))
+    ]
+    assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(targets=horizons), PATIENT).note
+
+
+def test_a_model_no_better_than_chance_says_so(clinic_model, consultation):
+    weak = clinic_model.targets[0].replace(
+        performance={"method": "x", "auc": {"value": 0.52, "low": 0.43, "high": 0.61}}
+    )
+    values = consultation.read()[0]
+    assert "did not clearly beat chance" in caveats(weak, risk_of(weak, values), values, consultation.measures)[0]

@@ -1,0 +1,64 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from diabcore.data.cohort.leakage import gives_away
+from diabcore.data.simulation import simulated_clinic
+from tests.data.cohorts import ILL, clinic, cohort_of
+
+RNG = np.random.default_rng(3)
+FRAME = clinic()
+SICK, COIN = (FRAME.ill == "Yes").to_numpy(), RNG.random(400) < 0.4
+SUSPECTS = {
+    "copy": (np.where(SICK, "case", "control"), "Gives away “Ill”"),
+    "part": (np.where(SICK & COIN, "Yes", "No"), "every patient with “Yes” has it"),
+    "ratio": (np.where(SICK & COIN, RNG.uniform(31, 300, 400), RNG.integers(20, 31, 400)), "above 30 has it"),
+    "score": (SICK + RNG.normal(0, 0.3, 400), "Gives away “Ill”"),
+    "age_when": (np.where(SICK, RNG.integers(40, 80, 400), np.nan), "only for patients who have it"),
+    "followup_years": (RNG.random(400), "suggests follow-up"),
+    "record_no": (RNG.permutation(400) * 7, "identifier"),
+    "serial": (RNG.permutation(400) + 1000, "identifier"),
+    "sparse": (np.where(COIN, np.nan, RNG.random(400)), "missing, above 30%"),
+}
+
+
+@pytest.mark.parametrize("name", SUSPECTS)
+def test_a_suspect_column_is_left_out_with_its_reason_and_can_be_put_back(name):
+    values, reason = SUSPECTS[name]
+    frame = FRAME.assign(**{name: values})
+    cohort = cohort_of(frame, ILL)
+    assert list(cohort.X) == ["marker", "ward"]
+    assert reason in cohort.left_out[name]
+    assert name in cohort_of(frame, ILL, predictors={"include": [name]}).X
+
+
+def test_a_plain_outcome_beside_a_follow_up_time_is_pointed_out():
+    assert "by time and status" in cohort_of(FRAME.assign(fu_years=RNG.random(400)), ILL).notes[-1]
+
+
+def test_another_outcomes_column_stays_out_even_if_asked_for():
+    other = {**ILL, "name": "Other", "column": "other"}
+    cohort = cohort_of(FRAME.assign(other=COIN * 1), ILL, other, predictors={"include": ["other", "ill"]})
+    assert cohort.left_out == {"ill": "Defines “Ill”", "other": "Defines “Other”"}
+
+
+def test_what_happened_during_follow_up_does_not_predict():
+    frame = simulated_clinic().frame
+    end = frame.retinopathy_date.fillna(frame.last_contact)
+    frame = frame.assign(span=(end - frame.first_visit).dt.days, gone=frame.death_date.notna() * 1)
+    dates = {"first_visit": "first_visit", "onset": "retinopathy_date", "last_contact": "last_contact"}
+    cohort = cohort_of(frame, {"kind": "dates", "name": "Eye", "competing": "death_date", **dates})
+    assert list(cohort.X) == ["sex", "age", "duration", "bmi", "hba1c", "hypertension", "smoking"]
+    assert "follow-up time" in cohort.left_out["span"]
+    assert "Goes with “Neuropathy date”" in cohort.left_out["neuropathy"]
+
+
+@given(st.integers(0, 10_000), st.sampled_from([60, 300, 3000]), st.sampled_from([0.0, -2.0]))
+def test_a_strong_honest_risk_factor_is_not_taken_for_a_leak(seed, n, intercept):
+    rng = np.random.default_rng(seed)
+    marker = rng.normal(size=n)
+    event = rng.logistic(size=n) < intercept + 1.5 * marker
+    assert gives_away(pd.Series(marker), event) is None
+    assert gives_away(pd.Series(np.where(marker > 0, "high", "low"), dtype="category"), event) is None

@@ -1,0 +1,64 @@
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from diabcore.data.meaning.vocabulary import concepts, squeezed
+from diabcore.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "unit", "expected", "other"),
+    [
+        ("hba1c", 6.5, "%", 48, "mmol/mol"),
+        ("hba1c", 7, "%", 53, "mmol/mol"),
+        ("glucose", 126, "mg/dL", 7, "mmol/L"),
+        ("ldl", 100, "mg/dL", 2.6, "mmol/L"),
+        ("triglycerides", 150, "mg/dL", 1.7, "mmol/L"),
+        ("uacr", 30, "mg/g", 3.4, "mg/mmol"),
+        ("weight", 100, "kg", 220, "lb"),
+    ],
+)
+def test_conversions_give_the_pairs_that_guidelines_print(key, value, unit, expected, other):
+    concept = concepts()[key]
+    converted = concept.convert(np.array([value]), unit, other)
+    assert converted == pytest.approx([expected], rel=0.011)
+    assert concept.convert(converted, other, unit) == pytest.approx([value])
+
+
+def test_an_unknown_unit_has_no_conversion_and_no_target():
+    with pytest.raises(InputError, match="must be in % or mmol/mol"):
+        concepts()["hba1c"].convert(7, "", "%")
+    assert concepts()["hba1c"].target_range("") == (None, None)
+
+
+def test_targets_follow_the_unit_and_the_sex():
+    assert concepts()["hba1c"].target_range("mmol/mol") == (None, 53)
+    assert concepts()["glucose"].target_range("mmol/L") == (4.4, 7.2)
+    assert concepts()["hdl"].target_range("mg/dL", female=True) == (50, None)
+
+
+@pytest.mark.parametrize(
+    ("level", "expected"),
+    [("Never", True), ("Ex-smoker", True), ("No", True), ("Current", False), ("Yes", False), ("1", None)],
+)
+def test_smoking_is_judged_only_by_plain_wording(level, expected):
+    assert concepts()["smoking"].healthy_level(level) is expected
+
+
+def test_every_target_has_a_source_and_advice_and_no_treatment_has_one():
+    for concept in concepts().values():
+        if concept.target != (None, None) or concept.on_target:
+            assert concept.source and concept.advice and concept.modifiable and not concept.treatment
+
+
+def test_every_name_can_be_matched_and_belongs_to_one_concept():
+    names = Counter(name for concept in concepts().values() for name in concept.names)
+    assert [name for name, uses in names.items() if uses > 1 or squeezed(name) != name] == []
+
+
+def test_no_median_fits_two_units():
+    for concept in concepts().values():
+        spans = sorted(scale.medians for scale in concept.scales.values() if scale.medians)
+        assert all(lower[1] < upper[0] for lower, upper in combinations(spans, 2)), concept.key
