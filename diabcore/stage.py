@@ -12,7 +12,6 @@ import pandas as pd
 from cachetools import LRUCache
 from pydantic import BaseModel
 
-from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 
 T = TypeVar("T")
@@ -76,11 +75,9 @@ def key_of(*parts: Any) -> str:
 def _identity(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return [type(value).__name__, value.model_dump_json()]
-    if isinstance(value, Source):
-        return [value.name, value.digest]
     if isinstance(value, np.generic):
         return value.item()
-    if not isinstance(value, type) and hasattr(value, "key"):  # a Stage or an Analysis
+    if not isinstance(value, type) and hasattr(value, "key"):  # a Stage, a Source or an Analysis
         return value.key
     if hasattr(type(value), "get_params"):  # an unfitted estimator
         return [type(value), value.get_params(deep=False)]

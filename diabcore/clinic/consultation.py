@@ -19,7 +19,7 @@ _LEVELS = {"sex": ("Female", "Male"), "smoking": ("Never", "Former", "Current")}
 _NEVER_MORE_THAN = (("duration", "age"), ("dbp", "sbp"))
 
 
-class Entry(NamedTuple):
+class TypedValue(NamedTuple):
     text: str
     unit: str  # in which it was typed, so that showing it in another unit rounds nothing
 
@@ -86,8 +86,8 @@ class Consultation:
     form: Form
     units: dict[str, str] = field(default_factory=dict)
     whose: Literal["own", "example", "cohort"] = "own"
-    entries: dict[str, Entry] = field(default_factory=dict)
-    today: dict[str, Entry] | None = None  # the real values, while others are being tried
+    entries: dict[str, TypedValue] = field(default_factory=dict)
+    today: dict[str, TypedValue] | None = None  # the real values, while others are being tried
     targets: dict[str, Bounds] = field(default_factory=dict)  # the clinician's, in each variable's own unit
     order: list[str] = field(default_factory=list)
     struck: set[str] = field(default_factory=set)
@@ -102,14 +102,14 @@ class Consultation:
 
     def enter(self, column: str, text: str | None) -> None:
         if text and text.strip():
-            self.entries[column] = Entry(text, self.measure(column).unit)
+            self.entries[column] = TypedValue(text, self.measure(column).unit)
         else:
             self.entries.pop(column, None)
 
     def load(self, values: Mapping[Any, Any]) -> None:
         for column, variable in self.form.variables.items():
             if column in values and pd.notna(values[column]):
-                self.entries[column] = Entry(Measure(variable).entry(values[column], digits=12), variable.unit)
+                self.entries[column] = TypedValue(Measure(variable).entry(values[column], digits=12), variable.unit)
 
     def choose_unit(self, column: str, unit: str) -> None:
         """A value is converted, unless it was impossible in the old unit and so was meant in the new one."""
@@ -157,7 +157,7 @@ class Consultation:
                 return column, Measure(variable, concepts()[key].units[0]).shown(midpoint(value))
         return None
 
-    def _value(self, column: str, entry: Entry) -> Value:
+    def _value(self, column: str, entry: TypedValue) -> Value:
         measure = Measure(self.form.variables[column], entry.unit)
         if measure.unit != entry.unit:
             raise InputError(f"The unit of {measure.variable.label} has changed. Type it again.")

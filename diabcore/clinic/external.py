@@ -7,7 +7,8 @@ import numpy as np
 from diabcore.clinic.batch import Batch
 from diabcore.clinic.model_file import ModelFile, Origin, TargetModel
 from diabcore.clinic.scoring import scores
-from diabcore.data.cohort.cohort import FEWEST_EVENTS, observed_outcome, select_patients
+from diabcore.data.cohort.cohort import FEWEST_EVENTS, observed_outcome
+from diabcore.data.cohort.patients import select_patients
 from diabcore.data.cohort.settings import Population
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError

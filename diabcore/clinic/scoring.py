@@ -16,7 +16,7 @@ from diabcore.formatting import plural
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredFile:
     frame: pd.DataFrame
     notes: list[str]
 
@@ -55,7 +55,7 @@ def scores(file: ModelFile, model: TargetModel, batch: Batch) -> pd.DataFrame:
     return result
 
 
-def scored_file(file: ModelFile, batch: Batch) -> Scored:
+def scored_file(file: ModelFile, batch: Batch) -> ScoredFile:
     """The file's own columns, untouched, then the scores. With several targets, each name ends in its own."""
     output, notes = batch.table.untouched(), []
     for model in file.targets:
@@ -67,7 +67,7 @@ def scored_file(file: ModelFile, batch: Batch) -> Scored:
         output = pd.concat([output, added], axis=1)
         done = f"{result['risk'].count():,} of {plural(len(result), 'row')}"
         notes.append(f"{model.target.title}: {done} scored, in the column “{added.columns[0]}”.")
-    return Scored(output, notes)
+    return ScoredFile(output, notes)
 
 
 def _outsiders(file: ModelFile, batch: Batch) -> Flags:

@@ -12,7 +12,7 @@ from diabcore.estimate import Estimate
 from diabcore.evaluation import metrics
 from diabcore.evaluation.roc import Area, Difference, RocCurve, area, checked_scores, roc_curve
 
-Scored = tuple[np.ndarray, np.ndarray, np.ndarray]  # outcomes, risks and weights
+ScoredRows = tuple[np.ndarray, np.ndarray, np.ndarray]  # outcomes, risks and weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +125,12 @@ class Validation:
     def _weights(self, each: Round) -> np.ndarray:
         return self.weights * ~np.isnan(each.risk)
 
-    def _scored(self) -> Iterator[Scored]:
+    def _scored(self) -> Iterator[ScoredRows]:
         for each in self.rounds:
             rows = self._weights(each) > 0
             yield self.truth[rows], each.risk[rows], self.weights[rows]
 
-    def _pooled(self) -> Scored:
+    def _pooled(self) -> ScoredRows:
         y, risk, weight = map(np.concatenate, zip(*self._scored(), strict=True))
         return y, risk, weight
 

@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from diabcore.data.cohort.cohort import Cohort, Patients, build_cohort, select_patients
+from diabcore.data.cohort.cohort import Cohort, build_cohort
+from diabcore.data.cohort.patients import Patients, select_patients
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.described import Described, apply_meaning
 from diabcore.data.missing.imputation import impute

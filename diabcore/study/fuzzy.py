@@ -20,11 +20,6 @@ from diabcore.models.inputs import as_weights
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
 
-OPTIMISM = (
-    "This model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "
-    "against these results, it has seen the outcome and its validation is optimistic."
-)
-
 
 @dataclass(frozen=True)
 class Ranked:
@@ -111,20 +106,6 @@ def in_labels(variables: Variables) -> Iterator[None]:
         for column, variable in variables.items():
             message = message.replace(f"“{column}”", f"“{variable.label}”")
         raise InputError(message) from None
-
-
-def methods_text(analysis: Analysis, target: Target) -> str:
-    origin = (
-        "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were "
-        "scored by their event rates, and the weights came from a logistic fit with no negative slope, "
-        "all repeated inside each training fold."
-    )
-    return (
-        "Fuzzy Composite Programming (FCP) combined the predictors by weighted "
-        "power means, and ranked patients by Chen's index with its bounds fixed at 0 and 1. A blank was the "
-        "trapezoid of the cohort's 5th, 25th, 75th and 95th percentiles. Where a risk was needed, a logistic "
-        f"fit mapped the index to one. {OPTIMISM if analysis.study.fcp else origin}"
-    )
 
 
 def _misfit(indicator: Indicator, cohort: Cohort) -> str | None:

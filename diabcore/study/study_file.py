@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from diabcore import __version__
-from diabcore.data.meaning.variable import Kind
+from diabcore.data.reading.options import Kind
 from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 from diabcore.formatting import listing, number

@@ -6,11 +6,10 @@ from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
 from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.inspection import Inspection, Stability, inspect_node, node_stability
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.views.tree.text import dropped_texts, edits_text, growth_text
 
 
 def tree_estimator(analysis: Analysis, target: Target) -> CartClassifier:
@@ -57,39 +56,27 @@ def apparent_auc(analysis: Analysis, target: Target) -> Stage[float]:
     return analysis.stage(_apparent_auc, fitted_tree(analysis, target), analysis.cohort(target))
 
 
-def methods_text(analysis: Analysis, target: Target) -> str:
-    model, cohort = fitted_tree(analysis, target).get(), analysis.cohort(target).get()
-    sentences = [growth_text(model.settings_, timed=cohort.follow_up is not None)]
-    if model.tree_.edited:
-        sentences += [
-            edits_text(model, cohort.variables),
-            "Validation cannot repeat such choices, so validated figures are those of the unedited tree; the "
-            f"edited tree's AUC of {apparent_auc(analysis, target).get():.2f} is apparent only.",
-        ]
-    return " ".join(sentences + dropped_texts(model, cohort.variables))
-
-
 def _estimator(settings: TreeSettings, seed: int) -> CartClassifier:
     return CartClassifier(**dict(settings), random_state=seed)
 
 
-def _sample(analysis: Analysis, target: Target) -> Stage[Sample]:
+def _sample(analysis: Analysis, target: Target) -> Stage[CodedCohort]:
     return analysis.stage(_code, analysis.cohort(target))
 
 
-def _code(cohort: Cohort) -> Sample:
-    return Sample(cohort.X, cohort.y, cohort.weight, cohort.follow_up)
+def _code(cohort: Cohort) -> CodedCohort:
+    return CodedCohort(cohort.X, cohort.y, cohort.weight, cohort.follow_up)
 
 
-def _grow(sample: Sample, settings: TreeSettings, seed: int) -> CartClassifier:
+def _grow(sample: CodedCohort, settings: TreeSettings, seed: int) -> CartClassifier:
     return _estimator(settings, seed).fit_sample(sample)
 
 
-def _inspect(model: CartClassifier, sample: Sample, node_id: int) -> Inspection:
+def _inspect(model: CartClassifier, sample: CodedCohort, node_id: int) -> Inspection:
     return inspect_node(sample, model.settings_, model.tree_, node_id)
 
 
-def _bootstrap(model: CartClassifier, sample: Sample, node_id: int, seed: int) -> Stability:
+def _bootstrap(model: CartClassifier, sample: CodedCohort, node_id: int, seed: int) -> Stability:
     return node_stability(sample, model.settings_, model.tree_, node_id, seed)
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from diabcore.data.cohort.conditions import levels_of
 from diabcore.data.meaning.described import Described, apply_meaning
-from diabcore.data.meaning.variable import Kind, Variable
+from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.data.reading.findings import Note
-from diabcore.data.reading.options import ReadOptions
+from diabcore.data.reading.options import Kind, ReadOptions
 from diabcore.data.reading.table import Readable, Table, read_table
 from diabcore.formatting import exact, number, plural
 from diabcore.views.sheet import Sheet

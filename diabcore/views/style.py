@@ -1,6 +1,7 @@
 """One palette and one plotly template. Text and grid colours suit a light or a dark page."""
 
 import html
+import textwrap
 from typing import Any
 
 import plotly.graph_objects as go
@@ -49,3 +50,7 @@ def figure(x: str = "", y: str = "", height: int = 400, **layout: Any) -> go.Fig
 def plain(text: str) -> str:
     """Users' text, safe from plotly's tags, entities, templates and TeX."""
     return html.escape(text, quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
+
+
+def wrapped(text: str, width: int) -> str:
+    return "<br>".join(plain(line) for line in textwrap.wrap(text, width, max_lines=3, placeholder="…"))

@@ -5,13 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.predictors import left_out_sheet, reasons_left_out, review_columns
+from diabcore.data.cohort.predictors import reasons_left_out, review_columns
 from diabcore.data.cohort.settings import Condition, PredictorChoice
 from diabcore.data.cohort.suggestions import columns_of, visit_order_of
 from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.identifiers import repeated_identifier
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
+from diabcore.views.cohort.tables import left_out_sheet
 from pages.data.fields import Fields, as_condition, pick_column
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet

@@ -6,11 +6,11 @@ from diabcore.data.meaning.variable import title_of
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import percent, plural
 from diabcore.study.comparison import Entry, balanced_as, entries
-from diabcore.study.grid import grid_sheets, scenario_grid
+from diabcore.study.grid import scenario_grid
 from diabcore.views.comparison import tables
 from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
+from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.comparison.text import by_hand_text, threshold_text
-from diabcore.views.equation.figures import heat_map
 from pages.models.controls import change_comparison, panels
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab

@@ -4,25 +4,26 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from diabcore.clinic import assessment
-from diabcore.clinic.assessment import Values, in_100, outcome_phrase, point_of, provenance, risk_of, row_of
+from diabcore.clinic.assessment import Values, point_of, risk_of, row_of
 from diabcore.clinic.priorities import contrary_axes
 from diabcore.formatting import count, decimals, interval, listing, percent
 from diabcore.views.fcp.figures import shares_figure, trapezoid_figure
 from diabcore.views.fcp.tables import contrary_sentence
 from diabcore.views.markup import render
+from diabcore.views.patient import text as patient_text
 from diabcore.views.patient.nomogram import draw_nomogram
 from diabcore.views.patient.people import people_svg
+from diabcore.views.patient.text import in_100, outcome_phrase, provenance
 from diabcore.views.spreadsheet import csv_bytes
 from diabcore.views.tree.drawing import inline_svg, tree_dot
 from pages.patient.priorities import show_priorities
-from pages.patient.source import Desk, save_model
+from pages.patient.source import Screen, save_model
 from pages.shell.components import component, show_picture
 from pages.shell.widgets import download, lead, literal, show_figure, show_sheet
 
 
-def show_answer(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
-    _headline(desk, values, refusals)
+def show_answer(screen: Screen, values: Values, refusals: Mapping[str, str]) -> None:
+    _headline(screen, values, refusals)
     views = {"Nomogram": _nomogram, "Priorities": show_priorities, "Subgroup": _subgroup, "FCP score": _fcp}
     tabs = st.tabs(list(views), key="patient view", on_change="rerun")
     for tab, view in zip(tabs, views.values(), strict=True):
@@ -31,14 +32,14 @@ def show_answer(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None
                 if refusals and view is not _nomogram:
                     st.write("Correct the form first.")
                 else:
-                    view(desk, values)
-    st.caption(literal(provenance(desk.file, desk.model)))
+                    view(screen, values)
+    st.caption(literal(provenance(screen.file, screen.model)))
 
 
-def _headline(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
-    model, consultation = desk.model, desk.consultation
+def _headline(screen: Screen, values: Values, refusals: Mapping[str, str]) -> None:
+    model, consultation = screen.model, screen.consultation
     risk = None if refusals else risk_of(model, values)
-    lines = assessment.caveats(model, risk, values, consultation.measures) if risk else []
+    lines = patient_text.caveats(model, risk, values, consultation.measures) if risk else []
     real_values, real_refusals = consultation.read(real=True)
     if risk and real_values != values and not real_refusals and (today := risk_of(model, real_values)):
         lines.insert(
@@ -63,12 +64,12 @@ def _headline(desk: Desk, values: Values, refusals: Mapping[str, str]) -> None:
         ),
         key="answer",
     )
-    if risk and len(desk.file.targets) > 1:
-        show_sheet(assessment.all_risks(desk.file, values), downloadable=False)
+    if risk and len(screen.file.targets) > 1:
+        show_sheet(patient_text.all_risks(screen.file, values), downloadable=False)
 
 
-def _nomogram(desk: Desk, values: Values) -> None:
-    model, consultation, measures = desk.model, desk.consultation, desk.consultation.measures
+def _nomogram(screen: Screen, values: Values) -> None:
+    model, consultation, measures = screen.model, screen.consultation, screen.consultation.measures
     real_values, refusals = consultation.read(real=True)[0], consultation.read()[1]
     today = None if consultation.today is None else point_of(real_values)
     has_risk = not refusals and any(column in values for column in model.equation.columns)
@@ -88,16 +89,16 @@ def _nomogram(desk: Desk, values: Values) -> None:
     )
     stamps = [" (example patient)" * (consultation.whose == "example"), " (what if)" * (today is not None)]
     title = model.target.title + "".join(stamps)
-    page = render("nomogram.html", title=title, source=provenance(desk.file, model), svg=drawing.svg)
+    page = render("nomogram.html", title=title, source=provenance(screen.file, model), svg=drawing.svg)
     with st.container(horizontal=True, vertical_alignment="center"):
         component("printer")(data={"label": "Print", "html": page}, key="print nomogram", width=80)
         download("SVG", blank, "nomogram.svg")
-        download("Table of points", lambda: csv_bytes(assessment.points_table(model, measures).shown()), "points.csv")
-        save_model(desk.file)
+        download("Table of points", lambda: csv_bytes(patient_text.points_table(model, measures).shown()), "points.csv")
+        save_model(screen.file)
 
 
-def _subgroup(desk: Desk, values: Values) -> None:
-    tree, variables = desk.model.tree, desk.file.variables
+def _subgroup(screen: Screen, values: Values) -> None:
+    tree, variables = screen.model.tree, screen.file.variables
     if tree is None or not tree.forks:
         st.write("This model has no subgroups." + " The tree found no split that held up." * bool(tree))
         return
@@ -105,7 +106,7 @@ def _subgroup(desk: Desk, values: Values) -> None:
     if path:
         leaf = tree.node(path[-1].child)
         rate = interval(leaf.rate, percent)
-        lead(f"Of the {count(leaf.n)} patients in this one's subgroup, {rate} {outcome_phrase(desk.model)}.")
+        lead(f"Of the {count(leaf.n)} patients in this one's subgroup, {rate} {outcome_phrase(screen.model)}.")
         st.markdown("\n".join(f"1. {literal(step.text(variables))}" for step in path))
     else:
         lead(f"Enter {listing(variables[column].label for column in tree.split_columns)} to see the path.")
@@ -113,8 +114,8 @@ def _subgroup(desk: Desk, values: Values) -> None:
     show_picture(f'<div class="paper">{svg}</div>', key="path")
 
 
-def _fcp(desk: Desk, values: Values) -> None:
-    fcp, variables = desk.model.fcp, desk.file.variables
+def _fcp(screen: Screen, values: Values) -> None:
+    fcp, variables = screen.model.fcp, screen.file.variables
     if fcp is None:
         st.write("This model has no FCP score.")
         return

@@ -14,15 +14,15 @@ from diabcore.stage import Stage
 from diabcore.views.comparison.figures import calibration_figure, roc_figure
 from diabcore.views.comparison.tables import calibration_sheet, metrics_sheet
 from diabcore.views.spreadsheet import csv_bytes
-from pages.patient.source import Desk, save_model
+from pages.patient.source import Screen, save_model
 from pages.shell.jobs import wait_for
 from pages.shell.widgets import download, file_stem, lead, literal, show_figure, show_sheet
 
 _PREVIEW_ROWS = 200
 
 
-def show_batch(desk: Desk) -> None:
-    tab, file, model = desk.tab, desk.file, desk.model
+def show_batch(screen: Screen) -> None:
+    tab, file, model = screen.tab, screen.file, screen.model
 
     def keep_upload() -> None:
         upload = st.session_state["batch upload"]
@@ -45,7 +45,7 @@ def show_batch(desk: Desk) -> None:
     name = f"{file_stem(tab.batch.name.rpartition('.')[0])}-scored.csv"
     download("Save the scored file", lambda: csv_bytes(scored_file(file, batch.get()).frame), name, type="primary")
     _preview(result)
-    _external(desk, batch)
+    _external(screen, batch)
 
 
 def _preview(result: pd.DataFrame) -> None:
@@ -68,19 +68,19 @@ def _preview(result: pd.DataFrame) -> None:
     )
 
 
-def _external(desk: Desk, batch: Stage[Batch]) -> None:
-    file, model = desk.file, desk.model
+def _external(screen: Screen, batch: Stage[Batch]) -> None:
+    file, model = screen.file, screen.model
     if model.outcome is None:
         return
     if not set(model.outcome.columns) <= set(batch.get().table.frame):
         st.caption(literal(f"With {listing(model.outcome.columns)} too, the file would also validate the model."))
         return
     st.subheader("External validation", anchor=False)
-    external = wait_for(Stage(desk.tab.private_store, validate_externally, file, model, batch), "Validating")
+    external = wait_for(Stage(screen.tab.private_store, validate_externally, file, model, batch), "Validating")
     if external is None:
         return
     validation = external.validation
-    if desk.tab.batch and desk.tab.batch.digest == desk.tab.analysis.source.digest:
+    if screen.tab.batch and screen.tab.batch.digest == screen.tab.analysis.source.digest:
         st.warning("This is the loaded cohort's own file. If the model was fitted on it, these figures flatter it.")
     lead(
         f"On {plural(external.centre.patients, 'patient')} with outcomes, the AUC is "
@@ -94,7 +94,7 @@ def _external(desk: Desk, batch: Stage[Batch]) -> None:
         else:
             st.button(
                 "Shift the intercept to this centre's event rate",
-                on_click=lambda: desk.tab.open_model(shifted(file, model, external), model.target),
+                on_click=lambda: screen.tab.open_model(shifted(file, model, external), model.target),
             )
     results = {"Logistic regression": validation}
     left, right = st.columns(2)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from diabcore.clinic.consultation import Consultation
-from pages.patient.source import Desk
+from pages.patient.source import Screen
 from pages.shell.components import component
 from pages.shell.widgets import bound
 
@@ -16,23 +16,25 @@ _WHOSE = {
 }
 
 
-def show_form(desk: Desk, refusals: Mapping[str, str]) -> None:
-    consultation = desk.consultation
+def show_form(screen: Screen, refusals: Mapping[str, str]) -> None:
+    consultation = screen.consultation
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("New patient", type="primary", on_click=_start, args=(desk,))
+        st.button("New patient", type="primary", on_click=_start, args=(screen,))
         trying = consultation.today is not None
         hint = "Keeps today's values aside, as grey markers, while you try others."
         bound(st.toggle, "What if", trying, consultation.try_others, key="what if", help=hint)
     if consultation.whose in _WHOSE:
         st.caption(_WHOSE[consultation.whose])
-    _fields(consultation, refusals, several=len(desk.file.targets) > 1)
-    if desk.tab.model is None:
-        _load_row(desk)
+    _fields(consultation, refusals, several=len(screen.file.targets) > 1)
+    if screen.tab.model is None:
+        _load_row(screen)
 
 
-def _start(desk: Desk, row: Mapping[Any, Any] | None = None) -> None:
-    desk.tab.consultation = Consultation(desk.consultation.form, desk.consultation.units, "cohort" if row else "own")
-    desk.tab.consultation.load(row or {})
+def _start(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
+    screen.tab.consultation = Consultation(
+        screen.consultation.form, screen.consultation.units, "cohort" if row else "own"
+    )
+    screen.tab.consultation.load(row or {})
 
 
 def _fields(consultation: Consultation, refusals: Mapping[str, str], several: bool) -> None:
@@ -71,14 +73,14 @@ def _fields(consultation: Consultation, refusals: Mapping[str, str], several: bo
     component("form")(data=data, key="form", on_edits_change=apply_edits)
 
 
-def _load_row(desk: Desk) -> None:
-    patients = desk.tab.analysis.patients.get().frame
+def _load_row(screen: Screen) -> None:
+    patients = screen.tab.analysis.patients.get().frame
 
     def load() -> None:
         if row := st.session_state["cohort row"]:
-            _start(desk, patients.iloc[row - 1].to_dict())
+            _start(screen, patients.iloc[row - 1].to_dict())
 
-    if desk.consultation.whose != "cohort":
+    if screen.consultation.whose != "cohort":
         st.session_state["cohort row"] = None
     label = f"Load one of the file's patients, 1 to {len(patients):,}"
     st.number_input(label, 1, len(patients), None, key="cohort row", on_change=load)

@@ -5,19 +5,19 @@ import streamlit as st
 from pages.patient.answer import show_answer
 from pages.patient.batch import show_batch
 from pages.patient.form import show_form
-from pages.patient.source import model_menu, open_desk
+from pages.patient.source import model_menu, open_screen
 from pages.shell.state import current
 
 
 @st.fragment  # so that a typed value redraws only this
 def consult() -> None:
-    if desk := open_desk(current()):
-        values, refusals = desk.consultation.read()
+    if screen := open_screen(current()):
+        values, refusals = screen.consultation.read()
         form, answer = st.columns([3, 5], gap="medium")
         with answer:
-            show_answer(desk, values, refusals)
+            show_answer(screen, values, refusals)
         with form:
-            show_form(desk, refusals)
+            show_form(screen, refusals)
 
 
 tab = current()
@@ -37,5 +37,5 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 if mode == "One patient":
     consult()
-elif desk := open_desk(tab):
-    show_batch(desk)
+elif screen := open_screen(tab):
+    show_batch(screen)

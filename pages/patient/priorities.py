@@ -10,14 +10,14 @@ from diabcore.clinic.priorities import Factor, priorities, target_of
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.views.patient.handout import handout_html
-from pages.patient.source import Desk
+from pages.patient.source import Screen
 from pages.shell.components import component
 from pages.shell.widgets import bound, download, lead, literal
 
 
-def show_priorities(desk: Desk, _: Values) -> None:
-    consultation = desk.consultation
-    plan = priorities(desk.model, consultation)
+def show_priorities(screen: Screen, _: Values) -> None:
+    consultation = screen.consultation
+    plan = priorities(screen.model, consultation)
     kept = [factor for factor in plan.factors if factor.column not in consultation.struck]
     if kept:
         lead(f"First priority: {kept[0].label}.")
@@ -37,14 +37,14 @@ def show_priorities(desk: Desk, _: Values) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons = st.container(horizontal=True, vertical_alignment="center", width="content")
         with_risk = st.checkbox("Show the risk on it", True, key="handout risk", persist_state="session")
-    handout = handout_html(desk.file, desk.model, consultation, with_risk)
+    handout = handout_html(screen.file, screen.model, consultation, with_risk)
     with buttons:
         component("printer")(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)
         download("Save the handout", lambda: handout, "handout.html")
     targets = st.expander("Targets for this patient", key="targets", on_change="rerun")
     if targets.open:
         with targets:
-            _targets(desk)
+            _targets(screen)
 
 
 def _row(consultation: Consultation, factors: list[Factor], place: int, factor: Factor) -> None:
@@ -66,8 +66,8 @@ def _row(consultation: Consultation, factors: list[Factor], place: int, factor: 
             st.button(label, key=key, on_click=move, args=(to,), disabled=is_last, type="tertiary")
 
 
-def _targets(desk: Desk) -> None:
-    consultation = desk.consultation
+def _targets(screen: Screen) -> None:
+    consultation = screen.consultation
 
     def set_end(column: str, end: int, value: float | None) -> None:
         ends, measure = list(target_of(consultation, column)), consultation.measure(column)

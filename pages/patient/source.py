@@ -14,7 +14,7 @@ from pages.shell.widgets import attempt, download, file_stem, show_refusal
 
 
 @dataclass
-class Desk:
+class Screen:
     """What the page is working with."""
 
     tab: Tab
@@ -39,7 +39,7 @@ def model_menu(tab: Tab) -> None:
     st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(published_model()))
 
 
-def open_desk(tab: Tab) -> Desk | None:
+def open_screen(tab: Tab) -> Screen | None:
     """None while the model is still being fitted."""
     show_refusal("model file")
     file = tab.model or wait_for(model_file(tab.analysis), "Fitting the models")
@@ -49,7 +49,7 @@ def open_desk(tab: Tab) -> Desk | None:
         tab.consultation = Consultation(form_of(file), whose="example" if file.example else "own")
         tab.consultation.load(file.example)
     tab.consultation.form = form_of(file)
-    return Desk(tab, file, file.model_for(tab.model_target if tab.model else tab.target), tab.consultation)
+    return Screen(tab, file, file.model_for(tab.model_target if tab.model else tab.target), tab.consultation)
 
 
 def save_model(file: ModelFile, **options: object) -> None:

@@ -1,9 +1,10 @@
 import pytest
 
-from diabcore.clinic.assessment import all_risks, caveats, outcome_phrase, risk_of
+from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.published import published_model
 from diabcore.errors import InputError
+from diabcore.views.patient.text import all_risks, caveats, outcome_phrase
 
 PATIENT = {"age": 60, "hba1c": 9.0, "sbp": 150, "cholesterol": 180, "smoking": "Current", "insulin": "No"}
 

@@ -16,9 +16,10 @@ from diabcore.study.comparison import Entry, comparison, entries, fitted_logisti
 from diabcore.study.study import Study
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison.figures import roc_figure
+from diabcore.views.comparison.grid import heat_map
 from diabcore.views.comparison.text import by_hand_text, headline, methods_text, skipped_texts
 from diabcore.views.equation import tables as logistic_tables
-from diabcore.views.equation.figures import heat_map, odds_ratio_figure
+from diabcore.views.equation.figures import odds_ratio_figure
 
 LOGISTIC = Entry("logistic")
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}

@@ -59,8 +59,8 @@ def test_the_ranking_runs_from_the_highest_index_to_the_lowest():
 
 def test_only_a_model_set_by_hand_is_reported_as_optimistic():
     analysis, target = with_model({"column": "age", "best": 0, "worst": 100})
-    assert "optimistic" in fuzzy.methods_text(analysis, target)
-    assert "optimistic" not in fuzzy.methods_text(analysis.changed(fcp=None), target)
+    assert "optimistic" in fuzzy_tables.methods_text(analysis, target)
+    assert "optimistic" not in fuzzy_tables.methods_text(analysis.changed(fcp=None), target)
 
 
 def test_directions_against_clinical_knowledge_are_named():

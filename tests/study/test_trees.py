@@ -8,6 +8,7 @@ from diabcore.study import trees
 from diabcore.study.analysis import open_sample
 from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
+from diabcore.views.tree import text as tree_text
 
 AT_65 = Edit(action="split", node=1, column="age", cutoff=65)
 
@@ -31,7 +32,7 @@ def test_an_edit_survives_the_study_file_and_reaches_the_methods_but_not_validat
     saved = trees.with_edit(analysis, target, AT_65).study.model_dump_json()
     again = analysis.changed(**dict(Study.parse(json.loads(saved))))
     assert trees.fitted_tree(again, target).get().tree_.forks[1].split.cutoff == 65
-    text = trees.methods_text(again, target)
+    text = tree_text.methods_text(again, target)
     assert "split node 1 on Age at 65" in text and "apparent only" in text
     cohort = again.cohort(target).get()
     assert not trees.tree_estimator(again, target).fit(cohort.X, cohort.y).tree_.forks[1].by_hand
@@ -40,7 +41,7 @@ def test_an_edit_survives_the_study_file_and_reaches_the_methods_but_not_validat
 def test_an_edit_whose_predictor_has_gone_is_dropped_by_name(heart):
     analysis, target = heart
     later = trees.with_edit(analysis, target, AT_65).changed(predictors={"exclude": ["age"]})
-    assert "“split node 1 on Age at 65” was dropped" in trees.methods_text(later, target)
+    assert "“split node 1 on Age at 65” was dropped" in tree_text.methods_text(later, target)
     assert not trees.fitted_tree(later, target).get().tree_.edited
 
 

@@ -8,7 +8,7 @@ import pytest
 from diabcore import CartClassifier, InputError
 from diabcore.data.meaning.variable import Variable
 from diabcore.models.cart.inspection import inspect_node
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.views.style import BLUE
 from diabcore.views.tree.drawing import MOST_NODES, render, tree_dot
 from diabcore.views.tree.plots import cutoff_figure
@@ -24,7 +24,7 @@ def drawn(dot):
 
 
 def stump(level):
-    sample = Sample(pd.DataFrame({"x": np.repeat([level, "other"], 20)}), np.repeat([0, 1], 20))
+    sample = CodedCohort(pd.DataFrame({"x": np.repeat([level, "other"], 20)}), np.repeat([0, 1], 20))
     return CartClassifier().fit_sample(sample), sample
 
 

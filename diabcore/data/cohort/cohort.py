@@ -9,8 +9,7 @@ import pandas as pd
 from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.data.cohort.horizon import censoring_weights
 from diabcore.data.cohort.outcomes import UNKNOWN, history
-from diabcore.data.cohort.patients import Patients, Step, take
-from diabcore.data.cohort.patients import select_patients as select_patients
+from diabcore.data.cohort.patients import FlowStep, Patients, take
 from diabcore.data.cohort.predictors import is_constant, names_follow_up, reasons_left_out, review_columns
 from diabcore.data.cohort.settings import DatesOutcome, Design, Outcome, PredictorChoice, Target, outcome_of, years
 from diabcore.data.meaning.variable import Variables
@@ -30,7 +29,7 @@ class Observed:
     weight: np.ndarray | None  # None if untimed; 0 for a patient censored before the horizon
     follow_up: FollowUp | None
     rate: Estimate
-    flow: tuple[Step, ...]
+    flow: tuple[FlowStep, ...]
     notes: tuple[str, ...]
 
     @property
@@ -153,6 +152,6 @@ def _check_events(observed: Observed, target: Target) -> None:
     )
 
 
-def _exclusions(flow: Sequence[Step]) -> str:
+def _exclusions(flow: Sequence[FlowStep]) -> str:
     steps = "; ".join(f"{step.reason} ({step.removed:,})" for step in flow[1:])
     return f" Excluded: {steps}." if steps else ""

@@ -8,17 +8,17 @@ from scipy import stats
 from diabcore.data.cohort.settings import Summary
 
 
-class Difference(NamedTuple):
+class GroupDifference(NamedTuple):
     standardised: float
     p: float
     test: str  # its name, or why there is none
 
 
-def _obstacle(values: np.ndarray, event: np.ndarray) -> Difference | None:
+def _obstacle(values: np.ndarray, event: np.ndarray) -> GroupDifference | None:
     if min(event.sum(), (~event).sum()) < 2:
-        return Difference(np.nan, np.nan, "None: a group has under two values")
+        return GroupDifference(np.nan, np.nan, "None: a group has under two values")
     if values.min() == values.max():
-        return Difference(np.nan, np.nan, "None: all values are the same")
+        return GroupDifference(np.nan, np.nan, "None: all values are the same")
     return None
 
 
@@ -41,12 +41,14 @@ def _distance(difference: np.ndarray, covariance: np.ndarray) -> float:
     return float(np.sqrt(difference @ np.linalg.pinv(covariance, hermitian=True) @ difference))
 
 
-def compare_numbers(values: np.ndarray, event: np.ndarray, weight: np.ndarray | None, summary: Summary) -> Difference:
+def compare_numbers(
+    values: np.ndarray, event: np.ndarray, weight: np.ndarray | None, summary: Summary
+) -> GroupDifference:
     """The test suits the summary: values, their logarithms, or their ranks."""
     if obstacle := _obstacle(values, event):
         return obstacle
     if np.ptp(values[event]) == np.ptp(values[~event]) == 0:
-        return Difference(np.nan, np.nan, "None: no spread within the groups")
+        return GroupDifference(np.nan, np.nan, "None: no spread within the groups")
     values = np.log(values) if summary == "geometric" else values
     difference, spread, sandwich = _contrast(values[:, None], event, weight)
     standardised = float(difference[0] / np.sqrt(spread[0, 0]))
@@ -54,16 +56,16 @@ def compare_numbers(values: np.ndarray, event: np.ndarray, weight: np.ndarray | 
     if weight is not None:
         if summary == "median":
             difference, _, sandwich = _contrast(stats.rankdata(values)[:, None], event, weight)
-        return Difference(standardised, 2 * stats.norm.sf(_distance(difference, sandwich)), f"Wald{scale}")
+        return GroupDifference(standardised, 2 * stats.norm.sf(_distance(difference, sandwich)), f"Wald{scale}")
     groups = values[event], values[~event]
     if summary == "median":
-        return Difference(standardised, stats.mannwhitneyu(*groups).pvalue, "Mann–Whitney")
+        return GroupDifference(standardised, stats.mannwhitneyu(*groups).pvalue, "Mann–Whitney")
     moments = [moment for group in groups for moment in (group.mean(), group.std(ddof=1), len(group))]
     welch = stats.ttest_ind_from_stats(*moments, equal_var=False)
-    return Difference(standardised, welch.pvalue, f"Welch's t{scale}")
+    return GroupDifference(standardised, welch.pvalue, f"Welch's t{scale}")
 
 
-def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> Difference:
+def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> GroupDifference:
     """With two levels the sign is the second's; with more, the difference is a Mahalanobis distance."""
     if obstacle := _obstacle(codes, event):
         return obstacle
@@ -82,14 +84,14 @@ def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | No
 
     if stats.contingency.expected_freq(counts).min() < 5:
         if len(seen) == 2 and weight is None:
-            return Difference(standardised, stats.fisher_exact(counts).pvalue, "Fisher's exact")
-        return Difference(standardised, np.nan, "None: too few patients in a level")
+            return GroupDifference(standardised, stats.fisher_exact(counts).pvalue, "Fisher's exact")
+        return GroupDifference(standardised, np.nan, "None: too few patients in a level")
     if weight is None:
-        return Difference(standardised, stats.chi2_contingency(counts, correction=False).pvalue, "χ²")
+        return GroupDifference(standardised, stats.chi2_contingency(counts, correction=False).pvalue, "χ²")
     # Each level's event rate is independent of the others', and is tested against their common rate.
     mass = totals(weight)
     rate = mass[0].sum() / mass.sum()
     precision = mass.sum(axis=0) ** 2 / (np.array([(1 - rate) ** 2, rate**2]) @ totals(weight**2))
     rates = mass[0] / mass.sum(axis=0)
     statistic = precision @ (rates - np.average(rates, weights=precision)) ** 2
-    return Difference(standardised, stats.chi2.sf(statistic, len(seen) - 1), "Weighted χ²")
+    return GroupDifference(standardised, stats.chi2.sf(statistic, len(seen) - 1), "Weighted χ²")

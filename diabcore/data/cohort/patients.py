@@ -17,7 +17,7 @@ from diabcore.formatting import plural
 
 
 @dataclass(frozen=True)
-class Step:
+class FlowStep:
     """One line of the flow: who left, and how many remain. The first step is the file."""
 
     reason: str
@@ -28,7 +28,7 @@ class Step:
 class Selection:
     """The rows still in, and the flow that led to them. A row leaves for the first reason that applies."""
 
-    def __init__(self, flow: Sequence[Step]) -> None:
+    def __init__(self, flow: Sequence[FlowStep]) -> None:
         self.flow = tuple(flow)
         self.kept = np.ones(flow[-1].remaining, bool)
 
@@ -36,7 +36,7 @@ class Selection:
         leaving = self.kept & np.asarray(rows, bool)
         if removed := int(leaving.sum()):
             self.kept &= ~leaving
-            self.flow += (Step(reason, removed, self.flow[-1].remaining - removed),)
+            self.flow += (FlowStep(reason, removed, self.flow[-1].remaining - removed),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Patients:
     variables: Variables
     population: Population
     questions: Mapping[str, str]  # by column, what must be answered before it can be used
-    flow: tuple[Step, ...]
+    flow: tuple[FlowStep, ...]
     notes: tuple[str, ...] = ()
 
     def require(self, columns: Iterable[str]) -> None:
@@ -64,7 +64,7 @@ def take(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
 def select_patients(described: Described, population: Population, outcomes: Sequence[Outcome]) -> Patients:
     frame = described.frame
     questions = {question.column: question.text for question in described.questions}
-    flow = (Step("Rows in the file", 0, len(frame)),)
+    flow = (FlowStep("Rows in the file", 0, len(frame)),)
     patients = Patients(frame, None, described.variables, population, questions, flow)
     patients.require(condition.column for condition in population.filters)
     if population.patient:
@@ -120,7 +120,7 @@ def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) 
     patient = pd.factorize(frame[identifier])[0]
     in_order = frame[order].sort_values(kind="stable").index.to_numpy() if order else np.arange(len(frame))
     first = in_order[np.unique(patient[in_order], return_index=True)[1]]
-    later = Step("Later visits of the same patients", len(frame) - len(first), len(first))
+    later = FlowStep("Later visits of the same patients", len(frame) - len(first), len(first))
     defining = frame.columns.intersection([column for outcome in outcomes for column in outcome.columns])
     return replace(
         rows,

@@ -15,10 +15,8 @@ from diabcore.data.cohort.outcomes import history
 from diabcore.data.cohort.patients import Patients
 from diabcore.data.cohort.settings import DatesOutcome, Outcome, PredictorChoice
 from diabcore.data.meaning.identifiers import is_identifier, phrase
-from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import percent
-from diabcore.views.sheet import Sheet
 
 MOST_MISSING = 0.30
 SCREENED_ROWS = 50_000
@@ -111,8 +109,3 @@ def _leaks(patients: Patients, outcomes: Sequence[Outcome], candidates: list[str
 def reasons_left_out(objections: Mapping[str, Objection], choice: PredictorChoice) -> dict[str, str]:
     standing = {name: o.reason for name, o in objections.items() if o.final or name not in choice.include}
     return dict.fromkeys(choice.exclude, "Left out by choice") | standing
-
-
-def left_out_sheet(reasons: Mapping[str, str], variables: Variables) -> Sheet:
-    rows = [(variable.label, reasons[name]) for name, variable in variables.items() if name in reasons]
-    return Sheet("Columns that are not predictors", pd.DataFrame(rows, columns=["Column", "Reason"]))

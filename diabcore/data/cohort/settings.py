@@ -11,7 +11,7 @@ from diabcore.formatting import exact, listing
 from diabcore.record import Record
 
 Design = Literal["present", "follow-up"]  # a patient "has" the outcome, or "develops" it
-Comparison = Literal["is", "<", "<=", "=", ">=", ">"]
+Operator = Literal["is", "<", "<=", "=", ">=", ">"]
 Summary = Literal["mean", "geometric", "median"]
 TimeUnit = Literal["years", "months", "weeks", "days"]
 
@@ -27,7 +27,7 @@ class Condition(Record):
     """`column` is one of `levels`, or compares with `value`. It is unknown where the column is blank."""
 
     column: str
-    comparison: Comparison = "is"
+    comparison: Operator = "is"
     levels: tuple[str, ...] = ()
     value: float | None = None
 

@@ -11,7 +11,7 @@ from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
 from diabcore.data.cohort.settings import Population
 from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.identifiers import phrase
-from diabcore.data.meaning.variable import Kind
+from diabcore.data.reading.options import Kind
 
 _DATE_NAMES = {
     "first_visit": r"first visit|baseline|entry|enrol|start|index|inclusion|^(visit date|date( of visit)?)$",

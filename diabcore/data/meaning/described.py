@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
-from diabcore.data.meaning.variable import Kind, Variable
+from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
 from diabcore.data.reading.findings import Findings, Note, Question, examples
+from diabcore.data.reading.options import Kind
 from diabcore.data.reading.spelling import NO, UNIT, YES
 from diabcore.data.reading.table import Table
 from diabcore.errors import InputError

@@ -1,11 +1,9 @@
 """What a column means."""
 
 from collections.abc import Mapping
-from typing import Literal
 
+from diabcore.data.reading.options import Kind
 from diabcore.record import Record
-
-Kind = Literal["number", "category", "ordinal", "date", "text"]
 
 
 class Variable(Record):
@@ -26,3 +24,7 @@ Variables = Mapping[str, Variable]
 
 def title_of(column: str, variables: Variables) -> str:
     return variables[column].title if column in variables else column
+
+
+def label_of(column: str, variables: Variables) -> str:
+    return variables[column].label if column in variables else column

@@ -5,9 +5,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator
 
-from diabcore.data.meaning.variable import Kind
 from diabcore.errors import InputError
 from diabcore.record import Record
+
+Kind = Literal["number", "category", "ordinal", "date", "text"]
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

@@ -13,3 +13,8 @@ class Source:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def key(self) -> tuple[str, str]:
+        """What a stage knows it by. The name counts, since its ending tells the format."""
+        return self.name, self.digest

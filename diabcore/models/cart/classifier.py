@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.models.cart.editing import edited_tree, in_force
-from diabcore.models.cart.growth import bud_from, grow
+from diabcore.models.cart.growth import grow, open_node
 from diabcore.models.cart.pruning import PruningPath, order_free_folds, penalty_of, pruned, pruning_path
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit, Pruning, TreeSettings
 from diabcore.models.cart.tree import Evidence, Tree
 from diabcore.models.estimator import RiskClassifier
@@ -45,12 +45,12 @@ class CartClassifier(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, follow_up: FollowUp | None = None) -> Self:
         """With `follow_up`, each node's rate is its own cumulative incidence at the horizon."""
-        return self.fit_sample(Sample(X, y, sample_weight, follow_up))
+        return self.fit_sample(CodedCohort(X, y, sample_weight, follow_up))
 
-    def fit_sample(self, sample: Sample) -> Self:
+    def fit_sample(self, sample: CodedCohort) -> Self:
         """Fit on patients who are already coded, which several fits can share."""
         settings = TreeSettings.parse({name: getattr(self, name) for name in TreeSettings.model_fields})
-        nodes = grow(sample, settings, bud_from(sample, sample.rows))
+        nodes = grow(sample, settings, open_node(sample, sample.rows))
         self.pruning_: PruningPath | None = None
         self.penalty_: float | None = None
         if settings.prune:
@@ -64,7 +64,7 @@ class CartClassifier(RiskClassifier):
         self.dropped_: dict[Edit, str] = {}
         return self
 
-    def edited(self, edits: Sequence[Edit], sample: Sample) -> Self:
+    def edited(self, edits: Sequence[Edit], sample: CodedCohort) -> Self:
         """A copy with the edits made in turn. Those that do not fit go to `dropped_`, with the reason."""
         model, tree = copy(self), self.tree_
         model.applied_, model.dropped_ = [], {}

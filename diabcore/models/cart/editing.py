@@ -6,10 +6,10 @@ import numpy as np
 
 from diabcore.errors import InputError
 from diabcore.formatting import plural
-from diabcore.models.cart.growth import Bud, bare_fork, bud_at, grow
+from diabcore.models.cart.growth import OpenNode, bare_fork, reopen_node, grow
 from diabcore.models.cart.pruning import pruned
-from diabcore.models.cart.sample import Predictor, Sample
-from diabcore.models.cart.search import Search
+from diabcore.models.cart.sample import CodedCohort, CodedPredictor
+from diabcore.models.cart.search import NodeSearch
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.models.cart.split import LEFT, RIGHT, Split
 from diabcore.models.cart.tree import Fork, Tree, is_within
@@ -29,7 +29,7 @@ def in_force(edits: Sequence[Edit]) -> list[Edit]:
     return kept
 
 
-def edited_tree(tree: Tree, edit: Edit, sample: Sample, settings: TreeSettings, penalty: float | None) -> Tree:
+def edited_tree(tree: Tree, edit: Edit, sample: CodedCohort, settings: TreeSettings, penalty: float | None) -> Tree:
     """Below a new split the tree grows by its usual rules. An edit that does not fit raises InputError."""
     if edit.node not in tree.by_id or edit.above != tuple(turn.column for turn, _ in tree.turns(edit.node)):
         raise InputError("The tree no longer has that subgroup.")
@@ -37,22 +37,22 @@ def edited_tree(tree: Tree, edit: Edit, sample: Sample, settings: TreeSettings, 
         node = tree.node(edit.node)
         branch = [node.as_leaf("collapsed") if node.fork else node]
     else:
-        bud = bud_at(sample, tree, edit.node)
-        chosen = _chosen_fork(edit, sample, settings, bud) if edit.action == "split" else None
-        branch = grow(sample, settings, bud, chosen)
+        opened = reopen_node(sample, tree, edit.node)
+        chosen = _chosen_fork(edit, sample, settings, opened) if edit.action == "split" else None
+        branch = grow(sample, settings, opened, chosen)
         branch = branch if penalty is None else pruned(branch, penalty)
     kept = [node for node in tree.nodes if not is_within(node.id, edit.node)]
     return Tree(nodes=tuple(sorted(kept + branch, key=lambda node: node.id)))
 
 
-def _chosen_fork(edit: Edit, sample: Sample, settings: TreeSettings, bud: Bud) -> Fork:
+def _chosen_fork(edit: Edit, sample: CodedCohort, settings: TreeSettings, opened: OpenNode) -> Fork:
     if edit.column not in sample.columns:
         raise InputError("That predictor is no longer in the analysis.")
-    search, position = Search(sample, settings, bud.rows, bud.tallies), sample.position(edit.column)
+    search, position = NodeSearch(sample, settings, opened.rows, opened.tallies), sample.position(edit.column)
     too_few = InputError(f"Each side of a split needs at least {plural(settings.min_child, 'patient')}.")
     if position not in search.best_gains:
         raise too_few
-    scan, tally = search.scan(position), bud.tallies[position]
+    scan, tally = search.scan(position), opened.tallies[position]
     if edit.cutoff is None and not edit.levels:
         split = scan.split(scan.best)
     else:
@@ -65,7 +65,7 @@ def _chosen_fork(edit: Edit, sample: Sample, settings: TreeSettings, bud: Bud) -
     return bare_fork(split, search.evidence(scan, left, right), by_hand=True)
 
 
-def _typed_split(edit: Edit, predictor: Predictor, present: np.ndarray) -> Split:
+def _typed_split(edit: Edit, predictor: CodedPredictor, present: np.ndarray) -> Split:
     if predictor.is_number != (edit.cutoff is not None):
         raise InputError("That predictor is now " + ("a number." if predictor.is_number else "a category."))
     if predictor.is_number:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from diabcore.estimate import Estimate
 from diabcore.executor import run_tasks
-from diabcore.models.cart.growth import bud_at
-from diabcore.models.cart.sample import Sample, weights_of
-from diabcore.models.cart.search import Candidate, Scan, Search
+from diabcore.models.cart.growth import reopen_node
+from diabcore.models.cart.sample import CodedCohort, weights_of
+from diabcore.models.cart.search import Candidate, NodeSearch, Scan
 from diabcore.models.cart.settings import TreeSettings
 from diabcore.models.cart.tree import Tree
 from diabcore.resampling import bootstrap_counts
@@ -45,9 +45,9 @@ class Stability:
     cutoffs: dict[str, Estimate]  # a number's median best cutoff, with the middle 95% of them
 
 
-def inspect_node(sample: Sample, settings: TreeSettings, tree: Tree, node_id: int) -> Inspection:
-    bud = bud_at(sample, tree, node_id)
-    search = Search(sample, settings, bud.rows, bud.tallies)
+def inspect_node(sample: CodedCohort, settings: TreeSettings, tree: Tree, node_id: int) -> Inspection:
+    opened = reopen_node(sample, tree, node_id)
+    search = NodeSearch(sample, settings, opened.rows, opened.tallies)
     candidates = list(search.ranked())
     profiles = {each.split.column: _profile(search.scan(each.position), search.weight) for each in candidates}
     return Inspection(candidates, profiles)
@@ -74,8 +74,8 @@ def _bars(values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return middles, np.array([np.bincount(bar, each) for each in weights])
 
 
-def node_stability(sample: Sample, settings: TreeSettings, tree: Tree, node_id: int, seed: int) -> Stability:
-    rows = bud_at(sample, tree, node_id).rows
+def node_stability(sample: CodedCohort, settings: TreeSettings, tree: Tree, node_id: int, seed: int) -> Stability:
+    rows = reopen_node(sample, tree, node_id).rows
     tasks = [(sample, settings, rows, draws, seed) for draws in np.array_split(range(SAMPLES), TASKS)]
     winners, cutoffs = zip(*chain.from_iterable(run_tasks(_search_again, tasks)), strict=True)
     # Quantiles that are cutoffs themselves, so that each end is one that some sample chose.
@@ -85,7 +85,7 @@ def node_stability(sample: Sample, settings: TreeSettings, tree: Tree, node_id: 
 
 
 def _search_again(
-    sample: Sample, settings: TreeSettings, rows: np.ndarray, draws: np.ndarray, seed: int
+    sample: CodedCohort, settings: TreeSettings, rows: np.ndarray, draws: np.ndarray, seed: int
 ) -> list[tuple[str | None, dict[str, float | None]]]:
     """For each bootstrap sample, the predictor chosen and every number's best cutoff."""
     results: list[tuple[str | None, dict[str, float | None]]] = []
@@ -94,7 +94,7 @@ def _search_again(
         if not sample.known[drawn].any():
             results.append((None, {}))
             continue
-        search = Search(sample, settings, drawn, sample.tallies(drawn))
+        search = NodeSearch(sample, settings, drawn, sample.tallies(drawn))
         winner = next((candidate for candidate in search.ranked() if candidate.eligible), None)
         scans = (search.scan(each) for each in search.best_gains if sample.predictors[each].is_number)
         cutoffs = {scan.predictor.name: scan.split(scan.best).shown_cutoff for scan in scans}

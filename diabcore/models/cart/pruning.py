@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from diabcore.executor import steps
-from diabcore.models.cart.growth import bud_from, grow
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.growth import grow, open_node
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.search import TIE
 from diabcore.models.cart.settings import Pruning, TreeSettings
 from diabcore.models.cart.tree import Node, Tree
@@ -81,7 +81,7 @@ def _typical(penalties: np.ndarray) -> list[float]:
     return [math.inf, *np.sqrt(penalties[1:] * penalties[:-1]).tolist()]
 
 
-def order_free_folds(sample: Sample, seed: int) -> np.ndarray:
+def order_free_folds(sample: CodedCohort, seed: int) -> np.ndarray:
     """Folds dealt by what the rows hold, so that their order in the file does not matter."""
     strata = np.where(sample.known, sample.y, 2)
     contents = pd.util.hash_pandas_object(sample.X.assign(**{"": strata}), index=False)
@@ -91,7 +91,7 @@ def order_free_folds(sample: Sample, seed: int) -> np.ndarray:
     return folds
 
 
-def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], folds: np.ndarray) -> PruningPath:
+def pruning_path(sample: CodedCohort, settings: TreeSettings, nodes: list[Node], folds: np.ndarray) -> PruningPath:
     """Grow the tree again without each fold, and score that fold at every penalty."""
     subtrees, penalties = [pruned(nodes, 0)], [0.0]
     while len(subtrees[0]) > 1:
@@ -101,7 +101,7 @@ def pruning_path(sample: Sample, settings: TreeSettings, nodes: list[Node], fold
     error, squares, cross = np.zeros((3, len(penalties)))
     for fold in steps(np.unique(folds[sample.known])):
         held_out = np.flatnonzero(folds == fold)
-        branch = grow(sample, settings, bud_from(sample, np.flatnonzero(folds != fold)))
+        branch = grow(sample, settings, open_node(sample, np.flatnonzero(folds != fold)))
         reached = Tree(nodes=tuple(branch)).descend(sample.columns, held_out)
         leaves, leaf_of = np.unique(reached, return_inverse=True)
         for position, penalty in enumerate(_typical(np.array(penalties))):

@@ -15,7 +15,7 @@ import pandas as pd
 from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
-from diabcore.models.cart.split import Split, Values
+from diabcore.models.cart.split import ColumnValues, Split
 from diabcore.models.inputs import training_data
 
 # A tally's rows come in pairs, non-events then events: patients, and with weights their sums and squares.
@@ -50,12 +50,12 @@ def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return distinct[distinct < np.inf], ranks.astype(np.min_scalar_type(len(distinct)))[seen]
 
 
-class Predictor:
+class CodedPredictor:
     """Codes rank the distinct values or levels. A blank has the last code of all."""
 
     def __init__(self, name: str, column: pd.Series) -> None:
         self.name = name
-        self.values: Values
+        self.values: ColumnValues
         if isinstance(column.dtype, pd.CategoricalDtype):
             self.values = column.array
             self.levels = column.cat.categories.tolist()
@@ -75,7 +75,7 @@ class Predictor:
         """How many of a tally's codes are not the blank."""
         return len(tally.codes) - int(tally.codes[-1] == self.blank)
 
-    def decoded(self, codes: np.ndarray) -> Values:
+    def decoded(self, codes: np.ndarray) -> ColumnValues:
         if self.is_number:
             return np.append(self.distinct, np.nan)[codes]
         return pd.Categorical.from_codes(np.where(codes == self.blank, -1, codes), self.levels)
@@ -100,14 +100,14 @@ class Predictor:
         return Split(column=self.name, cutoff=cutoff, printed=next(f for f in map(float, floors) if f >= nearest))
 
 
-class Sample:
+class CodedCohort:
     """Patients with weight 0 follow the splits and count in the nodes, but do not choose the splits."""
 
     def __init__(self, X: Any, y: Any, weight: Any = None, follow_up: FollowUp | None = None) -> None:
         self.X, y, weight = training_data(X, y, weight)
         if follow_up is not None and len(follow_up.time) != len(y):
             raise InputError("The follow-up must have one time for each patient.")
-        self.predictors = [Predictor(name, column) for name, column in self.X.items()]
+        self.predictors = [CodedPredictor(name, column) for name, column in self.X.items()]
         self.columns = {predictor.name: predictor.values for predictor in self.predictors}
         self.y, self.follow_up = y.astype(np.int8), follow_up
         self.known = weight > 0
@@ -146,7 +146,7 @@ class Sample:
         return [(group, self.weight.take(group) if self.weighted else None) for group in groups]
 
     def count(
-        self, predictor: Predictor, groups: list[tuple[np.ndarray, np.ndarray | None]], codes: np.ndarray
+        self, predictor: CodedPredictor, groups: list[tuple[np.ndarray, np.ndarray | None]], codes: np.ndarray
     ) -> np.ndarray:
         """The sums for each of `codes`, among which is the code of every row in the groups."""
         # Count over all the predictor's codes, unless the node has so few of them that renumbering pays.

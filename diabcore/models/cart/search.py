@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from diabcore.models.cart.sample import PATIENTS, Predictor, Sample, Tally, weights_of
+from diabcore.models.cart.sample import PATIENTS, CodedCohort, CodedPredictor, Tally, weights_of
 from diabcore.models.cart.settings import TreeSettings
 from diabcore.models.cart.significance import over_cutoffs, over_groupings, split_p
 from diabcore.models.cart.split import LEFT, RIGHT, Split
@@ -30,7 +30,7 @@ class Scan:
     a predictor, as in rpart.
     """
 
-    def __init__(self, predictor: Predictor, tally: Tally, min_child: int) -> None:
+    def __init__(self, predictor: CodedPredictor, tally: Tally, min_child: int) -> None:
         measured = predictor.measured(tally)
         self.predictor, self.codes, sums = predictor, tally.codes[:measured], tally.sums[:, :measured]
         if predictor.nominal:
@@ -83,10 +83,10 @@ class Candidate:
         return self.significant and self.confirmed
 
 
-class Search:
+class NodeSearch:
     """All predictors' splits of one node. Tests are run only for the candidates that are asked for."""
 
-    def __init__(self, sample: Sample, settings: TreeSettings, rows: np.ndarray, tallies: list[Tally]) -> None:
+    def __init__(self, sample: CodedCohort, settings: TreeSettings, rows: np.ndarray, tallies: list[Tally]) -> None:
         self.sample, self.settings, self.rows, self.tallies = sample, settings, rows, tallies
         self.weight = float(sample.weight[rows].sum())
         self.best_gains = {}

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.record import Record
 
 LEFT, RIGHT, UNKNOWN = 0, 1, -1
-Values: TypeAlias = np.ndarray | pd.Categorical
-Columns = Mapping[str, Values]
+ColumnValues: TypeAlias = np.ndarray | pd.Categorical
+Columns = Mapping[str, ColumnValues]
 
 
 class Split(Record):
@@ -42,7 +42,7 @@ class Split(Record):
     def shown_cutoff(self) -> float | None:
         return self.cutoff if self.printed is None else self.printed
 
-    def sides(self, values: Values) -> np.ndarray:
+    def sides(self, values: ColumnValues) -> np.ndarray:
         """LEFT or RIGHT for each value; UNKNOWN for a blank, or for a level that neither side lists."""
         if isinstance(values, pd.Categorical):
             side_of = dict.fromkeys(self.left, LEFT) | dict.fromkeys(self.right, RIGHT)
@@ -65,10 +65,6 @@ class Surrogate(Record):
     flipped: bool = False  # its left side is the other split's right
     agreement: float = Field(ge=0, le=1)  # the share of patients whom both send the same way
     adjusted: float = Field(ge=0, le=1)  # how much of the way that is, from always taking the larger side to 1
-
-
-def label_of(column: str, variables: Variables) -> str:
-    return variables[column].label if column in variables else column
 
 
 def digits(value: float) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diabcore.models.cart.sample import Predictor, Tally, weights_of
+from diabcore.models.cart.sample import CodedPredictor, Tally, weights_of
 from diabcore.models.cart.search import TIE, first_best
 from diabcore.models.cart.split import Surrogate
 
@@ -14,14 +14,14 @@ SMALLEST_SIDE = 2
 
 @dataclass(frozen=True)
 class Imitation:
-    predictor: Predictor
+    predictor: CodedPredictor
     agreeing: float  # the weight sent the same way; a blank never agrees
     left: np.ndarray
     right: np.ndarray
     flipped: bool = False
 
 
-def imitate(predictor: Predictor, tally: Tally, left: np.ndarray, right: np.ndarray) -> Imitation | None:
+def imitate(predictor: CodedPredictor, tally: Tally, left: np.ndarray, right: np.ndarray) -> Imitation | None:
     """The best copy of a split whose sides have these sums for each of the tally's codes."""
     measured = predictor.measured(tally)
     if measured < 2:

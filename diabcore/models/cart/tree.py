@@ -13,7 +13,7 @@ from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.models.cart.settings import MAX_DEPTH
-from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Columns, Split, Surrogate, Values, conditions
+from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Columns, ColumnValues, Split, Surrogate, conditions
 from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
@@ -85,7 +85,7 @@ class Node(Record):
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     """One turn on a patient's way down, from the node with id `node` to the one with id `child`."""
 
     node: int
@@ -194,7 +194,7 @@ class Tree(Record):
         rates = np.array([node.rate.value for node in self.nodes])
         return rates[np.searchsorted(list(self.by_id), self.route(X))]
 
-    def path(self, X: pd.DataFrame) -> list[Step]:
+    def path(self, X: pd.DataFrame) -> list[PathStep]:
         """The turns that the first row takes."""
         columns, node_id, steps = self._read(X), 1, []
         while fork := self.node(node_id).fork:
@@ -202,7 +202,7 @@ class Tree(Record):
             surrogate = dict(enumerate(fork.surrogates, 1)).get(chooser)
             child, riskier = 2 * node_id + side, side == self.riskier_side(node_id)
             steps.append(
-                Step(
+                PathStep(
                     node_id,
                     child,
                     fork.split,
@@ -235,5 +235,5 @@ def is_within(node_id: int, top: int) -> bool:
     return node_id >> max(node_id.bit_length() - top.bit_length(), 0) == top
 
 
-def _values(column: pd.Series, levels: list[str]) -> Values:
+def _values(column: pd.Series, levels: list[str]) -> ColumnValues:
     return pd.Categorical.from_codes(level_codes(column, levels), levels) if levels else as_numbers(column)

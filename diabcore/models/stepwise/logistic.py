@@ -17,13 +17,13 @@ from diabcore.models.design import Design, balanced, balancing, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
 from diabcore.models.risk import Equation, Term, logistic
 from diabcore.models.stepwise.redundancy import independent_rows
-from diabcore.models.stepwise.search import Search
+from diabcore.models.stepwise.search import StepwiseSearch
 
 _FOLDS_AT_ONCE = 250
 
 
 @dataclass(frozen=True)
-class Step:
+class SelectionStep:
     action: Literal["start", "drop", "add"]
     column: str
     aic: float
@@ -95,11 +95,13 @@ class StepwiseLogistic(RiskClassifier):
     def _movable(self, layout: "_Layout") -> np.ndarray:
         return np.array([self.select and name not in self.forced for name in layout.columns], bool)
 
-    def _search(self, layout: "_Layout", Z: np.ndarray, y: np.ndarray, W: np.ndarray) -> tuple[Search, np.ndarray]:
+    def _search(
+        self, layout: "_Layout", Z: np.ndarray, y: np.ndarray, W: np.ndarray
+    ) -> tuple[StepwiseSearch, np.ndarray]:
         """The search, and how far balancing raises each fit's log-odds."""
         factor = balancing(y, W) if self.balance else np.ones(len(W))
         W = balanced(y, W, factor)
-        return Search(Z, y, W, layout.owner, any(map(newton.is_weighted, W))), np.log(factor)
+        return StepwiseSearch(Z, y, W, layout.owner, any(map(newton.is_weighted, W))), np.log(factor)
 
 
 def risk_line(score: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
@@ -148,11 +150,11 @@ def _selection_variance(Z: np.ndarray, weight: np.ndarray, kept: np.ndarray, dou
     return max(float(np.sum(doubt * unexplained)), 0.0)
 
 
-def _steps(columns: list[str], path: list[tuple[np.ndarray, newton.Fits]]) -> list[Step]:
-    steps = [Step("start", "", float(path[0][1].aic[0]))]
+def _steps(columns: list[str], path: list[tuple[np.ndarray, newton.Fits]]) -> list[SelectionStep]:
+    steps = [SelectionStep("start", "", float(path[0][1].aic[0]))]
     for (before, _), (after, fits) in pairwise(path):
         term = int((before != after).argmax())
-        steps.append(Step("add" if after[0, term] else "drop", columns[term], float(fits.aic[0])))
+        steps.append(SelectionStep("add" if after[0, term] else "drop", columns[term], float(fits.aic[0])))
     return steps
 
 

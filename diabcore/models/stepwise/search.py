@@ -11,7 +11,7 @@ _DOUBT = 3.0  # the factor by which a Wald or score statistic may miss the likel
 
 
 @dataclass(frozen=True)
-class Search:
+class StepwiseSearch:
     Z: np.ndarray
     y: np.ndarray
     W: np.ndarray
@@ -33,8 +33,8 @@ class Search:
             path.append((before, now))
             for model in np.unique(before[active], axis=0):
                 group = active[(before[active] == model).all(axis=1)]
-                for moved, hope, start in self._moves(model, movable, group, now):
-                    rivals = group[now.aic[group] + hope < best.aic[group]]
+                for moved, best_case, start in self._moves(model, movable, group, now):
+                    rivals = group[now.aic[group] + best_case < best.aic[group]]
                     if not len(rivals):
                         continue
                     trial = self._fit(moved, rivals, start)
@@ -58,9 +58,9 @@ class Search:
     def _moves(
         self, terms: np.ndarray, movable: np.ndarray, group: np.ndarray, now: Fits
     ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each neighbouring model, with the best change in AIC that it may hope for and a starting point.
+        """Each neighbouring model, with the largest fall in AIC that it could bring and a starting point.
 
-        In a large search the hope comes from a quadratic approximation, which spares most of the fits.
+        In a large search that bound comes from a quadratic approximation, which spares most of the fits.
         """
         neighbours = (terms ^ np.eye(len(terms), dtype=bool))[movable]
         beta, separated = now.coefficients[group], now.separated[group].any()
@@ -77,6 +77,6 @@ class Search:
             guess[:, kept] = divide(here.information[:, kept][:, :, kept], pull[:, kept])
             shift = guess - beta
             loss = np.vecdot(shift, np.vecdot(here.information, shift[:, None]) - 2 * here.score)
-            hope = np.minimum(loss / _DOUBT, loss * _DOUBT) + 2 * (here.penalty(kept) - penalty)
-            moves.append((moved, hope, start if separated else guess.mean(axis=0, keepdims=True)))
+            best_case = np.minimum(loss / _DOUBT, loss * _DOUBT) + 2 * (here.penalty(kept) - penalty)
+            moves.append((moved, best_case, start if separated else guess.mean(axis=0, keepdims=True)))
         return sorted(moves, key=lambda move: move[1].mean())

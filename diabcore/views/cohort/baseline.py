@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import Cohort
-from diabcore.data.cohort.differences import Difference, compare_levels, compare_numbers
+from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers
 from diabcore.data.cohort.settings import BaselineSettings, Summary
 from diabcore.formatting import count, decimals, number, p_value, percent
 from diabcore.views.sheet import Sheet
@@ -53,7 +53,7 @@ def _lines(cohort: Cohort, name: str, groups: dict[str, np.ndarray], settings: B
     used = present & cohort.known
     event, weight = cohort.y[used] == 1, None if cohort.known.all() else np.asarray(cohort.weight)[used]
 
-    def line(title: str, cells: list[str], difference: Difference) -> list[Any]:
+    def line(title: str, cells: list[str], difference: GroupDifference) -> list[Any]:
         return [title, *cells, int((~present).sum()), *difference]
 
     if variable.kind == "number":

@@ -1,5 +1,7 @@
 """Who the patients are: the flow, the centre's profile and the baseline table."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from diabcore.data.cohort.cohort import Cohort
@@ -124,3 +126,8 @@ def _outcome_text(outcome: Outcome, variables: Variables) -> str:
     if isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up:
         text += " Only patients followed beyond the horizon were kept, as in Dagliati et al. (2018)."
     return text
+
+
+def left_out_sheet(reasons: Mapping[str, str], variables: Variables) -> Sheet:
+    rows = [(variable.label, reasons[name]) for name, variable in variables.items() if name in reasons]
+    return Sheet("Columns that are not predictors", pd.DataFrame(rows, columns=["Column", "Reason"]))

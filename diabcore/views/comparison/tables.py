@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import Cohort
-from diabcore.estimate import proportion
+from diabcore.estimate import Estimate, proportion
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import Format, count, decimals, exact, number, p_value, percent
 from diabcore.views.sheet import Sheet
@@ -33,9 +33,12 @@ FORMATS: dict[str, Format] = {
 
 
 def classification_cells(result: Validation, threshold: float | None = None) -> dict[str, Any]:
+    return measure_cells({"auc": result.auc, **result.at(threshold)})
+
+
+def measure_cells(measures: Mapping[str, Estimate]) -> dict[str, Any]:
     """The pipeline paper's seven measures."""
-    at = result.at(threshold)
-    return {"AUC": result.auc, **{label: at[key] for key, label in _SHARES.items()}, "MCC": at["mcc"]}
+    return {label: measures[key] for key, label in {"auc": "AUC", **_SHARES, "mcc": "MCC"}.items()}
 
 
 def metrics_sheet(results: Results, threshold: float | None = None) -> Sheet:

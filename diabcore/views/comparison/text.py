@@ -10,7 +10,7 @@ from diabcore.formatting import decimals, interval, listing, percent
 from diabcore.study import trees
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Comparison, Entry
-from diabcore.study.fuzzy import OPTIMISM
+from diabcore.views.fcp.tables import OPTIMISM
 
 _NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
 

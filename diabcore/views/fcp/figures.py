@@ -6,9 +6,8 @@ import graphviz
 import numpy as np
 import plotly.graph_objects as go
 
-from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.data.meaning.variable import Variables, label_of, title_of
 from diabcore.formatting import number, percent
-from diabcore.models.cart.split import label_of
 from diabcore.models.fcp.model import FcpAssessment
 from diabcore.models.fcp.spec import Group, Member
 from diabcore.study.fuzzy import Ranked

@@ -2,15 +2,20 @@
 
 import pandas as pd
 
-from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.variable import Variables, label_of, title_of
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, listing, number, percent
-from diabcore.models.cart.split import label_of
 from diabcore.models.fcp.spec import Group, Member
-from diabcore.study.fuzzy import OPTIMISM, Ranked
+from diabcore.study.analysis import Analysis
+from diabcore.study.fuzzy import Ranked
 from diabcore.views.sheet import Sheet
 
+OPTIMISM = (
+    "This model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "
+    "against these results, it has seen the outcome and its validation is optimistic."
+)
 _CORNERS = ("Lowest", "Likely from", "Likely to", "Highest")
 
 
@@ -93,3 +98,17 @@ def validation_note(fcp: Validation, logistic: Validation, by_hand: bool) -> str
     methods = fcp.method if fcp.method == logistic.method else f"FCP: {fcp.method}. Logistic: {logistic.method}"
     fitting = OPTIMISM if by_hand else "Each fit saw only its own training patients."
     return f"{methods}. The difference is paired, with its 95% interval. {fitting}"
+
+
+def methods_text(analysis: Analysis, target: Target) -> str:
+    origin = (
+        "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were "
+        "scored by their event rates, and the weights came from a logistic fit with no negative slope, "
+        "all repeated inside each training fold."
+    )
+    return (
+        "Fuzzy Composite Programming (FCP) combined the predictors by weighted "
+        "power means, and ranked patients by Chen's index with its bounds fixed at 0 and 1. A blank was the "
+        "trapezoid of the cohort's 5th, 25th, 75th and 95th percentiles. Where a risk was needed, a logistic "
+        f"fit mapped the index to one. {OPTIMISM if analysis.study.fcp else origin}"
+    )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from diabcore.clinic.assessment import extrapolated, falling_with_time, in_100, outcome_phrase, provenance, risk_of
+from diabcore.clinic.assessment import extrapolated, falling_with_time, risk_of
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.priorities import priorities
@@ -10,6 +10,7 @@ from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.views.markup import render
 from diabcore.views.patient.people import people_svg
+from diabcore.views.patient.text import in_100, outcome_phrase, provenance
 
 
 def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation, with_risk: bool = True) -> str:

@@ -13,7 +13,6 @@ from diabcore import __version__
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_building import target_model
 from diabcore.clinic.priorities import contrary_axes
-from diabcore.data.cohort.predictors import left_out_sheet
 from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.executor import steps
@@ -21,15 +20,17 @@ from diabcore.formatting import listing
 from diabcore.study import fuzzy, trees
 from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import balanced_as, clinic_entry, comparison, fitted_logistic
-from diabcore.study.grid import Grid, grid_sheets
+from diabcore.study.grid import Grid
 from diabcore.views.cohort import figures as cohort_figures
 from diabcore.views.cohort import imputation
 from diabcore.views.cohort import tables as profile
+from diabcore.views.cohort.tables import left_out_sheet
 from diabcore.views.comparison import figures as performance
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison import text as comparison_text
+from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.equation import tables as logistic_tables
-from diabcore.views.equation.figures import heat_map, odds_ratio_figure
+from diabcore.views.equation.figures import odds_ratio_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.patient.nomogram import draw_nomogram
@@ -113,7 +114,7 @@ def summary(analysis: Analysis) -> list[str]:
 def methods(analysis: Analysis) -> list[str]:
     """From the settings used. What holds for several targets is said once, and names them if not for all."""
     targets, paragraphs = analysis.usable_targets(), []
-    modelling = (part.methods_text for part in (imputation, trees, comparison_text, fuzzy))
+    modelling = (part.methods_text for part in (imputation, tree_text, comparison_text, fuzzy_tables))
     for describe in (profile.methods_text, profile.predictors_text, *modelling):
         applies: dict[str, list[str]] = {}
         for target in targets:

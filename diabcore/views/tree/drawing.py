@@ -8,11 +8,10 @@ from collections.abc import Sequence
 import graphviz
 from plotly.colors import find_intermediate_color, hex_to_rgb
 
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.errors import InputError
 from diabcore.formatting import count, p_value, percent
-from diabcore.models.cart.split import label_of
-from diabcore.models.cart.tree import Evidence, Fork, Node, Step, Tree
+from diabcore.models.cart.tree import Evidence, Fork, Node, PathStep, Tree
 from diabcore.views.style import BLUE, INK
 
 MOST_NODES = 255  # deeper levels than fit in this many are not drawn
@@ -23,7 +22,7 @@ _drawing = threading.Lock()  # Graphviz runs in this process and keeps global st
 
 
 def tree_dot(
-    tree: Tree, variables: Variables, path: Sequence[Step] = (), tests: bool = True, sideways: bool = False
+    tree: Tree, variables: Variables, path: Sequence[PathStep] = (), tests: bool = True, sideways: bool = False
 ) -> str:
     """Node k has the SVG id `node-k`. A patient's `path` stands out; `tests` shows each split's p-values.
 

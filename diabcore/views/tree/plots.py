@@ -3,11 +3,10 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.data.meaning.variable import Variables, label_of, title_of
 from diabcore.models.cart.inspection import Profile, Stability
 from diabcore.models.cart.pruning import PruningPath
 from diabcore.models.cart.settings import Pruning
-from diabcore.models.cart.split import label_of
 from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, figure, plain
 
 MOST_BARS, MOST_TICKS, LONGEST_TICK = 10, 30, 30

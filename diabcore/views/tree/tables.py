@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.data.meaning.variable import Variables, label_of, title_of
 from diabcore.formatting import decimals, p_value, percent
 from diabcore.models.cart.inspection import Inspection, Stability, importance
 from diabcore.models.cart.search import Candidate
-from diabcore.models.cart.split import LEFT, digits, label_of
+from diabcore.models.cart.split import LEFT, digits
 from diabcore.models.cart.tree import Evidence, Fork, Tree
 from diabcore.views.sheet import Sheet
 

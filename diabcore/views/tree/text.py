@@ -3,13 +3,16 @@
 from functools import partial
 
 from diabcore.data.cohort.cohort import Cohort
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.formatting import count, exact, listing, p_value, percent, plural
 from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.inspection import SAMPLES, Inspection, Stability
 from diabcore.models.cart.settings import Edit, TreeSettings
-from diabcore.models.cart.split import digits, label_of
+from diabcore.models.cart.split import digits
 from diabcore.models.cart.tree import Node
+from diabcore.study.analysis import Analysis
+from diabcore.study.trees import apparent_auc, fitted_tree
 
 NEAREST = 3
 
@@ -114,3 +117,15 @@ def growth_text(settings: TreeSettings, timed: bool) -> str:
 
 def _test(settings: TreeSettings) -> str:
     return f"{'adjusted ' if settings.adjust else ''}p < {exact(settings.alpha or 1)}"
+
+
+def methods_text(analysis: Analysis, target: Target) -> str:
+    model, cohort = fitted_tree(analysis, target).get(), analysis.cohort(target).get()
+    sentences = [growth_text(model.settings_, timed=cohort.follow_up is not None)]
+    if model.tree_.edited:
+        sentences += [
+            edits_text(model, cohort.variables),
+            "Validation cannot repeat such choices, so validated figures are those of the unedited tree; the "
+            f"edited tree's AUC of {apparent_auc(analysis, target).get():.2f} is apparent only.",
+        ]
+    return " ".join(sentences + dropped_texts(model, cohort.variables))

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from diabcore import CartClassifier
 from diabcore.models.cart.inspection import importance, inspect_node
 from diabcore.models.cart.pruning import pruning_path
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def table(columns):
 def case(request, answers):
     """Our model and sample, and rpart's answers with our ids for its nodes, whose sides may be swapped."""
     X, y = table(answers["whole" if request.param == "whole" else "holes"])
-    sample = Sample(X, y, answers["weight"] if request.param == "weighted" else None)
+    sample = CodedCohort(X, y, answers["weight"] if request.param == "weighted" else None)
     model = CartClassifier(max_depth=3, alpha=None).fit_sample(sample)
     theirs = answers["fits"][request.param]
     pairs = set(zip(theirs["leaf"], model.tree_.route(X).tolist(), strict=True))
@@ -71,7 +71,7 @@ def test_importance_equals_rparts(case):
 
 def test_the_pruning_table_equals_rparts_on_the_same_folds(answers):
     X, y = table(answers["whole"])
-    sample = Sample(X.assign(**np.log(X.iloc[:, :4] + np.pi)), y)
+    sample = CodedCohort(X.assign(**np.log(X.iloc[:, :4] + np.pi)), y)
     model = CartClassifier(alpha=None).fit_sample(sample)
     ours = pruning_path(sample, model.settings_, list(model.tree_.nodes), np.array(answers["fold"]))
     theirs = answers["pruning"]

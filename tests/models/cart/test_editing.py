@@ -6,12 +6,12 @@ from scipy import stats
 from diabcore import CartClassifier
 from diabcore.models.cart.editing import edit_of
 from diabcore.models.cart.inspection import inspect_node, node_stability
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit
 from tests.models.cart.cohorts import mixed, noise
 
 X, y = mixed(0, 800)
-SAMPLE = Sample(X, y)
+SAMPLE = CodedCohort(X, y)
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_collapsing_makes_a_leaf_and_regrowing_brings_the_tree_back(model):
 
 
 def test_pruning_spares_a_split_made_by_hand():
-    sample = Sample(*noise(1))
+    sample = CodedCohort(*noise(1))
     model = CartClassifier(alpha=None, prune="one-se").fit_sample(sample)
     tree = model.edited([Edit(action="split", node=1, column="x0", cutoff=0)], sample).tree_
     assert [node.id for node in tree.nodes] == [1, 2, 3]
@@ -97,7 +97,7 @@ def test_a_sharp_threshold_is_stable_and_twins_share_the_wins():
     outcome = random.random(600) < np.where(x > 140, 0.8, 0.15)
 
     def stability(**columns):
-        sample = Sample(pd.DataFrame(columns), outcome)
+        sample = CodedCohort(pd.DataFrame(columns), outcome)
         model = CartClassifier(max_depth=1).fit_sample(sample)
         return node_stability(sample, model.settings_, model.tree_, 1, seed=0)
 

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from diabcore import CartClassifier
 from diabcore.models.cart.inspection import inspect_node
-from diabcore.models.cart.sample import Sample
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.tree import Tree
 
 
@@ -28,7 +28,7 @@ def test_tiny_sparse_and_extreme_tables_grow_sound_trees(seed, prune):
     ).mask(random.random((n, 4)) < random.choice([0, 0.5, 0.9]))
     y = np.r_[0, 1, random.integers(0, 2, n - 2)]
     weight = np.r_[1, 1, random.choice([0, 1e-4, 0.3, 1, 700], n - 2)] if seed % 2 else None
-    sample = Sample(X, y, weight)
+    sample = CodedCohort(X, y, weight)
     model = CartClassifier(max_depth=3, min_parent=2, min_child=1, alpha=None, prune=prune).fit_sample(sample)
     tree = Tree.parse(json.loads(model.tree_.model_dump_json()))
     assert pd.Series(tree.route(X)).value_counts().to_dict() == {leaf.id: leaf.n for leaf in tree.leaves}
