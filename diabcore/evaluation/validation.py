@@ -75,7 +75,7 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
                 risk[fold == number] = outcome.risk if isinstance(outcome, HeldOut) else np.nan
                 outcomes.append(outcome)
         rounds.append(Round(risk, fold))
-    method = f"{folds}-fold cross-validation" + f", repeated {plan.repeats} times" * (plan.repeats > 1)
+    method = f"{folds}-fold cross-validation" + (f", repeated {plan.repeats} times" if plan.repeats > 1 else "")
     return _result(refitter, rounds, method, outcomes)
 
 

@@ -32,7 +32,7 @@ class Entry:
     balance: bool = False
 
     def __str__(self) -> str:
-        return MODEL_LABELS[self.name] + ", balanced" * self.balance
+        return MODEL_LABELS[self.name] + (", balanced" if self.balance else "")
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def _match(variable: Variable) -> str:
         return ""
     concept = concepts()[variable.concept]
     unit_unknown = concept.kind == "number" and variable.unit not in concept.units
-    return concept.label + ", unit not known" * unit_unknown
+    return concept.label + (", unit not known" if unit_unknown else "")
 
 
 def _summary(column: pd.Series, variable: Variable) -> str:
@@ -108,4 +108,4 @@ def _summary(column: pd.Series, variable: Variable) -> str:
         return f"{column.nunique():,} different"
     counts = column.value_counts(sort=False)
     shown = [f"{level} ({count:,})" for level, count in counts.head(_LEVELS_SHOWN).items()]
-    return ", ".join(shown + [f"{len(counts) - _LEVELS_SHOWN:,} more"] * (len(counts) > _LEVELS_SHOWN))
+    return ", ".join(shown + ([f"{len(counts) - _LEVELS_SHOWN:,} more"] if len(counts) > _LEVELS_SHOWN else []))

@@ -93,7 +93,7 @@ def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: s
     with st.container(gap="xxsmall"):
         for i, (note, *others) in enumerate(groups):
             about = described.variables[note.column].label if note.column else "File"
-            about += f" and {plural(len(others), 'other column')}" * bool(others)
+            about += f" and {plural(len(others), 'other column')}" if others else ""
             text, buttons = st.columns([5, 2], vertical_alignment="center")
             text.markdown(f"**{literal(about)}** · {literal(note.text)}")
             with buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
@@ -186,7 +186,7 @@ def _level_order(tab: Tab, variable: Variable) -> None:
         options=sorted(variable.levels),
         placeholder="Pick them in order; the rest follow",
     )
-    st.caption(literal(f"Now: {', '.join(variable.levels[:30])}{' …' * (len(variable.levels) > 30)}"))
+    st.caption(literal(f"Now: {', '.join(variable.levels[:30])}{(' …' if len(variable.levels) > 30 else '')}"))
 
 
 def _meaning(variable: Variable) -> str:

@@ -89,6 +89,6 @@ def _threshold_slider(tab: Tab, result: Validation) -> None:
         lambda new: change_comparison(tab, threshold=None if new == rate else new),
         key="models threshold",
         options=sorted({*_THRESHOLDS, rate, chosen}),
-        format_func=lambda risk: percent(risk) + " (event rate)" * (risk == rate),
+        format_func=lambda risk: percent(risk) + (" (event rate)" if risk == rate else ""),
         help="For comparing models only. No patient is called low or high risk because of it.",
     )

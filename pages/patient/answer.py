@@ -87,7 +87,10 @@ def _nomogram(screen: Screen, values: Values) -> None:
     st.caption(
         literal(f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}")
     )
-    stamps = [" (example patient)" * (consultation.whose == "example"), " (what if)" * (today is not None)]
+    stamps = [
+        (" (example patient)" if consultation.whose == "example" else ""),
+        (" (what if)" if today is not None else ""),
+    ]
     title = model.target.title + "".join(stamps)
     page = render("nomogram.html", title=title, source=provenance(screen.file, model), svg=drawing.svg)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -100,7 +103,7 @@ def _nomogram(screen: Screen, values: Values) -> None:
 def _subgroup(screen: Screen, values: Values) -> None:
     tree, variables = screen.model.tree, screen.file.variables
     if tree is None or not tree.forks:
-        st.write("This model has no subgroups." + " The tree found no split that held up." * bool(tree))
+        st.write("This model has no subgroups." + (" The tree found no split that held up." if tree else ""))
         return
     path = tree.path(row_of(values, tree.columns)) if any(column in values for column in tree.columns) else []
     if path:

@@ -31,7 +31,7 @@ def show_priorities(screen: Screen, _: Values) -> None:
         st.caption("Untick an item to leave it off the handout.")
     for place, factor in enumerate(plan.factors):
         _row(consultation, plan.factors, place, factor)
-    for note in [f"On target: {listing(plan.on_target)}."] * bool(plan.on_target) + plan.notes:
+    for note in ([f"On target: {listing(plan.on_target)}."] if plan.on_target else []) + plan.notes:
         st.caption(literal(note))
 
     with st.container(horizontal=True, vertical_alignment="center"):

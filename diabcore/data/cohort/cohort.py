@@ -147,8 +147,7 @@ def _check_events(observed: Observed, target: Target) -> None:
     raise InputError(
         f"“{target.title}” {fault}: {plural(events, 'event')} and {plural(others, 'non-event')}. "
         f"At least {FEWEST_EVENTS} of each are needed.{_exclusions(observed.flow)}"
-        + " A blank is read as unknown, not as no."
-        * blanks
+        + (" A blank is read as unknown, not as no." if blanks else "")
     )
 
 

@@ -71,4 +71,4 @@ def _opposites(levels: list[str]) -> list[str]:
 
 def quoted(levels: list[str] | tuple[str, ...], last: str = "and") -> str:
     shown = [f"“{level}”" for level in levels[:MOST_LEVELS]]
-    return listing(shown + ["others"] * (len(levels) > MOST_LEVELS), last)
+    return listing(shown + (["others"] if len(levels) > MOST_LEVELS else []), last)

@@ -58,7 +58,7 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: b
     if known.all():
         return np.ones(len(time))
     refusal = f"The follow-up cannot support a horizon of {years(horizon) if in_years else exact(horizon)}"
-    longest = number(time.max()) + " years" * in_years
+    longest = number(time.max()) + (" years" if in_years else "")
     if (followed := int((time >= horizon).sum())) < FEWEST_FOLLOWED:
         raise InputError(
             f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
@@ -74,7 +74,7 @@ def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: b
     weight = known / np.maximum(model.observed(np.minimum(time, horizon)), least)
     # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
     if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
-        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" * bool(model.strongest)
+        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" if model.strongest else ""
         raise InputError(
             f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
             f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy}."

@@ -142,7 +142,7 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
         f"Censored at the last contact, as the competing event came over a year later: {plural(lost, 'patient')}."
     )
     contact = np.fmax(end, last.to_numpy())
-    return History(status, excluded, end, contact, (note,) * bool(late) + (censored,) * bool(lost))
+    return History(status, excluded, end, contact, ((note,) if late else ()) + ((censored,) if lost else ()))
 
 
 def _first_of(onset: pd.Series, competing: pd.Series, last: pd.Series) -> tuple[np.ndarray, np.ndarray]:

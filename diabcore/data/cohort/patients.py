@@ -98,7 +98,7 @@ def _check_repeats(frame: pd.DataFrame) -> tuple[str, ...]:
         return ()
     filled = frame.notna().sum(axis=1) > frame.shape[1] / 2
     copies = int(pd.util.hash_pandas_object(frame, index=False)[filled].duplicated().sum())
-    return (f"The file has {plural(copies, 'exact duplicate')} of other rows, counted as patients.",) * bool(copies)
+    return (f"The file has {plural(copies, 'exact duplicate')} of other rows, counted as patients.",) if copies else ()
 
 
 def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) -> Patients:
@@ -126,6 +126,6 @@ def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) 
         rows,
         frame=frame.iloc[first].reset_index(drop=True),
         visits=frame[defining].set_axis(patient) if later.removed else None,
-        flow=selection.flow + (later,) * bool(later.removed),
+        flow=selection.flow + ((later,) if later.removed else ()),
         notes=notes,
     )

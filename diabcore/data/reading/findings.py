@@ -52,5 +52,5 @@ class Findings:
 
 def examples(values: Iterable[str], most: int = 3) -> str:
     """`“a”, “b”, “c” and others`."""
-    shown = [f"“{value[:40]}{'…' * (len(value) > 40)}”" for value in islice(values, most + 1)]
+    shown = [f"“{value[:40]}{('…' if len(value) > 40 else '')}”" for value in islice(values, most + 1)]
     return listing([*shown[:most], "others"] if len(shown) > most else shown)

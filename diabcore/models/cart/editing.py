@@ -6,7 +6,7 @@ import numpy as np
 
 from diabcore.errors import InputError
 from diabcore.formatting import plural
-from diabcore.models.cart.growth import OpenNode, bare_fork, reopen_node, grow
+from diabcore.models.cart.growth import OpenNode, bare_fork, grow, reopen_node
 from diabcore.models.cart.pruning import pruned
 from diabcore.models.cart.sample import CodedCohort, CodedPredictor
 from diabcore.models.cart.search import NodeSearch

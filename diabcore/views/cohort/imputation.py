@@ -51,7 +51,7 @@ def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
         for measure, errors in measures.items():
             rows.append({**about, "Error": measure, **{METHOD_NAMES[m]: error for m, error in errors.items()}})
             about = {"Predictor": variables[each.column].title}
-    times = f", {trial.repeats} times over" * (trial.repeats > 1)
+    times = f", {trial.repeats} times over" if trial.repeats > 1 else ""
     note = (
         f"Among {plural(trial.rows, 'patient')} with no blanks, each predictor was blanked at random at its "
         f"own missing rate{times}. Lower is better. Real blanks are seldom random, so errors may be larger."
@@ -64,7 +64,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     method = analysis.study.imputation.method
     if not with_blanks(analysis, target).get().X.isna().any(axis=None):
         return "No predictor has missing values."
-    unfilled = " The tree and FCP take the data with their blanks." * (method != "complete")
+    unfilled = " The tree and FCP take the data with their blanks." if method != "complete" else ""
     return METHOD_TEXTS[method] + unfilled
 
 

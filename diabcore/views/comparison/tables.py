@@ -44,7 +44,7 @@ def measure_cells(measures: Mapping[str, Estimate]) -> dict[str, Any]:
 def metrics_sheet(results: Results, threshold: float | None = None) -> Sheet:
     rows = [{"Model": str(key), **classification_cells(result, threshold)} for key, result in results.items()]
     cut = percent(next(iter(results.values())).threshold(threshold))
-    note = f"The threshold is {cut}{', the event rate' * (threshold is None)}."
+    note = f"The threshold is {cut}{(', the event rate' if threshold is None else '')}."
     return Sheet("Performance", pd.DataFrame(rows), FORMATS, f"{note} {validation_note(results)}")
 
 

@@ -35,7 +35,7 @@ def headline(found: Comparison, clinic: Entry) -> str:
     if better:
         best = max(better, key=lambda entry: results[entry].auc.value)
         return f"{sentence} {_capital(_named(best))} does better, at {_auc(results[best])}."
-    return sentence + " No other model shown is clearly better." * (len(results) > 1)
+    return sentence + (" No other model shown is clearly better." if len(results) > 1 else "")
 
 
 def threshold_text(result: Validation, threshold: float | None) -> str:
@@ -77,7 +77,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     selection = "with stepwise selection by AIC, in both directions from the full model"
     scheme = {
         "kfold": f"stratified {resampling.folds}-fold cross-validation"
-        + f", repeated {resampling.repeats} times" * (resampling.repeats > 1)
+        + (f", repeated {resampling.repeats} times" if resampling.repeats > 1 else "")
         + ", with the AUC comparing patients within a fold",
         "loo": "leave-one-out (out-of-bag for the forest; 10-fold for a model with few distinct risks)",
         "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic "
@@ -87,16 +87,25 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     imputed_from = "the training patients" if resampling.scheme == "holdout" else "the whole cohort"
     sentences = [
         f"The risk model is a logistic regression {selection if logistic.select else 'on all predictors'}"
-        + f", always keeping {listing(forced)}" * bool(forced and logistic.select)
+        + (f", always keeping {listing(forced)}" if forced and logistic.select else "")
         + ".",
-        "It was fitted with the outcomes weighted to parity, and its risks mapped back to the event rate."
-        * logistic.balance,
+        (
+            "It was fitted with the outcomes weighted to parity, and its risks mapped back to the event rate."
+            if logistic.balance
+            else ""
+        ),
         f"The models compared were {listing(_named(Entry(name)) for name in study.comparison.models)}.",
         f"They were validated by {scheme}; all that sees the outcome was refitted for each fold or sample.",
-        f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
-        * bool(cohort.X.isna().any(axis=None)),
-        "Censoring weights entered every fit and measure, with sandwich variances and a matching AIC penalty."
-        * (not cohort.known.all()),
+        (
+            f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
+            if cohort.X.isna().any(axis=None)
+            else ""
+        ),
+        (
+            "Censoring weights entered every fit and measure, with sandwich variances and a matching AIC penalty."
+            if not cohort.known.all()
+            else ""
+        ),
         "Intervals and paired tests of the AUC follow DeLong.",
     ]
     return " ".join(filter(None, sentences))
@@ -110,7 +119,7 @@ def _named(entry: Entry) -> str:
     """As it reads within a sentence."""
     label = MODEL_LABELS[entry.name]
     label = label if label[1].isupper() else label[0].lower() + label[1:]
-    return "the " * (entry.name in ("tree", "svm", "forest")) + "balanced " * entry.balance + label
+    return ("the " if entry.name in ("tree", "svm", "forest") else "") + ("balanced " if entry.balance else "") + label
 
 
 def _capital(text: str) -> str:

@@ -59,7 +59,7 @@ def _label(member: Member, prefix: str, variables: Variables) -> str:
         detail = f"best {ordered[0]}, worst {ordered[-1]}"
     else:
         name, (best, worst) = title_of(member.column, variables), member.ends
-        detail = f"best {number(best)}, worst {number(worst)}" + f", ±{number(member.error)}" * bool(member.error)
+        detail = f"best {number(best)}, worst {number(worst)}" + (f", ±{number(member.error)}" if member.error else "")
     width = 12 if isinstance(member, Group) else 34
     lines = [line for text in (prefix + name, detail) for line in textwrap.wrap(text, width, max_lines=3)]
     printable = ("".join(filter(str.isprintable, line)).replace("&", "&amp;") for line in lines)
@@ -120,7 +120,7 @@ def shares_figure(assessment: FcpAssessment, variables: Variables) -> go.Figure:
     if len(bars) > _MOST_SHARES:
         rest = bars[_MOST_SHARES - 1 :]
         bars[_MOST_SHARES - 1 :] = [(f"{len(rest)} others", sum(share for _, share, _ in rest), False)]
-    names = [plain(textwrap.fill(name, 40, max_lines=1)) + " (blank)" * blank for name, _, blank in bars]
+    names = [plain(textwrap.fill(name, 40, max_lines=1)) + (" (blank)" if blank else "") for name, _, blank in bars]
     plot = figure(
         "Share of the index",
         height=100 + 26 * len(bars),

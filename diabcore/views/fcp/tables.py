@@ -53,7 +53,7 @@ def weights_sentence(spec: Group, variables: Variables) -> str:
     weights = {member.name: weight for _, member, weight in spec.walk() if not isinstance(member, Group) and weight}
     heaviest = sorted(weights, key=lambda column: -weights[column])[:3]
     named = listing(f"{label_of(column, variables)} ({percent(weights[column], 0)})" for column in heaviest)
-    return f"The FCP index rests {'most ' * (len(weights) > len(heaviest))}on {named}."
+    return f"The FCP index rests {('most ' if len(weights) > len(heaviest) else '')}on {named}."
 
 
 def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) -> str:
@@ -64,7 +64,7 @@ def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) ->
         verdict = "a lead that proves nothing if FCP has seen the outcome" if by_hand else "FCP is ahead in this cohort"
     else:
         verdict = "neither is shown to rank patients better"
-    doubt = ", which may be optimistic," * by_hand
+    doubt = ", which may be optimistic," if by_hand else ""
     return (
         f"Its AUC{doubt} is {show(fcp.auc.value)} against logistic regression's {show(logistic.auc.value)}, "
         f"a difference of {interval(gap, show)}: {verdict}."
