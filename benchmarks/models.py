@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import against, run_r, seconds
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.simulation import simulated_clinic
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
@@ -72,7 +73,7 @@ def papers_grid() -> None:
     analysis = Analysis(sample.source, sample.study.replace(comparison=settings))
     ours = theirs = 0.0
     for target in analysis.targets:
-        cohort = analysis.imputed(target).get()
+        cohort = replace(analysis.cohort(target).get(), X=analysis.imputed(target).get())
         theirs += _plain_loop(cohort)
         ours += seconds(comparison(analysis, target).get, repeats=1)
         if skipped := comparison(analysis, target).get().skipped:
@@ -92,7 +93,7 @@ def _in_r(data: pd.DataFrame, code: str) -> tuple[float, np.ndarray]:
     return taken, np.array(answer)
 
 
-def _plain_loop(cohort: Cohort) -> float:
+def _plain_loop(cohort: CohortAt) -> float:
     """The time that refitting every model for every patient would take."""
     known = cohort.known
     terms = [pd.get_dummies(cohort.X[[name]], drop_first=True, dtype=float).to_numpy()[known] for name in cohort.X]

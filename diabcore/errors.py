@@ -1,4 +1,4 @@
-"""The two ways in which work stops on purpose, and how any other fault is told."""
+"""The ways in which work stops on purpose, and how any other fault is told."""
 
 import traceback
 from pathlib import Path
@@ -6,6 +6,10 @@ from pathlib import Path
 
 class InputError(ValueError):
     """The input cannot be used. The message names the cause and is fit to show to the user."""
+
+
+class CannotFit(InputError):
+    """These patients do not allow this model. Validation counts such a fold as failed; any other error is a bug."""
 
 
 class Cancelled(BaseException):

@@ -5,6 +5,7 @@ import json
 import threading
 import weakref
 from collections.abc import Callable, Mapping
+from copy import copy
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -58,7 +59,17 @@ class Stage(Generic[T]):
 
     def __init__(self, store: Store, function: Callable[..., T], *arguments: Any) -> None:
         self._store, self._function, self._arguments = store, function, arguments
-        self.key = key_of(function, *arguments)
+        self.key = self.downstream_key = key_of(function, *arguments)
+
+    def known_downstream_as(self, *parts: Any) -> "Stage[T]":
+        """For a result that carries labels. The stages that take it are keyed by `parts`, and so outlive a renaming."""
+        stage = copy(self)
+        stage.downstream_key = key_of(*parts)
+        return stage
+
+    def with_labels(self) -> "Stage[T]":
+        """For a stage that does read those labels."""
+        return self.known_downstream_as(self.key)
 
     @property
     def ready(self) -> bool:
@@ -77,7 +88,9 @@ def _identity(value: Any) -> Any:
         return [type(value).__name__, value.model_dump_json()]
     if isinstance(value, np.generic):
         return value.item()
-    if not isinstance(value, type) and hasattr(value, "key"):  # a Stage, a Source or an Analysis
+    if isinstance(value, Stage):
+        return value.downstream_key
+    if not isinstance(value, type) and hasattr(value, "key"):  # a Source or an Analysis
         return value.key
     if hasattr(type(value), "get_params"):  # an unfitted estimator
         return [type(value), value.get_params(deep=False)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from diabcore.clinic.model_file import TargetModel
 from diabcore.data.reading.source import Source
 from diabcore.study.analysis import Analysis
 from diabcore.study.study import Study
@@ -44,3 +45,9 @@ def as_source(frame, name="clinic.csv"):
 
 def analysis_of(frame, **settings):
     return Analysis(as_source(frame), Study.parse({"outcomes": [OUTCOME], "comparison": QUICK, **settings}))
+
+
+def with_changes(model, at=None, **fields):
+    """A target's model, with some of its own fields and of its horizon's replaced."""
+    results = model.at.replace(**at or {})
+    return TargetModel(model.whole.replace(horizons=[results], **fields), results)

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from diabcore.clinic.measure import Value, midpoint
 from diabcore.clinic.model_file import TargetModel
 from diabcore.data.cohort.settings import Target
 from diabcore.estimate import Estimate
-from diabcore.models.nomogram import Nomogram
-from diabcore.models.risk import Term
+from diabcore.models.terms import Term
 
 Values = Mapping[str, Value]  # what is known of a patient, by column
 
@@ -38,26 +38,23 @@ def risk_of(model: TargetModel, values: Values) -> Risk | None:
     assumed = tuple(term for term in terms if not term.is_given(point))
     if not values or (terms and len(assumed) == len(terms)):
         return None
-    estimate = model.equation.predict_one(point)
-    nomogram = Nomogram(model.equation)
-    reach = [[nomogram.points_at(term, each) for each in _candidates(model, term, values)] for term in terms]
-    least, most = (float(nomogram.risk(sum(map(end, reach)))) for end in (min, max))
-    return Risk(
-        estimate if model.has_interval else Estimate(estimate.value), assumed, (least, most) if least < most else None
-    )
+    reach = np.array([_reach(model, term, values) for term in terms]).reshape(-1, 2).sum(axis=0)
+    least, most = model.equation.risk_of_score(model.equation.intercept + reach, model.at.horizon).tolist()
+    return Risk(model.equation.predict_one(point, model.at.horizon), assumed, (least, most) if least < most else None)
 
 
-def _candidates(model: TargetModel, term: Term, values: Values) -> tuple[float | str, ...]:
+def _reach(model: TargetModel, term: Term, values: Values) -> tuple[float, float]:
+    """The term's least and greatest contribution, over what its value could be."""
     if term.is_given(point_of(values)):
         value = values[term.column]
-        return value if isinstance(value, tuple) else (value,)
-    spread = model.spreads.get(term.column)
-    return term.levels or (spread.quantiles[1:3] if spread and spread.quantiles else term.span)
+        return term.extremes(value) if isinstance(value, tuple) else (term.at(value), term.at(value))
+    spread = model.whole.spreads.get(term.column)
+    return term.extremes(spread.quantiles[1:3] if spread and spread.quantiles else None)
 
 
 def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
     """The numbers within which the model is not extrapolating."""
-    spread = model.spreads.get(column)
+    spread = model.whole.spreads.get(column)
     if column in model.columns and spread and spread.quantiles:
         return spread.quantiles[0], spread.quantiles[-1]
     return next((term.span for term in model.equation.terms if term.column == column and not term.levels), None)

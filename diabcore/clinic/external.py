@@ -7,7 +7,7 @@ import numpy as np
 from diabcore.clinic.batch import Batch
 from diabcore.clinic.model_file import ModelFile, Origin, TargetModel
 from diabcore.clinic.scoring import scores
-from diabcore.data.cohort.cohort import FEWEST_EVENTS, observed_outcome
+from diabcore.data.cohort.cohort import FEWEST_EVENTS, cohort_with, view_at
 from diabcore.data.cohort.patients import select_patients
 from diabcore.data.cohort.settings import Population
 from diabcore.data.meaning.variable import Variable
@@ -32,7 +32,7 @@ class External:
 def validate_externally(file: ModelFile, model: TargetModel, batch: Batch) -> External | None:
     """On the rows that could be scored. None if the file lacks the columns that define the outcome."""
     frame = batch.described.frame
-    if model.outcome is None or not set(model.outcome.columns) <= set(frame):
+    if model.whole.outcome is None or not set(model.whole.outcome.columns) <= set(frame):
         return None
     risk = scores(file, model, batch)["risk"]
     # The predictors go in as the model knows them, for the model of censoring.
@@ -44,8 +44,12 @@ def validate_externally(file: ModelFile, model: TargetModel, batch: Batch) -> Ex
     }
     frame = frame.assign(**{alias: batch.X[name] for alias, name in covariates.items()}, **{_RISK: risk})
     described = replace(batch.described, frame=frame, variables=variables)
-    patients = select_patients(described, _population(file.population, set(frame)), [model.outcome])
-    observed = observed_outcome(patients, model.outcome, model.target.horizon, list(covariates))
+    patients = select_patients(described, _population(file.population, set(frame)), [model.whole.outcome])
+    horizon = model.target.horizon
+    followed_beyond = horizon if getattr(model.whole.outcome, "exclude_short_follow_up", False) else None
+    observed = view_at(
+        cohort_with(patients, model.whole.outcome, list(covariates), followed_beyond=followed_beyond), horizon
+    )
     scored = observed.frame[_RISK].notna().to_numpy()
     y, weight = observed.y[scored], None if observed.weight is None else observed.weight[scored]
     events = int(y.sum())
@@ -61,11 +65,10 @@ def validate_externally(file: ModelFile, model: TargetModel, batch: Batch) -> Ex
 def shifted(file: ModelFile, model: TargetModel, external: External) -> ModelFile:
     """The intercept moves until the mean risk is the centre's event rate, and carries that move's uncertainty."""
     shift = external.validation.calibration_intercept
-    covariance = [list(row) for row in model.equation.covariance]
-    covariance[0][0] += ((shift.high - shift.low) / (2 * Z95)) ** 2
-    equation = model.equation.replace(intercept=model.equation.intercept + shift.value, covariance=covariance)
-    moved = model.replace(equation=equation, shifted_to=external.centre)
-    return file.replace(targets=[moved if each.target == model.target else each for each in file.targets])
+    equation = model.equation.shifted(shift.value, ((shift.high - shift.low) / (2 * Z95)) ** 2)
+    horizons = [each.replace(shifted_to=external.centre) if each == model.at else each for each in model.whole.horizons]
+    moved = model.whole.replace(equation=equation, horizons=horizons)
+    return file.replace(models=[moved if each == model.whole else each for each in file.models])
 
 
 def _population(original: Population, columns: set[str]) -> Population:

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from diabcore.clinic.consultation import serves_priorities
-from diabcore.clinic.model_file import ModelFile, Origin, Performance, Spread, TargetModel
-from diabcore.data.cohort.settings import Target, outcome_of
+from diabcore.clinic.model_file import HorizonResults, ModelFile, Origin, OutcomeModel, Performance, Spread, TargetModel
+from diabcore.data.cohort.settings import Target
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.executor import steps
 from diabcore.formatting import listing, number
-from diabcore.models.risk import Term
+from diabcore.models.terms import Term
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import fitted_logistic, validation
+from diabcore.study.comparison import clinic_entry, fitted_for_clinic, validation
 from diabcore.study.fuzzy import fitted_fcp
 from diabcore.study.trees import fitted_tree
 
@@ -57,37 +57,43 @@ def _assemble(analysis: Analysis) -> ModelFile:
             for name, options in analysis.study.reading.columns.items()
             if name in variables or name in analysis.columns_in_use()
         },
-        targets=models,
+        models=tuple(model.whole for model in models),
         example={column: value for column, value in example.items() if column in variables},
     )
 
 
 def _target_model(analysis: Analysis, target: Target) -> TargetModel:
     cohort = analysis.cohort(target).get()
-    equation = fitted_logistic(analysis, target).get().equation_
+    equation = fitted_for_clinic(analysis, target).get().equation_
     fcp = performance = None
     with suppress(InputError):  # its own page names the fault; the risk does not depend on it
         fcp = fitted_fcp(analysis, target).get().model_
     with suppress(InputError):
-        held_out = validation(analysis, target, "logistic", analysis.study.logistic.balance).get()
+        held_out = validation(analysis, target, clinic_entry(analysis)).get()
         auc = Estimate(held_out.auc.value, held_out.auc.low, held_out.auc.high)
         performance = Performance.parse({"method": held_out.method, "auc": vars(auc)})
     terms = {term.column: term for term in equation.terms}
-    return TargetModel(
-        target=target,
-        design=cohort.design,
-        equation=equation,
+    results = HorizonResults(
+        horizon=target.horizon,
         tree=fitted_tree(analysis, target).get().tree_,
         fcp=fcp,
-        spreads={
-            str(name): _spread(column, terms.get(str(name)))
-            for name, column in cohort.X.items()
-            if name in terms or column.dtype.kind == "f"
-        },
-        outcome=outcome_of(analysis.study.outcomes, target),
         origin=Origin(patients=len(cohort.y), events=cohort.events, rate=cohort.rate.value),
         performance=performance,
     )
+    spreads = {
+        str(name): _spread(column, terms.get(str(name)))
+        for name, column in cohort.X.items()
+        if name in terms or column.dtype.kind == "f"
+    }
+    whole = OutcomeModel(
+        name=target.outcome,
+        design=cohort.design,
+        equation=equation,
+        horizons=(results,),
+        spreads=spreads,
+        outcome=cohort.outcome,
+    )
+    return TargetModel(whole, results)
 
 
 def _spread(column: pd.Series, term: Term | None) -> Spread:

@@ -1,10 +1,12 @@
 """The model file: all that the Patient page needs, and no patient rows."""
 
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from diabcore import __version__
+from diabcore.clinic.migration import model_file_2
 from diabcore.data.cohort.settings import Design, Outcome, Population, Target
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.reading.options import ColumnOptions
@@ -12,7 +14,7 @@ from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.models.cart.tree import Tree
 from diabcore.models.fcp.model import FcpModel
-from diabcore.models.risk import Equation
+from diabcore.models.risk import RiskModel
 from diabcore.record import Record
 from diabcore.study.saved import open_saved
 
@@ -35,42 +37,76 @@ class Performance(Record):
     auc: Estimate
 
 
-class TargetModel(Record):
-    target: Target
-    design: Design
-    equation: Equation
+class HorizonResults(Record):
+    """What a model has for one of its horizons. An untimed outcome has one of these, with no horizon."""
+
+    horizon: float | None = Field(None, gt=0)  # in years
     tree: Tree | None = None
     fcp: FcpModel | None = None
-    spreads: dict[str, Spread] = Field(default_factory=dict)
-    outcome: Outcome | None = None  # how to find it in another centre's file
     origin: Origin | None = None
     performance: Performance | None = None
-    shifted_to: Origin | None = None  # the centre whose event rate the intercept now matches
+    shifted_to: Origin | None = None  # the centre whose event rate the model now matches
+
+
+class OutcomeModel(Record):
+    """One equation. A stepwise model serves one horizon, so an outcome may have several of these."""
+
+    name: str = Field(pattern=r"\S")
+    design: Design
+    equation: RiskModel
+    horizons: tuple[HorizonResults, ...] = Field((HorizonResults(),), min_length=1)
+    spreads: dict[str, Spread] = Field(default_factory=dict)
+    outcome: Outcome | None = None  # how to find it in another centre's file
+
+    @model_validator(mode="after")
+    def _has_its_horizons(self) -> Self:
+        if not self.equation.baselines and len(self.horizons) > 1:
+            raise InputError(f"The equation for “{self.name}” has no baselines, so it can serve only one horizon.")
+        for each in self.horizons:
+            self.equation.risk_of_score(0.0, each.horizon)
+        return self
+
+
+@dataclass(frozen=True)
+class TargetModel:
+    """An outcome's model, seen at one of its horizons."""
+
+    whole: OutcomeModel
+    at: HorizonResults
+
+    @property
+    def target(self) -> Target:
+        name, outcome = self.whole.name, self.whole.outcome
+        return Target(id=outcome.id if outcome else name, outcome=name, horizon=self.at.horizon)
+
+    @property
+    def equation(self) -> RiskModel:
+        return self.whole.equation
 
     @property
     def columns(self) -> list[str]:
         """Those to ask a patient for."""
-        splits = self.tree.split_columns if self.tree else ()
-        return list(dict.fromkeys([*self.equation.columns, *splits, *(self.fcp.columns if self.fcp else ())]))
+        splits = self.at.tree.split_columns if self.at.tree else ()
+        return list(dict.fromkeys([*self.equation.columns, *splits, *(self.at.fcp.columns if self.at.fcp else ())]))
 
     @property
     def columns_with_surrogates(self) -> list[str]:
-        return list(dict.fromkeys([*self.columns, *(self.tree.columns if self.tree else ())]))
+        return list(dict.fromkeys([*self.columns, *(self.at.tree.columns if self.at.tree else ())]))
 
     @property
     def has_interval(self) -> bool:
         """A published model may come without its covariance."""
-        return any(map(any, self.equation.covariance))
+        return self.equation.covariance is not None
 
     @property
     def average(self) -> float | None:
-        centre = self.shifted_to or self.origin
+        centre = self.at.shifted_to or self.at.origin
         return centre.rate if centre else None
 
 
 class ModelFile(Record):
     format: Literal["diabcore-model"] = "diabcore-model"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     made_with: str = __version__
     name: str
     audience: str  # whom the model is for
@@ -78,7 +114,7 @@ class ModelFile(Record):
     variables: dict[str, Variable]
     codings: dict[str, ColumnOptions] = Field(default_factory=dict)  # such as 999 for missing, by column
     compared: dict[str, Variable] = Field(default_factory=dict)  # with a number, by a filter or an outcome's rule
-    targets: tuple[TargetModel, ...] = Field(min_length=1)
+    models: tuple[OutcomeModel, ...] = Field(min_length=1)
     example: dict[str, float | str] = Field(default_factory=dict)  # an invented patient
 
     @model_validator(mode="after")
@@ -88,22 +124,26 @@ class ModelFile(Record):
         if len({model.target.key for model in self.targets}) < len(self.targets):
             raise InputError("An outcome is listed twice.")
         for model in self.targets:
-            splits = model.tree.splits() if model.tree else ()
+            splits = model.at.tree.splits() if model.at.tree else ()
             uses = [(term.column, not term.levels) for term in model.equation.terms]
             uses += [(split.column, split.cutoff is not None) for split in splits]
-            uses += [(each.column, not each.levels) for each in (model.fcp.used if model.fcp else ())]
+            uses += [(each.column, not each.levels) for each in (model.at.fcp.used if model.at.fcp else ())]
             for column, as_number in uses:
                 if column not in self.variables or as_number == bool(self.variables[column].levels):
                     raise InputError(f"It does not describe “{column}” as its models use it.")
         return self
 
+    @property
+    def targets(self) -> list[TargetModel]:
+        return [TargetModel(model, at) for model in self.models for at in model.horizons]
+
     def model_for(self, target: Target | None) -> TargetModel:
         """The first, if the file does not have that target."""
-        return next((model for model in self.targets if model.target == target), self.targets[0])
+        return next((model for model in self.targets if target and model.target.key == target.key), self.targets[0])
 
     def to_json(self) -> str:
         return self.model_dump_json(indent=1)
 
 
 def open_model(content: bytes) -> ModelFile:
-    return open_saved(ModelFile, content)
+    return open_saved(ModelFile, content, {1: model_file_2})

@@ -80,7 +80,7 @@ def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
         measures[term.column].variable.label
         for term in model.equation.terms
         if (concept := measures[term.column].concept) and concept.modifiable and not term.levels
-        if (term.coefficients[0] > 0) != (concept.healthy == "lower")
+        if (term.direction(*term.span) > 0) != (concept.healthy == "lower")
     ]
     return _contrary(labels) if labels else ""
 
@@ -149,16 +149,16 @@ def _evidence(
     """Each concept's best rank with its reason, and the variables whose association has the wrong sign."""
     point, nomogram = point_of(values), Nomogram(model.equation)
     found: list[tuple[tuple[int, float], str, str, bool]] = []  # rank, reason, column, whether risk rises with it
-    if model.tree:
-        for depth, step in enumerate(model.tree.path(row_of(values, model.tree.columns))):
+    if model.at.tree:
+        for depth, step in enumerate(model.at.tree.path(row_of(values, model.at.tree.columns))):
             if step.how == "value":
                 # For a category, "higher" means this patient's level, which is judged below.
-                rises = step.riskier if step.split.cutoff is None else bool(model.tree.riskier_side(step.node))
+                rises = step.riskier if step.split.cutoff is None else bool(model.at.tree.riskier_side(step.node))
                 found.append(((0, depth), "Splits this patient's subgroup", step.column, rises))
     for term in model.equation.terms:
         if (value := point.get(term.column)) is not None and (not term.levels or value in term.levels):
             points = nomogram.points_at(term, value)
-            rises = points > 0 if term.levels else term.coefficients[0] > 0
+            rises = points > 0 if term.levels else term.direction(*term.span) > 0
             found.append(((1, -points), f"{points:z.0f} points on the nomogram", term.column, rises))
 
     evidence, against = {}, []

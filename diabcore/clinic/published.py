@@ -1,12 +1,12 @@
 """The two models that the FCP paper published, which need no data."""
 
-from diabcore.clinic.model_file import ModelFile, TargetModel
-from diabcore.data.cohort.settings import Target
+from diabcore.clinic.model_file import HorizonResults, ModelFile, OutcomeModel
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.models.fcp.model import FcpModel
 from diabcore.models.fcp.spec import PAPER_TABLE, paper_spec
-from diabcore.models.risk import Equation, Term
+from diabcore.models.risk import RiskModel
+from diabcore.models.terms import Term
 
 _CONSTANT = -8.370
 _SLOPES = {"pregnancies": 0.096, "bmi": 0.085, "pedigree": 0.930, "glucose_2h": 0.031, "age": 0.011}
@@ -28,12 +28,11 @@ def published_model() -> ModelFile:
         for key, (_, best, worst, _) in PAPER_TABLE.items()
         if key in _SLOPES
     )
-    size = len(terms) + 1
-    model = TargetModel(
-        target=Target(outcome="Diabetes"),
+    model = OutcomeModel(
+        name="Diabetes",
         design="present",
-        equation=Equation(intercept=_CONSTANT, terms=terms, covariance=((0.0,) * size,) * size),
-        fcp=FcpModel(spec=paper_spec()),
+        equation=RiskModel(intercept=_CONSTANT, terms=terms),
+        horizons=(HorizonResults(fcp=FcpModel(spec=paper_spec())),),
     )
     return ModelFile(
         name="Ghosh's published models",
@@ -42,6 +41,6 @@ def published_model() -> ModelFile:
             key: Variable(name=key, label=concepts()[key].label, kind="number", unit=unit, concept=key)
             for key, (*_, unit) in PAPER_TABLE.items()
         },
-        targets=(model,),
+        models=(model,),
         example=dict(_EXAMPLE),
     )

@@ -38,17 +38,17 @@ def scores(file: ModelFile, model: TargetModel, batch: Batch) -> pd.DataFrame:
         if ends:
             remarks[f"{label} extrapolated"] = ((X[column] < ends[0]) | (X[column] > ends[1])).to_numpy()
 
-    result = model.equation.predict(X).rename(columns={"low": "risk_low", "high": "risk_high"})
+    result = model.equation.predict(X, model.at.horizon).rename(columns={"low": "risk_low", "high": "risk_high"})
     if not model.has_interval:
         result = result[["risk"]]
-    if model.tree:
-        leaves = pd.Series(model.tree.route(X), X.index)
+    if model.at.tree:
+        leaves = pd.Series(model.at.tree.route(X), X.index)
         result["subgroup"] = leaves.map(
-            {leaf.id: model.tree.rule(leaf.id, file.variables) for leaf in model.tree.leaves}
+            {leaf.id: model.at.tree.rule(leaf.id, file.variables) for leaf in model.at.tree.leaves}
         )
-        result["subgroup_rate"] = leaves.map({leaf.id: leaf.rate.value for leaf in model.tree.leaves})
-    if model.fcp:
-        result["fcp_index"] = model.fcp.index(X)
+        result["subgroup_rate"] = leaves.map({leaf.id: leaf.rate.value for leaf in model.at.tree.leaves})
+    if model.at.fcp:
+        result["fcp_index"] = model.at.fcp.index(X)
     refused = _any(reasons, len(X))
     result.loc[refused] = np.nan
     result["note"] = np.where(refused, "Not scored: " + _joined(reasons, len(X)), _joined(remarks, len(X)))

@@ -10,11 +10,11 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from diabcore.data.cohort.follow_up import FollowUp
-from diabcore.errors import InputError
+from diabcore.data.cohort.follow_up import FollowUpAt
+from diabcore.errors import CannotFit, InputError
 from diabcore.models.estimator import HeldOut
 
-Outcome = HeldOut | ValueError  # a fit that fails is counted, and the others go on
+Attempt = HeldOut | CannotFit  # a fit that fails is counted, and the others go on
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Refitter:
     X: pd.DataFrame
     y: np.ndarray
     weight: np.ndarray
-    follow_up: FollowUp | None
+    follow_up: FollowUpAt | None
 
     @property
     def final(self) -> Any:
@@ -46,22 +46,22 @@ class Refitter:
         risk = fitted.predict_proba(self.X.iloc[testing])[:, 1].copy()
         return HeldOut(risk, () if selected is None else (tuple(selected),))
 
-    def attempt(self, training: Any, testing: Any) -> Outcome:
+    def attempt(self, training: Any, testing: Any) -> Attempt:
         try:
             return self.score(training, testing)
-        except ValueError as error:
+        except CannotFit as error:
             return error.with_traceback(None)
 
-    def leave_out(self, fold: np.ndarray, numbers: Iterable[int]) -> list[Outcome]:
+    def leave_out(self, fold: np.ndarray, numbers: Iterable[int]) -> list[Attempt]:
         return [self.attempt(fold != number, fold == number) for number in numbers]
 
 
-def successes(outcomes: list[Outcome]) -> list[HeldOut]:
+def successes(attempts: list[Attempt]) -> list[HeldOut]:
     """The fits that were made. If more than half failed, the rest cannot speak for the model."""
-    failures = [each for each in outcomes if isinstance(each, ValueError)]
-    if 2 * len(failures) > len(outcomes):
+    failures = [each for each in attempts if isinstance(each, CannotFit)]
+    if 2 * len(failures) > len(attempts):
         raise failures[0]
-    return [each for each in outcomes if isinstance(each, HeldOut)]
+    return [each for each in attempts if isinstance(each, HeldOut)]
 
 
 def _final(model: Any) -> Any:

@@ -5,19 +5,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from diabcore.errors import InputError
+from diabcore.models.kinds import KINDS, kind_named
 from diabcore.record import Record
 
-ModelName = Literal["logistic", "tree", "fcp", "bayes", "svm", "forest"]
 Scheme = Literal["kfold", "loo", "bootstrap", "holdout"]
 
-MODEL_LABELS: dict[ModelName, str] = {  # the quickest first
-    "logistic": "Logistic regression",
-    "bayes": "Naive Bayes",
-    "tree": "CART tree",
-    "fcp": "FCP",
-    "svm": "SVM",
-    "forest": "Random forest",
-}
 SCHEME_LABELS: dict[Scheme, str] = {
     "kfold": "Cross-validation",
     "loo": "Leave-one-out",
@@ -35,7 +27,7 @@ class Resampling(Record):
 
 
 class ComparisonSettings(Record):
-    models: tuple[ModelName, ...] = tuple(MODEL_LABELS)
+    models: tuple[str, ...] = tuple(KINDS)
     with_balanced: bool = True  # also validate each model's balanced form
     resampling: Resampling = Resampling()
     threshold: float | None = Field(None, gt=0, lt=1)  # for the metric table; None is the event rate
@@ -44,4 +36,6 @@ class ComparisonSettings(Record):
     def _has_a_model(self) -> Self:
         if not self.models:
             raise InputError("Choose at least one model to compare.")
+        for name in self.models:
+            kind_named(name)
         return self

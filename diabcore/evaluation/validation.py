@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from diabcore.data.cohort.follow_up import FollowUp
+from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
-from diabcore.evaluation.refit import Outcome, Refitter, successes
+from diabcore.evaluation.refit import Attempt, Refitter, successes
 from diabcore.evaluation.result import Round, Validation
 from diabcore.evaluation.roc import area
 from diabcore.evaluation.settings import SCHEME_LABELS, Resampling, Scheme
@@ -33,7 +33,7 @@ def validate(
     scheme: Scheme = "kfold",
     sample_weight: Any = None,
     *,
-    follow_up: FollowUp | None = None,
+    follow_up: FollowUpAt | None = None,
     seed: int = 0,
     **settings: Any,
 ) -> Validation:
@@ -65,18 +65,18 @@ def held_out_rows(y: np.ndarray, weight: np.ndarray | None, share: float, seed: 
 def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
     folds = min(plan.folds, _rarer_outcome(refitter))
     at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
-    rounds, outcomes = [], []
+    rounds, attempts = [], []
     for repeat in steps(range(plan.repeats)):
         fold = stratified_folds(_strata(refitter.y, refitter.weight), folds, seed + repeat).astype(np.int8)
         risk = np.full(len(fold), np.nan)
         for numbers in steps(_blocks(folds, at_once)):
             found = run_tasks(refitter.leave_out, [(fold, [number]) for number in numbers])
-            for number, (outcome,) in zip(numbers, found, strict=True):
-                risk[fold == number] = outcome.risk if isinstance(outcome, HeldOut) else np.nan
-                outcomes.append(outcome)
+            for number, (attempt,) in zip(numbers, found, strict=True):
+                risk[fold == number] = attempt.risk if isinstance(attempt, HeldOut) else np.nan
+                attempts.append(attempt)
         rounds.append(Round(risk, fold))
     method = f"{folds}-fold cross-validation" + (f", repeated {plan.repeats} times" if plan.repeats > 1 else "")
-    return _result(refitter, rounds, method, outcomes)
+    return _result(refitter, rounds, method, attempts)
 
 
 def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
@@ -90,17 +90,17 @@ def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
 def _leave_one_out(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
     known = np.flatnonzero(refitter.weight)
     refuse_above(MAX_LEAVE_ONE_OUT, len(known), "Leave-one-out")
-    outcomes: list[Outcome]
+    attempts: list[Attempt]
     if short_cut := getattr(refitter.model, "leave_one_out", None):
-        outcomes = [short_cut(refitter.X.iloc[known], refitter.y[known], refitter.weight[known], seed)]
+        attempts = [short_cut(refitter.X.iloc[known], refitter.y[known], refitter.weight[known], seed)]
     else:
         tasks = [(np.arange(len(refitter.y)), known[rows]) for rows in _blocks(len(known), _FITS_IN_A_TASK)]
-        outcomes = [each for found in run_tasks(refitter.leave_out, tasks) for each in found]
+        attempts = [each for found in run_tasks(refitter.leave_out, tasks) for each in found]
     apparent = _apparent(refitter)
     risk = apparent.copy()  # no fit has seen an unknown outcome
-    risk[known] = np.concatenate([getattr(each, "risk", [np.nan]) for each in outcomes])
+    risk[known] = np.concatenate([getattr(each, "risk", [np.nan]) for each in attempts])
     method = getattr(refitter.model, "leave_one_out_name", "Leave-one-out")
-    result = replace(_result(refitter, [Round(risk)], method, outcomes), fits=len(known))
+    result = replace(_result(refitter, [Round(risk)], method, attempts), fits=len(known))
     empty = sum(not chosen for chosen in result.selected) > _MOST_EMPTY * len(known)
     return _by_ten_folds(result, refitter, seed) if empty or _is_coarse(apparent) else result
 
@@ -113,26 +113,26 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
     refuse_above(MAX_BOOTSTRAP, len(y), "The bootstrap")
     tasks = [(refitter, samples, seed) for samples in _blocks(plan.bootstrap_samples, _FITS_IN_A_TASK)]
     drawn = [each for found in run_tasks(_bootstrap_samples, tasks) for each in found]
-    outcomes = [outcome for outcome, _ in drawn]
-    risk = _mean_risk([each.risk for each in successes(outcomes)])
+    attempts = [attempt for attempt, _ in drawn]
+    risk = _mean_risk([each.risk for each in successes(attempts)])
     apparent = _apparent(refitter)
     result = replace(
-        _result(refitter, [Round(risk)], f"Bootstrap optimism, {len(drawn)} samples", outcomes),
+        _result(refitter, [Round(risk)], f"Bootstrap optimism, {len(drawn)} samples", attempts),
         apparent=area(y, apparent, weight),
         optimism=float(np.nanmean([optimism for _, optimism in drawn])),
     )
     return _by_ten_folds(result, refitter, seed) if _is_coarse(apparent) else result
 
 
-def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Outcome, float]]:
+def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Attempt, float]]:
     y, weight, found = refitter.y, refitter.weight, []
     for sample in samples:
         counts = bootstrap_counts(len(y), int(sample), seed)
-        outcome, optimism = refitter.attempt(np.repeat(np.arange(len(y)), counts), slice(None)), np.nan
-        if isinstance(outcome, HeldOut):
-            optimism = area(y, outcome.risk, weight * counts).value - area(y, outcome.risk, weight).value
-            outcome = replace(outcome, risk=np.where(counts, np.nan, outcome.risk))
-        found.append((outcome, optimism))
+        attempt, optimism = refitter.attempt(np.repeat(np.arange(len(y)), counts), slice(None)), np.nan
+        if isinstance(attempt, HeldOut):
+            optimism = area(y, attempt.risk, weight * counts).value - area(y, attempt.risk, weight).value
+            attempt = replace(attempt, risk=np.where(counts, np.nan, attempt.risk))
+        found.append((attempt, optimism))
     return found
 
 
@@ -142,8 +142,8 @@ def _by_ten_folds(result: Validation, refitter: Refitter, seed: int) -> Validati
     return replace(folded, risk=result.risk, method=f"{folded.method}, as the model gives few distinct risks")
 
 
-def _result(refitter: Refitter, rounds: list[Round], method: str, outcomes: list[Outcome]) -> Validation:
-    fitted = successes(outcomes)
+def _result(refitter: Refitter, rounds: list[Round], method: str, attempts: list[Attempt]) -> Validation:
+    fitted = successes(attempts)
     return Validation(
         truth=refitter.y,
         weights=refitter.weight,
@@ -151,8 +151,8 @@ def _result(refitter: Refitter, rounds: list[Round], method: str, outcomes: list
         rounds=tuple(rounds),
         method=method,
         event_rate=float(np.average(refitter.y, weights=refitter.weight)),
-        fits=len(outcomes),
-        failed=len(outcomes) - len(fitted),
+        fits=len(attempts),
+        failed=len(attempts) - len(fitted),
         selected=tuple(chosen for each in fitted for chosen in each.selected),
     )
 

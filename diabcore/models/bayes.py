@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from diabcore.models.design import Design, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
+from diabcore.models.matrix import DesignMatrix, known_rows
 from diabcore.models.risk import logistic
 
 _VARIANCE_FLOOR = 1e-3  # of a standardised number, so that one constant within a class cannot decide alone
@@ -21,7 +21,7 @@ class NaiveBayes(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
-        self.design_ = Design.learn(frame)
+        self.design_ = DesignMatrix.learn(frame)
         Z, classes = self.design_.matrix(frame), _class_weights(y, weight)
         self.sums_, self.squares_ = Z @ classes.T, np.einsum("ij,ij,kj->ik", Z, Z, classes)
         return self
@@ -43,11 +43,11 @@ def _class_weights(y: np.ndarray, weight: np.ndarray) -> np.ndarray:
     return np.array([1 - y, y]) * weight
 
 
-def _posterior(design: Design, Z: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
+def _posterior(design: DesignMatrix, Z: np.ndarray, sums: np.ndarray, squares: np.ndarray) -> np.ndarray:
     """The sums are indexed by row of Z, class, and patient (or one for all patients)."""
     size = sums[0]
     log_joint = np.log(size) + np.zeros(Z.shape[1])
-    for predictor, block in zip(design.predictors, design.blocks, strict=True):
+    for predictor, block in zip(design.terms, design.blocks, strict=True):
         for row in block:
             if predictor.levels:
                 log_joint += Z[row] * np.log((sums[row] + 1) / (size + len(block)))

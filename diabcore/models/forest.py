@@ -10,8 +10,8 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.validation import check_is_fitted
 
 from diabcore.executor import run_task
-from diabcore.models.design import Design, balancing, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
+from diabcore.models.matrix import DesignMatrix, balancing, known_rows
 
 _MAX_DRAWS = 5_000  # for one tree, which bounds the cost in a large cohort
 
@@ -33,7 +33,7 @@ class RandomForest(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
-        self.design_ = Design.learn(frame)
+        self.design_ = DesignMatrix.learn(frame)
         grown = self._grow(_features(self.design_, frame), y, weight, self.trees)
         self.trees_ = [(tree, risks) for tree, risks, _ in grown]
         return self
@@ -49,7 +49,7 @@ class RandomForest(RiskClassifier):
 
     def _out_of_bag(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
         """Grows e times the trees, so that each patient is scored by about as many as a new one would be."""
-        features = _features(Design.learn(frame), frame)
+        features = _features(DesignMatrix.learn(frame), frame)
         total, votes = np.zeros((2, len(y)))
         for tree, risks, drawn in self._grow(features, y, weight, round(np.e * self.trees)):
             unseen = np.ones(len(y))
@@ -75,6 +75,6 @@ class RandomForest(RiskClassifier):
             yield grower.tree_, share / (share + factor * (1 - share)), rows
 
 
-def _features(design: Design, X: Any) -> np.ndarray:
+def _features(design: DesignMatrix, X: Any) -> np.ndarray:
     matrix = design.matrix(X)
-    return np.ascontiguousarray(matrix[bool(design.predictors) :].T, np.float32)
+    return np.ascontiguousarray(matrix[bool(design.terms) :].T, np.float32)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.errors import InputError
+from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import exact, listing
 
 
@@ -76,7 +76,7 @@ def as_vector(values: Any, rows: int, what: str) -> np.ndarray:
 
 def require_both_outcomes(y: np.ndarray, weight: np.ndarray) -> None:
     if not (weight @ y > 0 and weight @ (1 - y) > 0):
-        raise InputError("There must be patients both with and without the event.")
+        raise CannotFit("There must be patients both with and without the event.")
 
 
 def refuse_above(limit: int, patients: int, work: str) -> None:

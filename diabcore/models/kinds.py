@@ -1,30 +1,80 @@
-"""The models of the comparison, by name."""
+"""The table of model kinds. A new kind is a file and a line here. Loading this loads no statistics library."""
 
+import inspect
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 from diabcore.errors import InputError
 from diabcore.formatting import listing
-from diabcore.models.bayes import NaiveBayes
-from diabcore.models.cart.classifier import CartClassifier
-from diabcore.models.fcp.classifier import FcpClassifier
-from diabcore.models.forest import RandomForest
-from diabcore.models.stepwise.logistic import StepwiseLogistic
-from diabcore.models.svm import CalibratedSvm
 
-_LEARNERS: dict[str, Any] = {
-    "logistic": StepwiseLogistic,
-    "bayes": NaiveBayes,
-    "svm": CalibratedSvm,
-    "forest": RandomForest,
-    "tree": CartClassifier,
-    "fcp": FcpClassifier,
+
+@dataclass(frozen=True)
+class ModelKind:
+    label: str
+    in_a_sentence: str
+    colour: str  # Okabe and Ito's, which are safe for colour-blind eyes
+    estimator: str  # its class, below `diabcore.models`
+    takes_blanks: bool = False  # it has its own way with them, and so gets the data unimputed
+    takes_follow_up: bool = False  # one fit serves every horizon
+    can_balance: bool = False
+    is_equation: bool = False  # it fits a RiskModel, which can go to the clinic and be bootstrapped
+    is_coarse: bool = False  # it gives few distinct risks, which leave-one-out ranks wrongly
+    most_patients: int | None = None
+
+    def make(self, settings: Mapping[str, Any]) -> Any:
+        """An unfitted model, with those of the settings that its constructor names."""
+        estimator = resolve_name(f"diabcore.models.{self.estimator}")
+        return estimator(
+            **{name: settings[name] for name in inspect.signature(estimator).parameters if name in settings}
+        )
+
+    def check_size(self, patients: int) -> None:
+        if self.most_patients and patients > self.most_patients:
+            raise InputError(f"{self.label} would take too long: it is limited to {self.most_patients:,} patients.")
+
+
+KINDS = {  # the quickest first
+    "logistic": ModelKind(
+        "Logistic regression",
+        "logistic regression",
+        "#0072B2",
+        "stepwise.logistic:StepwiseLogistic",
+        can_balance=True,
+        is_equation=True,
+    ),
+    "bayes": ModelKind("Naive Bayes", "naive Bayes", "#56B4E9", "bayes:NaiveBayes", can_balance=True),
+    "tree": ModelKind(
+        "CART tree", "the CART tree", "#E69F00", "cart.classifier:CartClassifier", takes_blanks=True, is_coarse=True
+    ),
+    "fcp": ModelKind("FCP", "FCP", "#009E73", "fcp.classifier:FcpClassifier", takes_blanks=True),
+    "svm": ModelKind("SVM", "the SVM", "#CC79A7", "svm:CalibratedSvm", can_balance=True, most_patients=6_000),
+    "forest": ModelKind("Random forest", "the random forest", "#D55E00", "forest:RandomForest", can_balance=True),
 }
 
 
+def kind_named(name: str) -> ModelKind:
+    if name not in KINDS:
+        raise InputError(f"There is no model named {name!r}. Choose {listing(KINDS, 'or')}.")
+    return KINDS[name]
+
+
 def learner(name: str, balance: bool = False) -> Any:
-    """An unfitted model with its default settings. Naive Bayes is the same, balanced or not."""
-    if name not in _LEARNERS:
-        raise InputError(f"There is no model named {name!r}. Choose {listing(_LEARNERS, 'or')}.")
-    if balance and name in ("tree", "fcp"):
-        raise InputError("The tree and FCP have no balanced form.")
-    return _LEARNERS[name](balance=True) if balance and name != "bayes" else _LEARNERS[name]()
+    """An unfitted model of the comparison, with its default settings.
+
+    Parameters
+    ----------
+    name : "logistic", "bayes", "svm", "forest", "tree" or "fcp".
+    balance : fit with the two outcomes weighted to parity, and map the risks back. Naive Bayes is the same either way.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> dc.learner("forest", balance=True)
+    RandomForest(balance=True)
+    """
+    kind = kind_named(name)
+    if balance and not kind.can_balance:
+        raise InputError(f"{kind.label} has no balanced form.")
+    return kind.make({"balance": balance})

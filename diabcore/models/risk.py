@@ -1,6 +1,6 @@
-"""A fitted logistic model as plain numbers, in the predictors' own units."""
+"""The one saved risk model: terms, and a link from their sum to a risk at each horizon."""
 
-from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,116 +9,146 @@ from pydantic import Field, model_validator
 
 from diabcore.errors import InputError
 from diabcore.estimate import Z95, Estimate
-from diabcore.models.inputs import as_frame, as_numbers, level_codes
+from diabcore.formatting import exact, listing
+from diabcore.models.inputs import as_frame
+from diabcore.models.terms import Point, Term
 from diabcore.record import Record
 
-Point = Mapping[str, float | str]  # one patient's known values, by column
+IntervalMethod = Literal["selection", "wald"]
 
-_ROWS_AT_ONCE = 50_000
+_CELLS_AT_ONCE = 2_000_000
 
 
 def logistic(log_odds: Any) -> Any:
-    return np.exp(-np.logaddexp(0, -log_odds))
+    with np.errstate(invalid="ignore"):  # a blank stays blank
+        return np.exp(-np.logaddexp(0, -log_odds))
 
 
-class Predictor(Record):
-    """A column as it was in training."""
+class Baseline(Record):
+    """The cumulative hazard of a patient whose score is 0. The risk is 1 − exp(−hazard · exp(score))."""
 
-    column: str
-    levels: tuple[str, ...] = ()  # none for a number; the first is the reference
-    fill: float | str  # the median, or the commonest level
-    low: float | None = None
-    high: float | None = None
-
-    @property
-    def span(self) -> tuple[float, float]:
-        """A number's range in training."""
-        return self.low or 0.0, self.high or 0.0
-
-    def is_given(self, patient: Point) -> bool:
-        value = patient.get(self.column)
-        return value in self.levels if self.levels else value is not None
-
-    def value_for(self, patient: Point) -> Any:
-        """The patient's value; or `fill`, for a blank or a level not met in training."""
-        return patient[self.column] if self.is_given(patient) else self.fill
-
-    def values(self, frame: pd.DataFrame) -> np.ndarray:
-        """Numbers, or positions in `levels`, filled."""
-        if self.levels:
-            codes = level_codes(frame[self.column], self.levels)
-            return np.where(codes < 0, self.levels.index(str(self.fill)), codes)
-        numbers = as_numbers(frame[self.column])
-        return np.where(np.isnan(numbers), float(self.fill), numbers)
+    horizon: float = Field(gt=0)
+    hazard: float = Field(gt=0)
+    variance: float = Field(0.0, ge=0)  # of its logarithm
 
 
-class Term(Predictor):
-    coefficients: tuple[float, ...]  # one slope, or one for each level with 0 for the reference
+class RiskModel(Record):
+    """A patient's score is the intercept plus the terms' contributions.
+
+    With no baselines the score is the log-odds, whatever the horizon. With them it is a log hazard ratio, and the
+    model has a risk at their horizons alone.
+    """
+
+    intercept: float = 0.0
+    terms: tuple[Term, ...] = Field(max_length=2_000)
+    baselines: tuple[Baseline, ...] = Field((), max_length=200)
+    covariance: tuple[tuple[float, ...], ...] | None = None  # of the intercept, then each term's coefficients
+    selection_variance: float = Field(0.0, ge=0)  # added to each score's variance, for the terms dropped
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        numeric = isinstance(self.fill, float) and self.low is not None and self.high is not None
-        described = self.fill in self.levels if self.levels else numeric
-        distinct = len(set(self.levels)) == len(self.levels)
-        if not (described and distinct and len(self.coefficients) == max(len(self.levels), 1)):
-            raise InputError(f"The equation's term for {self.column} is incomplete.")
-        return self
-
-    def contribution(self, frame: pd.DataFrame) -> np.ndarray:
-        values = self.values(frame)
-        return np.array(self.coefficients)[values] if self.levels else self.coefficients[0] * values
-
-
-class Equation(Record):
-    intercept: float
-    terms: tuple[Term, ...]
-    covariance: tuple[tuple[float, ...], ...]  # of the intercept, then every coefficient of every term
-    selection_variance: float = Field(0.0, ge=0)  # added to each log-odds' variance, for the terms dropped
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        size = 1 + sum(len(term.coefficients) for term in self.terms)
-        if {len(self.covariance), *map(len, self.covariance)} != {size}:
+        size = 1 + sum(term.size for term in self.terms)
+        if not all(term.coefficients for term in self.terms):
+            raise InputError("A term of the equation has no coefficients.")
+        if self.covariance is not None and {len(self.covariance), *map(len, self.covariance)} != {size}:
             raise InputError("The equation's covariance does not match its terms.")
         if len(set(self.columns)) < len(self.terms):
             raise InputError("The equation has two terms for one predictor.")
+        if not all(a.horizon < b.horizon and a.hazard <= b.hazard for a, b in pairwise(self.baselines)):
+            raise InputError("The equation's baselines must be in order of time, and their hazard cannot fall.")
         return self
 
     @property
     def columns(self) -> list[str]:
         return [term.column for term in self.terms]
 
+    def term(self, column: str) -> Term:
+        return self.terms[self.columns.index(column)]
+
+    def risk_of_score(self, score: Any, horizon: float | None = None) -> Any:
+        if not self.baselines:
+            return logistic(score)
+        return -np.expm1(-self._baseline(horizon).hazard * np.exp(np.minimum(score, 600)))
+
+    def score_of_risk(self, risk: Any, horizon: float | None = None) -> Any:
+        if not self.baselines:
+            return np.log(risk) - np.log1p(-risk)
+        return np.log(-np.log1p(-risk) / self._baseline(horizon).hazard)
+
     def contributions(self, X: Any) -> pd.DataFrame:
-        """Each term's part of the log-odds, which are the intercept plus a row's sum."""
+        """Each term's part of the score, with a blank as the model assumes it."""
         frame = as_frame(X, self.columns)
-        return pd.DataFrame({term.column: term.contribution(frame) for term in self.terms}, frame.index)
+        parts = {term.column: term.contribution(term.filled(term.read(frame))) for term in self.terms}
+        return pd.DataFrame(parts, frame.index)
 
-    def log_odds(self, X: Any) -> np.ndarray:
-        frame = as_frame(X, self.columns)
-        return sum((term.contribution(frame) for term in self.terms), np.full(len(frame), self.intercept))
+    def risk(self, X: Any, horizon: float | None = None) -> np.ndarray:
+        return self.risk_of_score(self.intercept + self.contributions(X).to_numpy(float).sum(axis=1), horizon)
 
-    def predict(self, X: Any, method: Literal["selection", "wald"] = "selection") -> pd.DataFrame:
-        """`risk` with its 95% interval. "wald" treats the selected terms as if they had been fixed ahead."""
+    def predict(self, X: Any, horizon: float | None = None, method: IntervalMethod = "selection") -> pd.DataFrame:
+        """`risk`, `low` and `high`. "wald" treats the selected terms as if they had been fixed ahead.
+
+        The interval is blank with no covariance, and so is the risk of a patient who lacks a term with no fill.
+        """
         if method not in ("selection", "wald"):
             raise InputError('The interval\'s method must be "selection" or "wald".')
         frame = as_frame(X, self.columns)
-        values = [term.values(frame) for term in self.terms]
-        ends = np.empty((len(frame), 3))
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            ends[rows] = self._interval([each[rows] for each in values], len(ends[rows]), method)
+        codes = np.array([term.read(frame) for term in self.terms]).reshape(len(self.terms), len(frame))
+        ends, width = np.empty((len(frame), 3)), _CELLS_AT_ONCE // len(self._coefficients())
+        for start in range(0, len(frame), width):
+            ends[start : start + width] = self._interval(codes[:, start : start + width], horizon, method)
         return pd.DataFrame(ends, frame.index, ["risk", "low", "high"])
 
-    def predict_one(self, patient: Point) -> Estimate:
+    def predict_one(self, patient: Point, horizon: float | None = None) -> Estimate:
         """As `predict`, without the cost of a table."""
-        taken = ((term, term.value_for(patient)) for term in self.terms)
-        values = [np.array([term.levels.index(value) if term.levels else value]) for term, value in taken]
-        return Estimate(*self._interval(values, 1, "selection")[0].tolist())
+        return Estimate(*self._interval(self._codes(patient), horizon, "selection")[0].tolist())
 
-    def _interval(self, values: list[np.ndarray], rows: int, method: str) -> np.ndarray:
-        parts = (np.eye(len(t.levels))[v] if t.levels else v for t, v in zip(self.terms, values, strict=True))
-        design = np.column_stack([np.ones(rows), *parts])
-        centre = design @ [self.intercept, *(each for term in self.terms for each in term.coefficients)]
-        variance = np.einsum("ij,ij->i", design @ np.array(self.covariance), design)
-        half = Z95 * np.sqrt((variance + self.selection_variance * (method == "selection")).clip(0))
-        return logistic(np.column_stack([centre, centre - half, centre + half]))
+    def contributions_of(self, patient: Point) -> dict[str, float]:
+        """As `contributions`, for one patient."""
+        pairs = zip(self.terms, self._codes(patient), strict=True)
+        return {term.column: float(term.contribution(term.filled(code))[0]) for term, code in pairs}
+
+    def assumed(self, patient: Point) -> dict[str, float | str | None]:
+        """For each term that the patient lacks, the value to show in its place; None if the model has none."""
+        return {term.column: term.fill for term in self.terms if not term.is_given(patient)}
+
+    def effect(self, column: str, values: Any, reference: float | str) -> tuple[np.ndarray, np.ndarray]:
+        """The log odds or hazard ratio of each value against the reference, and its standard error."""
+        term, start = self.term(column), 1 + sum(each.size for each in self.terms[: self.columns.index(column)])
+        basis = term.basis(np.array([term.code(value) for value in (reference, *values)], float))
+        contrast = basis[:, 1:] - basis[:, :1]
+        difference = np.array(term.coefficients) @ contrast
+        if self.covariance is None:
+            return difference, np.full(len(difference), np.nan)
+        own = np.array([row[start : start + term.size] for row in self.covariance[start : start + term.size]])
+        return difference, np.sqrt(np.sum(contrast * (own @ contrast), axis=0).clip(0))
+
+    def shifted(self, shift: float, variance: float) -> Self:
+        """With every score moved, and that move's uncertainty in every interval."""
+        covariance = self.covariance and [list(row) for row in self.covariance]
+        if covariance:
+            covariance[0][0] += variance
+        return self.replace(intercept=self.intercept + shift, covariance=covariance)
+
+    def _baseline(self, horizon: float | None) -> Baseline:
+        for baseline in self.baselines:
+            if baseline.horizon == horizon or (horizon is None and len(self.baselines) == 1):
+                return baseline
+        raise InputError(f"`horizon` must be {listing((exact(each.horizon) for each in self.baselines), 'or')}.")
+
+    def _coefficients(self) -> np.ndarray:
+        return np.array([self.intercept, *(each for term in self.terms for each in term.coefficients)])
+
+    def _codes(self, patient: Point) -> np.ndarray:
+        codes = [term.code(patient[term.column]) if term.is_given(patient) else np.nan for term in self.terms]
+        return np.array(codes, float)[:, None]
+
+    def _interval(self, codes: np.ndarray, horizon: float | None, method: IntervalMethod) -> np.ndarray:
+        bases = (term.basis(term.filled(each)) for term, each in zip(self.terms, codes, strict=True))
+        basis = np.vstack([np.ones(codes.shape[1]), *bases])
+        score, half = self._coefficients() @ basis, np.nan
+        if self.covariance is not None:
+            variance = np.einsum("ij,ij->j", np.array(self.covariance) @ basis, basis)
+            variance += self.selection_variance if method == "selection" else 0
+            variance += self._baseline(horizon).variance if self.baselines else 0
+            half = Z95 * np.sqrt(variance.clip(0))
+        return self.risk_of_score(np.column_stack([score, score - half, score + half]), horizon)

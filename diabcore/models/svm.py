@@ -10,16 +10,16 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted
 
-from diabcore.errors import InputError
+from diabcore.errors import CannotFit
 from diabcore.executor import run_tasks
-from diabcore.models.design import Design, balanced, balancing, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
 from diabcore.models.inputs import refuse_above
+from diabcore.models.kinds import KINDS
+from diabcore.models.matrix import DesignMatrix, balanced, balancing, known_rows
 from diabcore.models.risk import logistic
 from diabcore.models.stepwise.logistic import risk_line
 from diabcore.resampling import stratified_folds
 
-MAX_PATIENTS = 6_000
 MAX_LEAVE_ONE_OUT = 1_500
 _INNER_FOLDS = 3
 _ROWS_AT_ONCE = 2_000
@@ -38,10 +38,10 @@ class CalibratedSvm(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, y, weight = known_rows(*self._training_data(X, y, sample_weight))
-        refuse_above(MAX_PATIENTS, len(y), "A kernel SVM")
+        KINDS["svm"].check_size(len(y))
         if np.bincount(y).min() < 2:
-            raise InputError("An SVM needs at least two patients with the event and two without.")
-        self.design_ = Design.learn(frame)
+            raise CannotFit("An SVM needs at least two patients with the event and two without.")
+        self.design_ = DesignMatrix.learn(frame)
         self.factor_ = balancing(y, weight) if self.balance else 1.0
         points = self.design_.matrix(frame).T
         kernel, cost = self._kernel(points, points), balanced(y, weight, self.factor_)
@@ -88,7 +88,7 @@ class CalibratedSvm(RiskClassifier):
         return rest._calibrated(np.array(scores))
 
     def _kernel(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return rbf_kernel(a, b, gamma=1 / max(len(self.design_.predictors), 1))
+        return rbf_kernel(a, b, gamma=1 / max(len(self.design_.terms), 1))
 
     def _calibrated(self, score: np.ndarray) -> np.ndarray:
         return logistic(self.line_[0] + self.line_[1] * score)

@@ -6,9 +6,11 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from diabcore.data.cohort.cohort import Cohort, build_cohort
+import pandas as pd
+
+from diabcore.data.cohort.cohort import Cohort, CohortAt, build_cohort, learnable_at
 from diabcore.data.cohort.patients import Patients, select_patients
-from diabcore.data.cohort.settings import Target
+from diabcore.data.cohort.settings import DatesOutcome, Target, outcome_of
 from diabcore.data.meaning.described import Described, apply_meaning
 from diabcore.data.missing.imputation import impute
 from diabcore.data.reading.source import Source
@@ -61,13 +63,37 @@ class Analysis:
     def patients(self) -> Stage[Patients]:
         return self.stage(select_patients, self.described, self.study.population, self.study.outcomes)
 
-    def cohort(self, target: Target) -> Stage[Cohort]:
+    def whole_cohort(self, target: Target, with_blanks: bool = False) -> Stage[Cohort]:
+        """The same for all of an outcome's horizons, except under the pipeline paper's rule for short follow-up."""
         study = self.study
-        complete_only = study.imputation.method == "complete"
-        return self.stage(build_cohort, self.patients, study.outcomes, target, study.predictors, complete_only)
+        outcome = outcome_of(study.outcomes, target)
+        complete_only = study.imputation.method == "complete" and not with_blanks
+        by_papers_rule = isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up
+        followed_beyond = target.horizon if by_papers_rule else None
+        choices = (study.outcomes, outcome, study.predictors, complete_only, followed_beyond)
+        cohort = self.stage(build_cohort, self.patients, *choices)
+        return cohort.known_downstream_as(self._numbers_key, outcome.id, complete_only, followed_beyond)
 
-    def imputed(self, target: Target) -> Stage[Cohort]:
-        return self.stage(impute, self.cohort(target), self.study.imputation, self.study.seed)
+    def cohort(self, target: Target, with_blanks: bool = False) -> Stage[CohortAt]:
+        """`with_blanks` keeps incomplete rows even if the study leaves them out."""
+        whole = self.whole_cohort(target, with_blanks)
+        view = self.stage(learnable_at, whole.with_labels(), target.horizon)
+        return view.known_downstream_as(whole, target.horizon)
+
+    @cached_property
+    def _numbers_key(self) -> str:
+        """All that decides a cohort's numbers, and none of its names and labels."""
+        study = self.study
+        choices = {
+            name: each.model_dump(exclude={"label"}, exclude_none=True) for name, each in study.variables.items()
+        }
+        meanings = sorted((name, choice) for name, choice in choices.items() if choice)
+        outcomes = [outcome.model_dump(exclude={"name"}) for outcome in study.outcomes]
+        return key_of(self.table, meanings, study.population, outcomes, study.predictors)
+
+    def imputed(self, target: Target) -> Stage[pd.DataFrame]:
+        """The predictors with their blanks filled, once for all horizons."""
+        return self.stage(impute, self.whole_cohort(target), self.study.imputation, self.study.seed)
 
     def refusal(self, target: Target) -> str | None:
         """Why this target cannot be analysed, if it cannot."""
@@ -93,7 +119,7 @@ class Analysis:
         """`preferred` or else the first target that has a cohort. With none, the first one's refusal."""
         if not self.targets:
             raise InputError("Choose an outcome.")
-        ranked = sorted(self.targets, key=lambda target: target != preferred)
+        ranked = sorted(self.targets, key=lambda target: preferred is None or target.key != preferred.key)
         usable = next((target for target in ranked if self.refusal(target) is None), None)
         if usable is None:
             raise InputError(self.refusal(ranked[0]))

@@ -1,38 +1,39 @@
-"""The models of one target: the logistic model for the clinic, and every model validated beside it."""
+"""The models of one target: the one for the clinic, and every model validated beside it."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from diabcore.data.cohort.cohort import Cohort
+import pandas as pd
+
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.missing.imputation import ImputationSettings, imputer
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
-from diabcore.evaluation.settings import MODEL_LABELS, ModelName, Resampling
+from diabcore.evaluation.settings import Resampling
 from diabcore.evaluation.validation import held_out_rows, validate
 from diabcore.executor import run_task, steps
-from diabcore.models import svm
-from diabcore.models.inputs import refuse_above
-from diabcore.models.kinds import learner
-from diabcore.models.stepwise.logistic import StepwiseLogistic
-from diabcore.models.stepwise.settings import LogisticSettings
+from diabcore.models.kinds import KINDS, ModelKind
 from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
-from diabcore.study.fuzzy import fcp_estimator
-from diabcore.study.trees import tree_estimator
 
-PAPERS_CHOICE = LogisticSettings(select=True, balance=True)
+PAPERS_CHOICE = {"kind": "logistic", "select": True, "balance": True}
 PAPERS_HORIZON = 3
-_AS_RECORDED = ("tree", "fcp")  # these have their own ways with blanks, and no balanced form
 
 
 @dataclass(frozen=True)
 class Entry:
-    name: ModelName
+    """A model in the comparison."""
+
+    name: str
     balance: bool = False
 
+    @property
+    def kind(self) -> ModelKind:
+        return KINDS[self.name]
+
     def __str__(self) -> str:
-        return MODEL_LABELS[self.name] + (", balanced" if self.balance else "")
+        return f"{self.kind.label}, balanced" if self.balance else self.kind.label
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,13 @@ class Plan:
         return key_of([(str(entry), stage) for entry, stage in self.stages.items()])
 
     def run(self) -> Comparison:
-        """A model that is refused or that fails is skipped."""
+        """A model that is refused, or cannot be fitted, is skipped. A bug stops everything."""
         found = Comparison()
         for entry in steps(self.stages):
             try:
                 found.results[entry] = self.stages[entry].get()
             except InputError as refusal:
                 found.skipped[entry] = str(refusal)
-            except Exception as error:  # its message might quote a patient's values
-                found.skipped[entry] = f"It could not be fitted ({type(error).__name__})."
         return found
 
     def finished(self) -> "Plan":
@@ -68,22 +67,18 @@ class Plan:
 
 
 def clinic_entry(analysis: Analysis) -> Entry:
-    return Entry("logistic", analysis.study.logistic.balance)
+    settings = analysis.study.clinic
+    return Entry(settings.kind, settings.balance and KINDS[settings.kind].can_balance)
 
 
 def entries(analysis: Analysis) -> list[Entry]:
     """The models compared, the quickest first."""
-    settings = analysis.study.comparison
-    every = [Entry(name, balance) for name in MODEL_LABELS for balance in (False, True)]
+    settings, clinic = analysis.study.comparison, clinic_entry(analysis)
+    every = [Entry(name, balance) for name in KINDS if name in settings.models for balance in (False, True)]
     return [
         entry
         for entry in every
-        if entry.name in settings.models
-        and (
-            not entry.balance
-            or entry == clinic_entry(analysis)
-            or (settings.with_balanced and entry.name not in _AS_RECORDED)
-        )
+        if not entry.balance or entry == clinic or (settings.with_balanced and entry.kind.can_balance)
     ]
 
 
@@ -92,35 +87,36 @@ def balanced_as(focus: Entry, results: dict[Entry, Validation]) -> dict[Entry, V
     return {
         entry: result
         for entry, result in results.items()
-        if entry.balance == focus.balance or entry.name in _AS_RECORDED
+        if entry.balance == focus.balance or not entry.kind.can_balance
     }
 
 
 def plan(analysis: Analysis, target: Target) -> Plan:
-    return Plan({each: validation(analysis, target, each.name, each.balance) for each in entries(analysis)})
+    return Plan({entry: validation(analysis, target, entry) for entry in entries(analysis)})
 
 
 def comparison(analysis: Analysis, target: Target) -> Stage[Comparison]:
     return analysis.stage(Plan.run, plan(analysis, target))
 
 
-def fitted_logistic(analysis: Analysis, target: Target) -> Stage[StepwiseLogistic]:
+def fitted_for_clinic(analysis: Analysis, target: Target) -> Stage[Any]:
     """The model that goes to the clinic, fitted on the whole cohort."""
-    return analysis.stage(_fit, _logistic(analysis, analysis.study.logistic.balance), analysis.imputed(target))
+    entry = clinic_entry(analysis)
+    return analysis.stage(_fit, estimator(analysis, entry), analysis.cohort(target), analysis.imputed(target))
 
 
-def validation(analysis: Analysis, target: Target, name: ModelName, balance: bool = False) -> Stage[Validation]:
-    study, resampling = analysis.study, analysis.study.comparison.resampling
-    if (resampling.scheme, name) == ("loo", "tree") or (resampling.scheme == "bootstrap" and name != "logistic"):
+def validation(analysis: Analysis, target: Target, entry: Entry) -> Stage[Validation]:
+    study, kind, cohort = analysis.study, entry.kind, analysis.cohort(target)
+    resampling = study.comparison.resampling
+    if (resampling.scheme == "loo" and kind.is_coarse) or (resampling.scheme == "bootstrap" and not kind.is_equation):
         resampling = Resampling()
-    if name in _AS_RECORDED:
-        cohort = analysis.cohort(target)
+    if kind.takes_blanks:
+        filled = None
     elif resampling.scheme == "holdout":
-        settings = (study.imputation, resampling.holdout_share, study.seed)
-        cohort = analysis.stage(_imputed_from_training, analysis.cohort(target), *settings)
+        filled = analysis.stage(_imputed_from_training, cohort, study.imputation, resampling.holdout_share, study.seed)
     else:
-        cohort = analysis.imputed(target)
-    return analysis.stage(_validate, _estimator(analysis, target, name, balance), cohort, resampling, study.seed)
+        filled = analysis.imputed(target)
+    return analysis.stage(_validate, entry.name, estimator(analysis, entry), cohort, filled, resampling, study.seed)
 
 
 def papers_target(analysis: Analysis, target: Target) -> Target:
@@ -129,37 +125,33 @@ def papers_target(analysis: Analysis, target: Target) -> Target:
     return wanted if wanted in analysis.targets and analysis.refusal(wanted) is None else target
 
 
-def _estimator(analysis: Analysis, target: Target, name: ModelName, balance: bool) -> Any:
-    if name in _AS_RECORDED:
-        return (tree_estimator if name == "tree" else fcp_estimator)(analysis, target)
-    if name == "logistic":
-        return _logistic(analysis, balance)
-    model = learner(name, balance)
-    return model if name == "bayes" else model.set_params(random_state=analysis.study.seed)
+def estimator(analysis: Analysis, entry: Entry) -> Any:
+    """Unfitted. Each kind takes the study's settings that its constructor names."""
+    study = analysis.study
+    own = {"balance": entry.balance, "spec": study.fcp, "random_state": study.seed}
+    return entry.kind.make(dict(study.tree) | dict(study.clinic) | own)
 
 
-def _logistic(analysis: Analysis, balance: bool) -> StepwiseLogistic:
-    return StepwiseLogistic(balance, analysis.study.logistic.select, analysis.study.logistic.forced)
-
-
-def _for_cohort(model: Any, cohort: Cohort) -> Any:
+def _for_cohort(model: Any, X: pd.DataFrame) -> Any:
     """One study serves several outcomes, and a predictor forced into one may be no predictor of another."""
-    if isinstance(model, StepwiseLogistic):
-        forced = tuple(name for name in model.forced if name in cohort.X)
-        return StepwiseLogistic(model.balance, model.select, forced)
-    return model
+    settings = model.get_params()
+    if "forced" in settings:
+        settings["forced"] = tuple(name for name in model.forced if name in X)
+    return type(model)(**settings)
 
 
-def _fit(model: StepwiseLogistic, cohort: Cohort) -> StepwiseLogistic:
-    return run_task(_for_cohort(model, cohort).fit, cohort.X, cohort.y, cohort.weight)
+def _fit(model: Any, cohort: CohortAt, X: pd.DataFrame) -> Any:
+    return run_task(_for_cohort(model, X).fit, X, cohort.y, cohort.weight)
 
 
-def _validate(model: Any, cohort: Cohort, resampling: Resampling, seed: int) -> Validation:
-    if isinstance(model, svm.CalibratedSvm):
-        refuse_above(svm.MAX_PATIENTS, int(cohort.known.sum()), "A kernel SVM")
+def _validate(
+    name: str, model: Any, cohort: CohortAt, filled: pd.DataFrame | None, resampling: Resampling, seed: int
+) -> Validation:
+    KINDS[name].check_size(int(cohort.known.sum()))
+    X = cohort.X if filled is None else filled
     return validate(
-        _for_cohort(model, cohort),
-        cohort.X,
+        _for_cohort(model, X),
+        X,
         cohort.y,
         sample_weight=cohort.weight,
         follow_up=cohort.follow_up,
@@ -168,8 +160,8 @@ def _validate(model: Any, cohort: Cohort, resampling: Resampling, seed: int) -> 
     )
 
 
-def _imputed_from_training(cohort: Cohort, settings: ImputationSettings, share: float, seed: int) -> Cohort:
+def _imputed_from_training(cohort: CohortAt, settings: ImputationSettings, share: float, seed: int) -> pd.DataFrame:
     if not cohort.X.isna().any(axis=None):
-        return cohort
+        return cohort.X
     training = cohort.X[~held_out_rows(cohort.y, cohort.weight, share, seed)]
-    return replace(cohort, X=imputer(settings, seed).fit(training).transform(cohort.X))
+    return imputer(settings, seed).fit(training).transform(cohort.X)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
@@ -38,11 +38,6 @@ class Ranking:
     spread: Ranked  # evenly, from the first rank to the last
 
 
-def fcp_estimator(analysis: Analysis, target: Target) -> FcpClassifier:
-    """Unfitted, for validation. It takes the data unimputed."""
-    return FcpClassifier(analysis.study.fcp)
-
-
 def fitted_fcp(analysis: Analysis, target: Target) -> Stage[FcpClassifier]:
     return analysis.stage(_fit, analysis.cohort(target), analysis.study.fcp)
 
@@ -51,18 +46,18 @@ def ranking(analysis: Analysis, target: Target) -> Stage[Ranking]:
     return analysis.stage(_rank, fitted_fcp(analysis, target), analysis.cohort(target))
 
 
-def misfits(spec: Group, cohort: Cohort) -> list[tuple[Indicator, str]]:
+def misfits(spec: Group, cohort: CohortAt) -> list[tuple[Indicator, str]]:
     """The indicators with any weight that this cohort cannot supply, each with the reason."""
     return [(each, reason) for each in spec.weighted() if (reason := _misfit(each, cohort))]
 
 
-def levels_in(cohort: Cohort, column: str) -> list[str]:
+def levels_in(cohort: CohortAt, column: str) -> list[str]:
     """Empty, unless the column is a categorical predictor."""
     is_category = column in cohort.X and cohort.X[column].dtype == "category"
     return cohort.X[column].cat.categories.tolist() if is_category else []
 
 
-def new_indicator(cohort: Cohort, column: str, group: Group) -> Indicator:
+def new_indicator(cohort: CohortAt, column: str, group: Group) -> Indicator:
     """With its ends from the data, and the average weight of the group that it will join."""
     indicator = suggested_indicator(cohort.X[column], cohort.y, as_weights(cohort.weight, len(cohort.y)))
     if indicator is None:
@@ -70,7 +65,7 @@ def new_indicator(cohort: Cohort, column: str, group: Group) -> Indicator:
     return indicator.replace(weight=float(np.mean([child.weight for child in group.children])))
 
 
-def paper_matches(cohort: Cohort) -> dict[str, str | None]:
+def paper_matches(cohort: CohortAt) -> dict[str, str | None]:
     """For each of the paper's indicators, the numeric predictor that the vocabulary matches to it."""
     matched = {cohort.variables[column].concept: column for column in cohort.X.select_dtypes("number")}
     return {key: matched.get(key) for key in PAPER_TABLE}
@@ -108,7 +103,7 @@ def in_labels(variables: Variables) -> Iterator[None]:
         raise InputError(message) from None
 
 
-def _misfit(indicator: Indicator, cohort: Cohort) -> str | None:
+def _misfit(indicator: Indicator, cohort: CohortAt) -> str | None:
     column = indicator.column
     if column not in cohort.variables:
         return f"The FCP model uses “{column}”, which this file does not have."
@@ -123,13 +118,13 @@ def _misfit(indicator: Indicator, cohort: Cohort) -> str | None:
     return None
 
 
-def _fit(cohort: Cohort, spec: Group | None) -> FcpClassifier:
+def _fit(cohort: CohortAt, spec: Group | None) -> FcpClassifier:
     if spec and (faults := misfits(spec, cohort)):
         raise InputError(" ".join([*(reason for _, reason in faults[:3]), "Mend it on the Fuzzy page."]))
     return run_task(FcpClassifier(spec).fit, cohort.X, cohort.y, cohort.weight)
 
 
-def _rank(fitted: FcpClassifier, cohort: Cohort) -> Ranking:
+def _rank(fitted: FcpClassifier, cohort: CohortAt) -> Ranking:
     trapezoids = fitted.model_.trapezoids(cohort.X)
     index = rank_index(trapezoids)
     order, known = np.argsort(-index, kind="stable"), cohort.known

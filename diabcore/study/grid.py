@@ -48,7 +48,7 @@ class _Request:
     @property
     def key(self) -> str:
         plans = [plan(self.variants[0], target) for target in self.analysis.targets]
-        return key_of(plans, self.analysis.study.logistic)
+        return key_of(plans, self.analysis.study.clinic)
 
 
 def scenario_grid(analysis: Analysis) -> Stage[Grid]:

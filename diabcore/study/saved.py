@@ -1,12 +1,14 @@
 """Opening the versioned JSON files that users keep."""
 
 import json
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from diabcore.errors import InputError
 from diabcore.record import Record
 
 R = TypeVar("R", bound=Record)
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 _NAMES = {"diabcore-model": "model file", "diabcore-study": "study file"}
 _LARGEST = 50_000_000
@@ -16,8 +18,11 @@ def format_of(content: bytes) -> str:
     return str(_document(content, "study or model file").get("format"))
 
 
-def open_saved(kind: type[R], content: bytes) -> R:
-    """`kind` has `format` and `version` fields, whose defaults are what this release writes."""
+def open_saved(kind: type[R], content: bytes, migrations: Mapping[int, Migration]) -> R:
+    """`kind` has `format` and `version` fields, whose defaults are what this release writes.
+
+    `migrations` holds, by version, the step from that version to the next.
+    """
     expected, newest = (kind.model_fields[name].default for name in ("format", "version"))
     name = _NAMES[expected]
     document = _document(content, name)
@@ -26,6 +31,11 @@ def open_saved(kind: type[R], content: bytes) -> R:
         raise InputError(f"This is not a diabcore {name}{other}.")
     if isinstance(document.get("version"), int) and document["version"] > newest:
         raise InputError(f"This {name} was saved by a newer diabcore. Update diabcore to open it.")
+    while isinstance(version := document.get("version", 1), int) and version in migrations:
+        try:
+            document = {**migrations[version](document), "version": version + 1}
+        except (KeyError, TypeError, AttributeError):
+            raise InputError(f"This {name} is damaged: a part that version {version} must have is missing.") from None
     try:
         return kind.parse(document)
     except InputError as error:

@@ -10,7 +10,7 @@ from diabcore.errors import InputError
 from diabcore.evaluation.settings import ComparisonSettings
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.models.fcp.model import Group
-from diabcore.models.stepwise.settings import LogisticSettings
+from diabcore.models.settings import ClinicSettings
 from diabcore.record import Record
 
 
@@ -25,7 +25,7 @@ class Study(Record):
     imputation: ImputationSettings = ImputationSettings()
     tree: TreeSettings = TreeSettings()
     tree_edits: dict[str, tuple[Edit, ...]] = Field(default_factory=dict)  # by the target's key
-    logistic: LogisticSettings = LogisticSettings()
+    clinic: ClinicSettings = ClinicSettings()
     comparison: ComparisonSettings = ComparisonSettings()
     fcp: Group | None = None  # None: fitted to the data
     seed: int = Field(default=0, ge=0, lt=2**31)
@@ -35,7 +35,14 @@ class Study(Record):
     def _distinct(cls, outcomes: tuple[Outcome, ...]) -> tuple[Outcome, ...]:
         if len({outcome.name for outcome in outcomes}) < len(outcomes):
             raise InputError("Two outcomes have the same name. Rename one of them.")
-        return outcomes
+        taken: set[str] = set()
+        unique = []
+        for outcome in outcomes:  # a new outcome may take the name that another one started with
+            while outcome.id in taken:
+                outcome = outcome.replace(id=f"{outcome.id}+")
+            taken.add(outcome.id)
+            unique.append(outcome)
+        return tuple(unique)
 
     @property
     def compared_columns(self) -> list[str]:

@@ -10,6 +10,7 @@ from diabcore.errors import InputError
 from diabcore.formatting import listing, number
 from diabcore.record import Record
 from diabcore.study.analysis import Analysis
+from diabcore.study.migration import study_file_2
 from diabcore.study.saved import open_saved
 from diabcore.study.study import Study
 
@@ -29,7 +30,7 @@ class ColumnOutline(Record):
 
 class StudyFile(Record):
     format: Literal["diabcore-study"] = "diabcore-study"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     made_with: str = __version__
     data_digest: str
     columns: dict[str, ColumnOutline]
@@ -42,7 +43,7 @@ def study_json(analysis: Analysis) -> str:
 
 
 def open_study(content: bytes) -> StudyFile:
-    return open_saved(StudyFile, content)
+    return open_saved(StudyFile, content, {1: study_file_2})
 
 
 def reopen(saved: StudyFile, source: Source) -> Analysis:

@@ -1,6 +1,6 @@
 """The tree of one target: grown, edited and inspected."""
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
@@ -10,11 +10,6 @@ from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-
-
-def tree_estimator(analysis: Analysis, target: Target) -> CartClassifier:
-    """Unfitted, for validation, which cannot repeat edits made by hand. It takes the data unimputed."""
-    return _estimator(analysis.study.tree, analysis.study.seed)
 
 
 def fitted_tree(analysis: Analysis, target: Target) -> Stage[CartClassifier]:
@@ -56,20 +51,16 @@ def apparent_auc(analysis: Analysis, target: Target) -> Stage[float]:
     return analysis.stage(_apparent_auc, fitted_tree(analysis, target), analysis.cohort(target))
 
 
-def _estimator(settings: TreeSettings, seed: int) -> CartClassifier:
-    return CartClassifier(**dict(settings), random_state=seed)
-
-
 def _sample(analysis: Analysis, target: Target) -> Stage[CodedCohort]:
     return analysis.stage(_code, analysis.cohort(target))
 
 
-def _code(cohort: Cohort) -> CodedCohort:
+def _code(cohort: CohortAt) -> CodedCohort:
     return CodedCohort(cohort.X, cohort.y, cohort.weight, cohort.follow_up)
 
 
 def _grow(sample: CodedCohort, settings: TreeSettings, seed: int) -> CartClassifier:
-    return _estimator(settings, seed).fit_sample(sample)
+    return CartClassifier(**dict(settings), random_state=seed).fit_sample(sample)
 
 
 def _inspect(model: CartClassifier, sample: CodedCohort, node_id: int) -> Inspection:
@@ -80,5 +71,5 @@ def _bootstrap(model: CartClassifier, sample: CodedCohort, node_id: int, seed: i
     return node_stability(sample, model.settings_, model.tree_, node_id, seed)
 
 
-def _apparent_auc(model: CartClassifier, cohort: Cohort) -> float:
+def _apparent_auc(model: CartClassifier, cohort: CohortAt) -> float:
     return auc(cohort.y, model.risk(cohort.X), sample_weight=cohort.weight).value

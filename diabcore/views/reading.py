@@ -1,13 +1,13 @@
 """How a file was read, as tables for the page and as text for the command line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from diabcore.data.cohort.conditions import levels_of
 from diabcore.data.meaning.described import Described, apply_meaning
-from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.data.reading.findings import Note
 from diabcore.data.reading.options import Kind, ReadOptions
@@ -109,3 +109,8 @@ def _summary(column: pd.Series, variable: Variable) -> str:
     counts = column.value_counts(sort=False)
     shown = [f"{level} ({count:,})" for level, count in counts.head(_LEVELS_SHOWN).items()]
     return ", ".join(shown + ([f"{len(counts) - _LEVELS_SHOWN:,} more"] if len(counts) > _LEVELS_SHOWN else []))
+
+
+def left_out_sheet(reasons: Mapping[str, str], variables: Variables) -> Sheet:
+    rows = [(variable.label, reasons[name]) for name, variable in variables.items() if name in reasons]
+    return Sheet("Columns that are not predictors", pd.DataFrame(rows, columns=["Column", "Reason"]))

@@ -11,7 +11,6 @@ BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "
 GREY = "#8A949E"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 EVENT, NO_EVENT = VERMILION, SKY
-MODEL_COLOURS = dict(zip(("logistic", "tree", "fcp", "forest", "svm", "bayes"), PALETTE, strict=False))
 INK = "#1C2733"
 FONT = "Helvetica, Arial, sans-serif"
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage", "resetScale2d"]]}

@@ -4,14 +4,14 @@ import streamlit as st
 
 from diabcore.data.missing.imputation import METHOD_NAMES, ImputationSettings
 from diabcore.errors import InputError
-from diabcore.views.cohort.imputation import imputation_trial, methods_text, trial_sentence, trial_sheet, with_blanks
+from diabcore.views.cohort.imputation import imputation_trial, methods_text, trial_sentence, trial_sheet
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal, show_sheet
 
 
 def imputation_section(tab: Tab) -> None:
-    cohort, method = with_blanks(tab.analysis, tab.target).get(), tab.study.imputation.method
+    cohort, method = tab.analysis.cohort(tab.target, with_blanks=True).get(), tab.study.imputation.method
     if not cohort.X.isna().any(axis=None):
         return
     st.header("Filling the blanks", anchor=False)

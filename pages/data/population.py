@@ -12,7 +12,7 @@ from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.identifiers import repeated_identifier
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
-from diabcore.views.cohort.tables import left_out_sheet
+from diabcore.views.reading import left_out_sheet
 from pages.data.fields import Fields, as_condition, pick_column
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.meaning.variable import title_of
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
@@ -25,7 +25,7 @@ _CHOSEN = "fcp chosen"
 @dataclass(frozen=True)
 class Editor:
     tab: Tab
-    cohort: Cohort
+    cohort: CohortAt
     drawn: Group  # the study's model, or else the one fitted to the data
 
     @property

@@ -24,9 +24,7 @@ def show_curves() -> str:
     """Returns the comparison in words, once there is one."""
     pair = (Entry("fcp"), clinic_entry(analysis))
     try:
-        fcp, logistic = (
-            wait_for(validation(analysis, target, each.name, each.balance), f"Validating {each}") for each in pair
-        )
+        fcp, logistic = (wait_for(validation(analysis, target, each), f"Validating {each}") for each in pair)
     except InputError as refusal:
         st.info(literal(str(refusal)))
         return ""

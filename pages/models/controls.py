@@ -4,7 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.evaluation.settings import MODEL_LABELS, SCHEME_LABELS
+from diabcore.evaluation.settings import SCHEME_LABELS
+from diabcore.models.kinds import KINDS
 from diabcore.study.comparison import Comparison, Entry, Plan, clinic_entry, comparison, entries, plan
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
@@ -66,8 +67,8 @@ def show_settings(tab: Tab) -> None:
             list(settings.models),
             lambda names: change_comparison(tab, models=tuple(names)),
             key="models compared",
-            options=list(MODEL_LABELS),
-            format_func=MODEL_LABELS.get,
+            options=list(KINDS),
+            format_func=lambda name: KINDS[name].label,
             selection_mode="multi",
         )
         bound(

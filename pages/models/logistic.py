@@ -4,8 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.cohort import Cohort
-from diabcore.study.comparison import PAPERS_CHOICE, PAPERS_HORIZON, fitted_logistic, papers_target, validation
+from diabcore.data.cohort.cohort import CohortAt
+from diabcore.study.comparison import (
+    PAPERS_CHOICE,
+    PAPERS_HORIZON,
+    clinic_entry,
+    fitted_for_clinic,
+    papers_target,
+    validation,
+)
 from diabcore.views.equation import tables
 from diabcore.views.equation.figures import odds_ratio_figure
 from pages.models.controls import panels
@@ -17,7 +24,7 @@ from pages.shell.widgets import bound, literal, show_figure, show_sheet
 def show_logistic(tab: Tab) -> None:
     cohort = tab.analysis.cohort(tab.target).get()
     _show_settings(tab, cohort)
-    model = wait_for(fitted_logistic(tab.analysis, tab.target), "Fitting the logistic model")
+    model = wait_for(fitted_for_clinic(tab.analysis, tab.target), "Fitting the logistic model")
     if model is None:
         return
     st.markdown(literal(tables.summary_text(model, cohort)))
@@ -32,7 +39,7 @@ def show_logistic(tab: Tab) -> None:
     sheets = [tables.equation_sheet(model, cohort)]
     if model.select:
         sheets.append(tables.path_sheet(model, cohort))
-        refits = validation(tab.analysis, tab.target, "logistic", model.balance)
+        refits = validation(tab.analysis, tab.target, clinic_entry(tab.analysis))
         if result := wait_for(refits, "Repeating the selection"):
             sheets.append(tables.selection_sheet(model, cohort, result))
     for sheet, column in zip(sheets, panels(330, 310, 370), strict=False):
@@ -41,17 +48,17 @@ def show_logistic(tab: Tab) -> None:
             show_sheet(sheet)
 
 
-def _show_settings(tab: Tab, cohort: Cohort) -> None:
-    settings = tab.study.logistic
+def _show_settings(tab: Tab, cohort: CohortAt) -> None:
+    settings = tab.study.clinic
 
     def control(widget: Any, label: str, field: str, value: Any, **options: Any) -> None:
         def apply(new: Any) -> None:
-            tab.change(logistic=tab.study.logistic.replace(**{field: new}))
+            tab.change(clinic=tab.study.clinic.replace(**{field: new}))
 
         bound(widget, label, value, apply, key=f"logistic {field}", **options)
 
     def use_papers_choice() -> None:
-        tab.change(logistic=PAPERS_CHOICE)
+        tab.change(clinic=tab.study.clinic.replace(**PAPERS_CHOICE))
         tab.target = papers_target(tab.analysis, tab.target)
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):

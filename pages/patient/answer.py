@@ -83,7 +83,7 @@ def _nomogram(screen: Screen, values: Values) -> None:
         return draw_nomogram(model, measures).svg
 
     component("nomogram")(data=vars(drawing), key="nomogram", on_moved_change=move)
-    shading = " Shading shows where the cohort's patients lie." if model.spreads else ""
+    shading = " Shading shows where the cohort's patients lie." if model.whole.spreads else ""
     st.caption(
         literal(f"Drag a marker, click an axis or use the arrow keys.{shading} {contrary_axes(model, measures)}")
     )
@@ -101,7 +101,7 @@ def _nomogram(screen: Screen, values: Values) -> None:
 
 
 def _subgroup(screen: Screen, values: Values) -> None:
-    tree, variables = screen.model.tree, screen.file.variables
+    tree, variables = screen.model.at.tree, screen.file.variables
     if tree is None or not tree.forks:
         st.write("This model has no subgroups." + (" The tree found no split that held up." if tree else ""))
         return
@@ -118,7 +118,7 @@ def _subgroup(screen: Screen, values: Values) -> None:
 
 
 def _fcp(screen: Screen, values: Values) -> None:
-    fcp, variables = screen.model.fcp, screen.file.variables
+    fcp, variables = screen.model.at.fcp, screen.file.variables
     if fcp is None:
         st.write("This model has no FCP score.")
         return

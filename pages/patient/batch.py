@@ -70,10 +70,10 @@ def _preview(result: pd.DataFrame) -> None:
 
 def _external(screen: Screen, batch: Stage[Batch]) -> None:
     file, model = screen.file, screen.model
-    if model.outcome is None:
+    if model.whole.outcome is None:
         return
-    if not set(model.outcome.columns) <= set(batch.get().table.frame):
-        st.caption(literal(f"With {listing(model.outcome.columns)} too, the file would also validate the model."))
+    if not set(model.whole.outcome.columns) <= set(batch.get().table.frame):
+        st.caption(literal(f"With {listing(model.whole.outcome.columns)} too, the file would also validate the model."))
         return
     st.subheader("External validation", anchor=False)
     external = wait_for(Stage(screen.tab.private_store, validate_externally, file, model, batch), "Validating")
@@ -88,7 +88,7 @@ def _external(screen: Screen, batch: Stage[Batch]) -> None:
         f"{percent(external.expected)}, and it is {percent(external.centre.rate)}."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        if model.shifted_to == external.centre:
+        if model.at.shifted_to == external.centre:
             st.caption("The intercept was shifted on these same patients, which flatters the calibration.")
             save_model(file)
         else:

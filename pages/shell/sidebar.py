@@ -31,8 +31,8 @@ def show_model(tab: Tab, file: ModelFile) -> None:
     model = file.model_for(tab.model_target)
     targets = [each.target for each in file.targets]
     _switch(targets, model.target, partial(setattr, tab, "model_target"), lambda _: None)
-    if model.origin:
-        _counts(model.origin.patients, model.origin.events, model.origin.rate, model.target)
+    if model.at.origin:
+        _counts(model.at.origin.patients, model.at.origin.events, model.at.origin.rate, model.target)
 
 
 def _counts(patients: int, events: int, rate: float, target: Target) -> None:

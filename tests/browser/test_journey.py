@@ -36,7 +36,7 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
     fill(page, **PATIENT)
     model_path = save(page, "Save the model file", tmp_path)
     model = open_model(model_path.read_bytes()).targets[0]
-    assert f"{model.performance.auc.value:.2f} (" in table
+    assert f"{model.at.performance.auc.value:.2f} (" in table
     typed = risk(page)
     assert typed == risk_of(model, VALUES).estimate.value
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from diabcore.clinic.measure import Measure
-from diabcore.clinic.model_file import TargetModel
-from diabcore.data.cohort.settings import Target
+from diabcore.clinic.model_file import OutcomeModel, TargetModel
 from diabcore.data.meaning.variable import Variable
-from diabcore.models.risk import Equation, Term
+from diabcore.models.risk import RiskModel
+from diabcore.models.terms import Term
 from diabcore.views.patient.nomogram import draw_nomogram
 
 LONG = "Weekly moderate-to-vigorous physical activity, as recalled by the patient"
@@ -37,8 +37,9 @@ def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, s
     terms = tuple(awkward_terms(np.random.default_rng(seed)))
     size = 1 + sum(len(term.coefficients) for term in terms)
     intercept = -sum(term.coefficients[0] * term.low for term in terms if not term.levels)
-    equation = Equation(intercept=intercept, terms=terms, covariance=np.eye(size).tolist())
-    model = TargetModel(target=Target(outcome="Event"), design="present", equation=equation)
+    equation = RiskModel(intercept=intercept, terms=terms, covariance=np.eye(size).tolist())
+    whole = OutcomeModel(name="Event", design="present", equation=equation)
+    model = TargetModel(whole, whole.horizons[0])
     measures = {
         t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels)) for t in terms
     }

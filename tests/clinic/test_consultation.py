@@ -5,6 +5,7 @@ from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.published import published_model
 from diabcore.errors import InputError
 from diabcore.views.patient.text import all_risks, caveats, outcome_phrase
+from tests.cohorts import with_changes
 
 PATIENT = {"age": 60, "hba1c": 9.0, "sbp": 150, "cholesterol": 180, "smoking": "Current", "insulin": "No"}
 
@@ -24,7 +25,7 @@ def test_the_papers_example_patient_gets_the_papers_numbers():
     file = published_model()
     model = file.targets[0]
     assert round(risk_of(model, file.example).estimate.value, 4) == 0.4606
-    assert round(model.fcp.assess(file.example).index, 4) == 0.3274
+    assert round(model.at.fcp.assess(file.example).index, 4) == 0.3274
 
 
 def test_the_form_asks_for_the_models_inputs_and_then_the_main_modifiable_factors(consultation):
@@ -113,7 +114,7 @@ def test_trying_other_values_leaves_todays_intact(consultation):
 
 def test_the_wording_fits_the_design(clinic_model):
     present = clinic_model.targets[0]
-    timed = present.replace(design="follow-up", target=present.target.replace(horizon=5))
+    timed = with_changes(present, {"horizon": 5}, design="follow-up")
     assert outcome_phrase(present) == "already have, or have had, retinopathy"
     assert outcome_phrase(timed) == "go on to have retinopathy within 5 years"
 
@@ -131,17 +132,17 @@ def test_a_value_meant_in_the_other_unit_is_refused(consultation, column, unit, 
 def test_a_risk_that_falls_with_time_is_pointed_out(clinic_model):
     model = clinic_model.targets[0]
     horizons = [
-        model.replace(
-            target={"outcome": "Stroke", "horizon": years}, equation=model.equation.replace(intercept=intercept)
-        )
+        with_changes(
+            model, {"horizon": years}, name="Stroke", equation=model.equation.replace(intercept=intercept)
+        ).whole
         for years, intercept in ((3, model.equation.intercept), (5, model.equation.intercept - 1))
     ]
-    assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(targets=horizons), PATIENT).note
+    assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(models=horizons), PATIENT).note
 
 
 def test_a_model_no_better_than_chance_says_so(clinic_model, consultation):
-    weak = clinic_model.targets[0].replace(
-        performance={"method": "x", "auc": {"value": 0.52, "low": 0.43, "high": 0.61}}
+    weak = with_changes(
+        clinic_model.targets[0], {"performance": {"method": "x", "auc": {"value": 0.52, "low": 0.43, "high": 0.61}}}
     )
     values = consultation.read()[0]
     assert "did not clearly beat chance" in caveats(weak, risk_of(weak, values), values, consultation.measures)[0]

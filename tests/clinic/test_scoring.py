@@ -28,7 +28,7 @@ def test_a_file_gets_what_each_patient_gets_alone(clinic_model, score):
     for patient, row in zip(frame.to_dict("records"), scored.itertuples(), strict=True):
         alone = risk_of(model, patient).estimate
         assert (row.risk, row.risk_low, row.risk_high) == pytest.approx((alone.value, alone.low, alone.high))
-        assert row.fcp_index == pytest.approx(model.fcp.assess(patient).index)
+        assert row.fcp_index == pytest.approx(model.at.fcp.assess(patient).index)
 
 
 def test_the_files_own_cells_come_back_untouched(clinic_model):
@@ -106,7 +106,7 @@ def test_external_validation_of_a_timed_outcome_allows_for_censoring():
     analysis = analysis.changed(outcomes=[each.replace(horizons=[5]) for each in analysis.study.outcomes])
     file = model_file(analysis).get()
     external = validate_externally(file, file.targets[0], read_batch(file, analysis.source))
-    assert external.centre.rate == pytest.approx(file.targets[0].origin.rate, abs=0.005)
+    assert external.centre.rate == pytest.approx(file.targets[0].at.origin.rate, abs=0.005)
     assert external.centre.rate > external.centre.events / external.centre.patients
 
 

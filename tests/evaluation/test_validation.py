@@ -9,7 +9,7 @@ from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_pred
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from diabcore.errors import InputError
+from diabcore.errors import CannotFit, InputError
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
 from diabcore.models.cart.classifier import CartClassifier
@@ -116,7 +116,7 @@ def test_a_level_absent_from_a_training_fold_does_no_harm(name):
 class Fussy(StepwiseLogistic):
     def fit(self, X, y, sample_weight=None):
         if 0 not in X.index:
-            raise InputError("Needs the first patient.")
+            raise CannotFit("Needs the first patient.")
         return super().fit(X, y, sample_weight)
 
 

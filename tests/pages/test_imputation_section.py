@@ -5,10 +5,10 @@ from diabcore.views.cohort.imputation import methods_text
 def test_the_method_decides_who_is_in_and_what_is_filled(app):
     at = app("cohort", open_sample("simulated"))
     tab = at.session_state.tab
-    blanks = tab.analysis.cohort(tab.target).get().X
+    blanks = tab.analysis.cohort(tab.target).get()
     for method, values in (("median", 1), ("missforest", blanks["hba1c"].isna().sum())):
         at.radio(key="imputation method").set_value(method).run()
-        filled = tab.analysis.imputed(tab.target).get().X
+        filled = tab.analysis.imputed(tab.target).get()
         assert filled.notna().all(axis=None)
         assert filled["hba1c"][blanks["hba1c"].isna()].nunique() == values
     at.radio(key="imputation method").set_value("complete").run()

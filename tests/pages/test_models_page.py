@@ -2,7 +2,7 @@ import pytest
 
 from diabcore.formatting import decimals, interval
 from diabcore.study.analysis import open_sample
-from diabcore.study.comparison import fitted_logistic, validation
+from diabcore.study.comparison import Entry, fitted_for_clinic, validation
 
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
 
@@ -24,7 +24,7 @@ def view(at, name):
 
 def logistic(at):
     tab = at.session_state.tab
-    return validation(tab.analysis, tab.target, "logistic").get()
+    return validation(tab.analysis, tab.target, Entry("logistic")).get()
 
 
 def test_the_page_leads_with_the_validated_auc(page):
@@ -66,7 +66,7 @@ def test_the_papers_choice_is_balanced_and_at_three_years(page):
     tab.target = tab.target.replace(horizon=7)
     view(page, "Logistic model").button(key="papers choice").click().run()
     assert tab.target.horizon == 3
-    assert fitted_logistic(tab.analysis, tab.target).get().balance
+    assert fitted_for_clinic(tab.analysis, tab.target).get().balance
     assert "balanced logistic regression" in text(page)
 
 

@@ -27,7 +27,7 @@ def test_what_was_typed_survives_a_change_of_page_and_of_settings(app, clinic_an
     tab = at.session_state.tab
     tab.consultation.enter("hba1c", "9,1")
     app("tree", like=at)
-    tab.change(logistic={"select": False})
+    tab.change(clinic={"select": False})
     assert not app("patient", like=at).exception
     assert tab.consultation.shown("hba1c") == "9,1"
 
@@ -59,7 +59,7 @@ def test_a_file_with_outcomes_is_validated_and_the_intercept_can_be_shifted(app,
     at.session_state["patient mode"] = "A whole file"
     press(at.run(), "Shift the intercept to this centre's event rate")
     assert not at.exception
-    assert at.session_state.tab.model.targets[0].shifted_to.patients == 600
+    assert at.session_state.tab.model.targets[0].at.shifted_to.patients == 600
 
 
 def test_the_report_page_offers_four_files(app, clinic_analysis):

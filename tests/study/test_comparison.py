@@ -12,7 +12,7 @@ from diabcore.models.bayes import NaiveBayes
 from diabcore.models.cart.settings import Edit
 from diabcore.study import grid, trees
 from diabcore.study.analysis import Analysis, open_sample
-from diabcore.study.comparison import Entry, comparison, entries, fitted_logistic, validation
+from diabcore.study.comparison import Entry, comparison, entries, fitted_for_clinic, validation
 from diabcore.study.study import Study
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison.figures import roc_figure
@@ -81,7 +81,7 @@ def test_a_hold_out_set_is_imputed_from_the_training_rows_alone():
     held = held_out_rows((frame["ulcer"] == "yes").to_numpy(int), None, 0.3, 0)
     shifted = frame.assign(sbp=frame["sbp"] + 40 * held)
     settings = {**QUICK, "resampling": {"scheme": "holdout"}}
-    risks = [validation(*opened(each, comparison=settings), "logistic").get().risk for each in (frame, shifted)]
+    risks = [validation(*opened(each, comparison=settings), Entry("logistic")).get().risk for each in (frame, shifted)]
     blank = held & frame["sbp"].isna()
     assert np.isfinite(risks[0][blank]).all()
     assert_allclose(risks[0][blank], risks[1][blank])
@@ -96,7 +96,7 @@ def test_under_the_bootstrap_other_models_are_cross_validated_and_the_table_says
 def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
     frame = patients()
     analysis, target = opened(frame)
-    ratios = logistic_tables.odds_ratios(fitted_logistic(analysis, target).get(), analysis.cohort(target).get())
+    ratios = logistic_tables.odds_ratios(fitted_for_clinic(analysis, target).get(), analysis.cohort(target).get())
     theirs = smf.logit("y ~ I(sbp / 10) + ward", frame.assign(y=(frame["ulcer"] == "yes") * 1)).fit(disp=0)
     assert [each.contrast for each in ratios] == ["per 10 mmHg", "west vs <b>east"]
     assert_allclose([(each.ratio.low, each.ratio.high) for each in ratios], np.exp(theirs.conf_int())[:0:-1])
@@ -106,7 +106,7 @@ def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
 
 def test_too_few_events_for_the_parameters_is_said():
     analysis, target = opened(patients(60), logistic={"forced": ("noise", "not in this cohort")})
-    model, cohort = fitted_logistic(analysis, target).get(), analysis.cohort(target).get()
+    model, cohort = fitted_for_clinic(analysis, target).get(), analysis.cohort(target).get()
     assert "noise" in model.selected_
     assert "short of the customary 10" in logistic_tables.summary_text(model, cohort)
     assert "always keeping Noise." in methods_text(analysis, target)
@@ -127,7 +127,7 @@ def test_subgroups_share_out_every_patient_including_the_blanks():
     frame = patients()
     frame.loc[:19, "sbp"] = np.nan
     analysis, target = opened(frame)
-    cohort, result = analysis.cohort(target).get(), validation(analysis, target, "logistic").get()
+    cohort, result = analysis.cohort(target).get(), validation(analysis, target, Entry("logistic")).get()
     assert performance_tables.subgroup_columns(cohort) == ["sbp", "noise", "ward"]
     table = performance_tables.subgroups_sheet(result, cohort, "sbp").frame
     assert table[["Patients", "Events"]].sum().tolist() == [300, cohort.events]
@@ -138,7 +138,7 @@ def test_subgroups_share_out_every_patient_including_the_blanks():
 def test_an_edited_tree_is_reported_as_apparent_and_never_validated():
     analysis, target = opened(patients())
     edited = trees.with_edit(analysis, target, Edit(action="split", node=1, column="noise"))
-    assert validation(edited, target, "tree").key == validation(analysis, target, "tree").key
+    assert validation(edited, target, Entry("tree")).key == validation(analysis, target, Entry("tree")).key
     assert by_hand_text(analysis, target, [Entry("tree")]) == ""
     assert "apparent AUC" in by_hand_text(edited, target, [Entry("tree")])
 
@@ -158,7 +158,7 @@ def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it()
     aucs, featured, skipped = (sheet.frame for sheet in grid.grid_sheets(found))
     assert aucs["Blanks"].tolist() == ["", "Median", "Complete rows"]
     assert found.scenarios[2].patients < found.scenarios[1].patients
-    on_the_page = validation(analysis, analysis.targets[1], "logistic").get()
+    on_the_page = validation(analysis, analysis.targets[1], Entry("logistic")).get()
     assert aucs["Logistic regression"].tolist()[:2] == ["skipped", on_the_page.auc]
     assert featured["PPV"][1] == on_the_page.at()["ppv"]
     assert "At least 10" in skipped["Why"].item()

@@ -41,7 +41,7 @@ def test_saved_files_hold_no_patient_and_do_not_grow_with_the_cohort(clinic_anal
         (b"[" * 100_000, "not whole JSON"),
         (b"[1, 2]", "not a diabcore model file"),
         (b'{"format": "diabcore-study"}', "it is a study file"),
-        (b'{"format": "diabcore-model", "version": 2}', "newer diabcore"),
+        (b'{"format": "diabcore-model", "version": 3}', "newer diabcore"),
         (b'{"format": "diabcore-model", "version": 1}', "damaged"),
     ],
 )
@@ -136,7 +136,7 @@ def test_a_released_model_gives_the_risk_of_its_stored_equation():
 
 def test_a_released_study_still_runs_with_its_edits():
     analysis = reopen(open_study((RELEASED / "study-1.json").read_bytes()), samples()["simulated"].source())
-    assert model_file(analysis).get().targets[0].tree.edited
+    assert model_file(analysis).get().targets[0].at.tree.edited
 
 
 def test_a_new_unit_stops_a_rerun_whose_study_holds_numbers_in_the_old_one(clinic_analysis):

@@ -5,7 +5,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from diabcore.study.comparison import validation
+from diabcore.study.comparison import Entry, validation
 from diabcore.views.report.bundle import bundle
 from diabcore.views.sheet import Sheet
 from diabcore.views.spreadsheet import csv_bytes, workbook_bytes
@@ -51,7 +51,7 @@ def test_the_workbook_has_the_pages_numbers_unrounded(analysis, files):
     sheets = pd.read_excel(io.BytesIO(files["tables.xlsx"]), None, header=3, engine="calamine")
     metrics = next(sheet for sheet in sheets.values() if "AUC" in sheet and "Sensitivity" in sheet)
     assert metrics["AUC"][0] == pytest.approx(
-        validation(analysis, analysis.targets[0], "logistic").get().auc.value, abs=1e-14
+        validation(analysis, analysis.targets[0], Entry("logistic")).get().auc.value, abs=1e-14
     )
 
 

@@ -1,42 +1,74 @@
 """Follow-up, and the cumulative incidence that it shows."""
 
 from dataclasses import dataclass
-from typing import Any
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
+from diabcore.data.alignment import common_index
+from diabcore.errors import InputError
 from diabcore.estimate import Z95, Estimate, wilson
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 
 
-@dataclass(frozen=True, eq=False)
 class FollowUp:
-    """Each patient's time and status. At a tie, an event comes before a censoring."""
+    """A timed outcome, in the place of `y`. At a tie, an event comes before a censoring.
 
-    time: np.ndarray
-    status: np.ndarray
-    horizon: float
+    Parameters
+    ----------
+    time : each patient's time from the first visit to their status, zero or more, in any one unit.
+    status : how each follow-up ended. A value that is neither `event` nor `competing` is a censoring.
+    event : the status of the event, or a list of them.
+    competing : the status of whatever rules the event out, such as death, or a list. It need not occur.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> follow_up = dc.FollowUp([1, 2, 3, 4], ["eye", "left", "died", "eye"], event="eye", competing="died")
+    >>> follow_up.at(3).incidence().value
+    0.25
+    """
+
+    def __init__(self, time: Any, status: Any, event: Any = 1, competing: Any = None) -> None:
+        self.index = common_index(time=time, status=status)
+        try:
+            self.time = np.asarray(time, dtype=float)
+        except (TypeError, ValueError):
+            raise InputError("`time` must hold numbers.") from None
+        statuses = pd.Series(status)
+        if self.time.shape != statuses.shape:
+            raise InputError("`time` and `status` must have a row for each patient.")
+        if not (np.isfinite(self.time) & (self.time >= 0)).all() or statuses.isna().any():
+            raise InputError("Every patient needs a `status` and a `time` of zero or more.")
+        had, competed = (statuses.isin(np.atleast_1d(codes)).to_numpy() for codes in (event, competing))
+        if (had & competed).any():
+            raise InputError("A status cannot be both the `event` and `competing`.")
+        self.status = np.select([had, competed], [EVENT, COMPETING], CENSORED)
+
+    @classmethod
+    def coded(cls, time: np.ndarray, status: np.ndarray) -> Self:
+        """From arrays that are known to be sound, with CENSORED, EVENT or COMPETING as the status."""
+        follow_up = cls.__new__(cls)
+        follow_up.index, follow_up.time, follow_up.status = None, time, status
+        return follow_up
 
     def __len__(self) -> int:
         return len(self.time)
 
-    def __getitem__(self, rows: Any) -> "FollowUp":
-        return FollowUp(self.time[rows], self.status[rows], self.horizon)
+    def __getitem__(self, rows: Any) -> Self:
+        return self.coded(self.time[rows], self.status[rows])
 
-    @property
-    def event(self) -> np.ndarray:
-        """Whether the event came by the horizon."""
-        return (self.status == EVENT) & (self.time <= self.horizon)
+    def at(self, horizon: float) -> "FollowUpAt":
+        if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+            raise InputError("`horizon` must be a number above zero.")
+        return FollowUpAt(self, horizon)
 
-    @property
-    def known(self) -> np.ndarray:
-        """Whether the outcome at the horizon is known."""
-        return (self.status != CENSORED) | (self.time >= self.horizon)
-
-    def incidence(self) -> Estimate:
-        """The Aalen–Johansen estimate at the horizon; one minus Kaplan–Meier if nothing competes."""
-        return self.curve(np.array([self.horizon]))[0]
+    def until(self, end: float) -> Self:
+        """With everyone who is still followed at `end` censored then."""
+        return self.coded(np.minimum(self.time, end), np.where(self.time > end, CENSORED, self.status))
 
     def curve(self, times: np.ndarray) -> list[Estimate]:
         """The incidence at each time, with the log-log interval of R's `survfit`.
@@ -60,6 +92,34 @@ class FollowUp:
         known = len(self) - np.searchsorted(np.sort(self.time[self.status == CENSORED]), times)
         unseen = np.where(times > ordered[-1], free[last], 0.0)
         return [_interval(*row) for row in zip(risk[last], variance[last], known, unseen, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class FollowUpAt:
+    """A follow-up seen as a yes-or-no outcome at one horizon."""
+
+    whole: FollowUp
+    horizon: float
+
+    def __len__(self) -> int:
+        return len(self.whole)
+
+    def __getitem__(self, rows: Any) -> "FollowUpAt":
+        return FollowUpAt(self.whole[rows], self.horizon)
+
+    @property
+    def event(self) -> np.ndarray:
+        """Whether the event came by the horizon."""
+        return (self.whole.status == EVENT) & (self.whole.time <= self.horizon)
+
+    @property
+    def known(self) -> np.ndarray:
+        """Whether the outcome at the horizon is known."""
+        return (self.whole.status != CENSORED) | (self.whole.time >= self.horizon)
+
+    def incidence(self) -> Estimate:
+        """The Aalen–Johansen estimate; one minus Kaplan–Meier if nothing competes."""
+        return self.whole.curve(np.array([self.horizon]))[0]
 
 
 def _variance(

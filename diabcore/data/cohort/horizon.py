@@ -1,13 +1,13 @@
 """From times and statuses to a weighted yes/no outcome at a horizon."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from diabcore.data.alignment import common_index
 from diabcore.data.cohort.censoring import fit_censoring
-from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.data.cohort.follow_up import COMPETING, EVENT, FollowUp, FollowUpAt
 from diabcore.data.cohort.settings import years
 from diabcore.errors import InputError
 from diabcore.formatting import exact, number, percent, plural
@@ -23,38 +23,40 @@ def at_horizon(
 ) -> pd.DataFrame:
     """A row per patient: `event` (1 if it came at or before `horizon`) and `weight`.
 
-    `event` and `competing` are values of `status`, or lists of them; any other value is a censoring.
-    A competing event is a known non-event. A patient censored before the horizon has weight 0; the
-    others have the inverse probability of still being observed, from a Cox model of censoring on
-    `covariates` (Kaplan–Meier without them), which may hold categories and blanks. Rows match by position.
+    A competing event is a known non-event. A patient censored before the horizon has weight 0; the others have
+    the inverse probability of still being observed.
+
+    Parameters
+    ----------
+    time, status, event, competing : as for `FollowUp`.
+    horizon : in the unit of `time`.
+    covariates : a table, with categories and blanks as they are, for a Cox model of censoring. Without it, the
+        weights come from one Kaplan–Meier curve.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> rows = dc.at_horizon([1, 2, *[9] * 10], [1, 0, *[0] * 10], horizon=5)
+    >>> rows["weight"].round(2).tolist()[:3]
+    [1.0, 0.0, 1.1]
     """
-    try:
-        times = pd.Series(time).astype(float)
-    except (TypeError, ValueError):
-        raise InputError("`time` must hold numbers.") from None
-    statuses = pd.Series(status)
-    table = pd.DataFrame(index=times.index) if covariates is None else pd.DataFrame(covariates)
-    if not len(times) == len(statuses) == len(table):
+    follow_up = FollowUp(time, status, event, competing)
+    common_index(time=follow_up, covariates=covariates)
+    table = pd.DataFrame(index=range(len(follow_up))) if covariates is None else pd.DataFrame(covariates)
+    if len(table) != len(follow_up):
         raise InputError("`time`, `status` and `covariates` must have a row for each patient.")
-    if not (np.isfinite(times) & (times >= 0)).all() or statuses.isna().any():
-        raise InputError("Every patient needs a `status` and a `time` of zero or more.")
-    if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
-        raise InputError("`horizon` must be a number above zero.")
-    had, competed = (statuses.isin(np.atleast_1d(codes)).to_numpy() for codes in (event, competing))
-    if (had & competed).any():
-        raise InputError("A status cannot be both the `event` and `competing`.")
-    if not had.any():
+    if EVENT not in follow_up.status:
         raise InputError(f"No patient's `status` is {event!r}. Pass the event's value as `event`.")
-    if competing is not None and not competed.any() and not pd.api.types.is_numeric_dtype(statuses):
+    is_named = not pd.api.types.is_numeric_dtype(pd.Series(status))
+    if competing is not None and COMPETING not in follow_up.status and is_named:
         raise InputError(f"No patient's `status` is {competing!r}. Check the spelling of `competing`.")
-    follow_up = FollowUp(times.to_numpy(), np.select([had, competed], [EVENT, COMPETING], CENSORED), horizon)
-    columns = {"event": follow_up.event.astype(int), "weight": censoring_weights(follow_up, table)}
-    return pd.DataFrame(columns, index=times.index)
+    seen = follow_up.at(horizon)
+    return pd.DataFrame({"event": seen.event.astype(int), "weight": censoring_weights(seen, table)}, follow_up.index)
 
 
-def censoring_weights(follow_up: FollowUp, covariates: pd.DataFrame, in_years: bool = False) -> np.ndarray:
+def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years: bool = False) -> np.ndarray:
     """Refuses a horizon at which the patients who remain cannot stand for those who left."""
-    time, horizon, known = follow_up.time, follow_up.horizon, follow_up.known
+    time, horizon, known = follow_up.whole.time, follow_up.horizon, follow_up.known
     if known.all():
         return np.ones(len(time))
     refusal = f"The follow-up cannot support a horizon of {years(horizon) if in_years else exact(horizon)}"

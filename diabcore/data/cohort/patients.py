@@ -23,6 +23,7 @@ class FlowStep:
     reason: str
     removed: int
     remaining: int
+    is_exclusion: bool = True  # later visits are set aside, but their patients stay
 
 
 class Selection:
@@ -120,7 +121,7 @@ def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) 
     patient = pd.factorize(frame[identifier])[0]
     in_order = frame[order].sort_values(kind="stable").index.to_numpy() if order else np.arange(len(frame))
     first = in_order[np.unique(patient[in_order], return_index=True)[1]]
-    later = FlowStep("Later visits of the same patients", len(frame) - len(first), len(first))
+    later = FlowStep("Later visits of the same patients", len(frame) - len(first), len(first), is_exclusion=False)
     defining = frame.columns.intersection([column for outcome in outcomes for column in outcome.columns])
     return replace(
         rows,

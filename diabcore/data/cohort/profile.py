@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from diabcore.data.cohort.horizon import FEWEST_FOLLOWED
 from diabcore.data.cohort.outcomes import PREVALENT, UNDATED, History, history
@@ -73,18 +73,18 @@ def _timing(past: History, kept: np.ndarray, horizons: tuple[float, ...]) -> Tim
     time, status = everyone[kept], past.status[kept]
     ordered = np.sort(time)
     end = ordered[-min(FEWEST_FOLLOWED, len(time))]  # beyond it the curve rests on too few
-    follow_up, grid = FollowUp(time, status, end), np.linspace(0, end, CURVE_POINTS)
+    follow_up, grid = FollowUp.coded(time, status), np.linspace(0, end, CURVE_POINTS)
     curve = pd.DataFrame([vars(point) for point in follow_up.curve(grid)]).rename(columns={"value": "risk"})
     curve = curve.assign(time=grid, at_risk=len(time) - np.searchsorted(ordered, grid))
     onset = np.quantile(time[status == EVENT], [0.25, 0.5, 0.75])
-    reached = np.array([h for h in horizons if h <= end or FollowUp(time, status, h).known.all()])
+    reached = np.array([h for h in horizons if h <= end or follow_up.at(h).known.all()])
     timing = Timing(int((status == COMPETING).sum()), onset, _median_follow_up(time, status), curve)
     if len(reached):
         timing.incidence.update(zip(reached, follow_up.curve(reached), strict=True))
         earlier = list(past.excluded.values())[: list(past.excluded).index(UNDATED)]
         if (undated := past.excluded[UNDATED] & ~np.any(earlier, axis=0)).any():
             guess = np.where(everyone[undated] > 0, everyone[undated] / 2, onset[1])
-            counted = FollowUp(np.r_[time, guess], np.r_[status, np.full(len(guess), EVENT)], end)
+            counted = FollowUp.coded(np.r_[time, guess], np.r_[status, np.full(len(guess), EVENT)])
             timing.with_undated.update(zip(reached, counted.curve(reached), strict=True))
     return timing
 
@@ -95,7 +95,7 @@ def _median_follow_up(time: np.ndarray, status: np.ndarray) -> float:
     return float(time[order][np.argmax(staying <= 0.5)]) if staying[-1] <= 0.5 else np.nan
 
 
-def distribution(cohort: Cohort, name: str) -> pd.DataFrame:
+def distribution(cohort: CohortAt, name: str) -> pd.DataFrame:
     """The share of each outcome group (columns 1 and 0) by level, or by the middle of a bin.
 
     The shares use the censoring weights. The outermost bins take in the far tails.
@@ -128,7 +128,7 @@ class Gaps:
     complete: int  # patients with every predictor
 
 
-def gaps(cohort: Cohort) -> Gaps:
+def gaps(cohort: CohortAt) -> Gaps:
     blank = cohort.frame[list(cohort.characteristics)].isna()
     shares = blank.mean().sort_values(ascending=False, kind="stable")
     shares = shares[shares > 0].head(GAPS_SHOWN)

@@ -1,7 +1,7 @@
 """Who is in a study, what is predicted, and from what."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -58,6 +58,14 @@ class Population(Record):
 
 class _Named(Record):
     name: str
+    id: str = ""  # by which other settings refer to it: its first name, whatever it is called later
+
+    @model_validator(mode="before")
+    @classmethod
+    def _identified(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and not fields.get("id"):
+            return {**fields, "id": str(fields.get("name")).strip()}
+        return fields
 
     @field_validator("name")
     @classmethod
@@ -206,14 +214,16 @@ class BaselineSettings(Record):
 
 
 class Target(Record):
-    """An outcome, by name, at one of its horizons."""
+    """An outcome at one of its horizons."""
 
-    outcome: str = Field(pattern=r"\S")
-    horizon: float | None = Field(None, gt=0)
+    id: str  # the outcome's
+    outcome: str  # its name, for people
+    horizon: float | None = None
 
     @property
     def key(self) -> str:
-        return self.outcome if self.horizon is None else f"{self.outcome}@{exact(self.horizon)}"
+        """Renaming the outcome leaves it alone."""
+        return self.id if self.horizon is None else f"{self.id}@{exact(self.horizon)}"
 
     @property
     def title(self) -> str:
@@ -222,12 +232,14 @@ class Target(Record):
 
 def targets_of(outcomes: Sequence[Outcome]) -> tuple[Target, ...]:
     return tuple(
-        Target(outcome=outcome.name, horizon=horizon) for outcome in outcomes for horizon in outcome.horizons or (None,)
+        Target(id=outcome.id, outcome=outcome.name, horizon=horizon)
+        for outcome in outcomes
+        for horizon in outcome.horizons or (None,)
     )
 
 
 def outcome_of(outcomes: Sequence[Outcome], target: Target) -> Outcome:
     for outcome in outcomes:
-        if target in targets_of([outcome]):
+        if outcome.id == target.id and target.horizon in (outcome.horizons or (None,)):
             return outcome
     raise InputError(f"The study has no outcome “{target.title}”.")

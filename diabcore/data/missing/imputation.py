@@ -1,12 +1,13 @@
 """How blanks among the predictors are filled. An imputer sees the predictors and nothing else."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
+import pandas as pd
+
+from diabcore.data.cohort.cohort import Cohort
 from diabcore.record import Record
 
 if TYPE_CHECKING:
-    from diabcore.data.cohort.cohort import Cohort
     from diabcore.data.missing.typical import TypicalImputer
 
 Method = Literal["median", "mean", "missforest", "complete"]
@@ -34,7 +35,5 @@ def imputer(settings: ImputationSettings, seed: int) -> "TypicalImputer":
     return TypicalImputer("mean" if settings.method == "mean" else "median")
 
 
-def impute(cohort: "Cohort", settings: ImputationSettings, seed: int) -> "Cohort":
-    if not cohort.X.isna().any(axis=None):
-        return cohort
-    return replace(cohort, X=imputer(settings, seed).fit_transform(cohort.X))
+def impute(cohort: Cohort, settings: ImputationSettings, seed: int) -> pd.DataFrame:
+    return imputer(settings, seed).fit_transform(cohort.X) if cohort.X.isna().any(axis=None) else cohort.X

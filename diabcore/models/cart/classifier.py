@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from diabcore.data.cohort.follow_up import FollowUp
+from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
 from diabcore.models.cart.editing import edited_tree, in_force
 from diabcore.models.cart.growth import grow, open_node
@@ -43,7 +43,7 @@ class CartClassifier(RiskClassifier):
         self.max_depth, self.min_parent, self.min_child = max_depth, min_parent, min_child
         self.alpha, self.adjust, self.prune, self.random_state = alpha, adjust, prune, random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, follow_up: FollowUp | None = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, follow_up: FollowUpAt | None = None) -> Self:
         """With `follow_up`, each node's rate is its own cumulative incidence at the horizon."""
         return self.fit_sample(CodedCohort(X, y, sample_weight, follow_up))
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.follow_up import FollowUp
+from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
 from diabcore.models.cart.split import ColumnValues, Split
@@ -103,9 +103,9 @@ class CodedPredictor:
 class CodedCohort:
     """Patients with weight 0 follow the splits and count in the nodes, but do not choose the splits."""
 
-    def __init__(self, X: Any, y: Any, weight: Any = None, follow_up: FollowUp | None = None) -> None:
+    def __init__(self, X: Any, y: Any, weight: Any = None, follow_up: FollowUpAt | None = None) -> None:
         self.X, y, weight = training_data(X, y, weight)
-        if follow_up is not None and len(follow_up.time) != len(y):
+        if follow_up is not None and len(follow_up) != len(y):
             raise InputError("The follow-up must have one time for each patient.")
         self.predictors = [CodedPredictor(name, column) for name, column in self.X.items()]
         self.columns = {predictor.name: predictor.values for predictor in self.predictors}

@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 from sklearn.utils.validation import check_is_fitted
 
-from diabcore.errors import InputError
+from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import listing
 from diabcore.models.estimator import RiskClassifier
 from diabcore.models.fcp.model import FcpModel, rank_index, values_of
@@ -75,7 +75,7 @@ def suggested_indicator(column: pd.Series, y: np.ndarray, weight: np.ndarray) ->
 def _fitted_spec(X: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Group:
     indicators = [each for _, column in X.items() if (each := suggested_indicator(column, y, weight))]
     if not indicators:
-        raise InputError("FCP needs at least one predictor that varies between patients.")
+        raise CannotFit("FCP needs at least one predictor that varies between patients.")
     even = _with_percentiles(Group(children=tuple(indicators)), X)
     scores = np.empty((len(indicators), len(X)))
     for row, indicator in zip(scores, indicators, strict=True):

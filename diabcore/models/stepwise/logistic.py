@@ -13,9 +13,9 @@ from diabcore.errors import InputError
 from diabcore.executor import run_tasks
 from diabcore.formatting import listing
 from diabcore.models import newton
-from diabcore.models.design import Design, balanced, balancing, known_rows
 from diabcore.models.estimator import HeldOut, RiskClassifier
-from diabcore.models.risk import Equation, Term, logistic
+from diabcore.models.matrix import DesignMatrix, balanced, balancing, known_rows
+from diabcore.models.risk import RiskModel, logistic
 from diabcore.models.stepwise.redundancy import independent_rows
 from diabcore.models.stepwise.search import StepwiseSearch
 
@@ -69,12 +69,12 @@ class StepwiseLogistic(RiskClassifier):
 
     def risk(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return logistic(self.equation_.log_odds(X))
+        return self.equation_.risk(X)
 
     def predict_interval(self, X: Any, method: Literal["selection", "wald"] = "selection") -> pd.DataFrame:
         """`risk`, `low` and `high`. The default allows for the selection; "wald" gives R's interval."""
         check_is_fitted(self)
-        return self.equation_.predict(self._as_in_training(X), method)
+        return self.equation_.predict(self._as_in_training(X), method=method)
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         """Selection is repeated in every fold. A fold is a row of weights, so a block is solved at once."""
@@ -85,7 +85,7 @@ class StepwiseLogistic(RiskClassifier):
     def _layout(self, frame: pd.DataFrame) -> tuple["_Layout", np.ndarray]:
         if absent := [name for name in self.forced if name not in frame]:
             raise InputError(f"{listing(absent)} cannot be forced in: not among the predictors.")
-        design = Design.learn(frame)
+        design = DesignMatrix.learn(frame)
         matrix = design.matrix(frame)
         blocks, redundant = independent_rows(design, matrix, self.forced)
         rows = np.concatenate([[0], *blocks.values()]).astype(int)
@@ -114,26 +114,26 @@ def risk_line(score: np.ndarray, y: np.ndarray, weight: np.ndarray) -> tuple[flo
 class _Layout:
     """How the parameters that can be estimated relate to the predictors."""
 
-    design: Design
+    design: DesignMatrix
     columns: list[str]  # one for each term
     rows: np.ndarray  # each parameter's row of the design's matrix
     owner: np.ndarray
     redundant: dict[str, tuple[str, ...]]
 
-    def equation(self, kept: np.ndarray, beta: np.ndarray, covariance: np.ndarray, extra: float) -> Equation:
+    def equation(self, kept: np.ndarray, beta: np.ndarray, covariance: np.ndarray, extra: float) -> RiskModel:
         """The fit in the predictors' own units."""
         rows = self.rows[kept]
         intercept, used = (rows == 0).astype(float), []
-        for predictor, block in zip(self.design.predictors, self.design.blocks, strict=True):
+        for predictor, block in zip(self.design.terms, self.design.blocks, strict=True):
             centre, spread = self.design.scaling.get(predictor.column, (0.0, 1.0))
             conversion = (block[:, None] == rows) / spread
             if conversion.any():
                 intercept -= centre * conversion[0]
                 used.append((predictor, conversion))
         whole = np.vstack([intercept, *(conversion for _, conversion in used)])
-        return Equation(
+        return RiskModel(
             intercept=intercept @ beta,
-            terms=tuple(Term(**dict(each), coefficients=(rule @ beta).tolist()) for each, rule in used),
+            terms=tuple(each.replace(coefficients=(rule @ beta).tolist()) for each, rule in used),
             covariance=(whole @ covariance @ whole.T).tolist(),
             selection_variance=extra,
         )

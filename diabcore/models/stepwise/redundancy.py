@@ -4,14 +4,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from diabcore.models.design import Design
+from diabcore.models.matrix import DesignMatrix
 
 _EXACT = 1e-9  # the share of variance that is left when the others determine a row
 _TWINS = 0.999  # r² of one measurement in two units, each rounded
 
 
 def independent_rows(
-    design: Design, matrix: np.ndarray, preferred: Collection[str]
+    design: DesignMatrix, matrix: np.ndarray, preferred: Collection[str]
 ) -> tuple[dict[str, list[int]], dict[str, tuple[str, ...]]]:
     """The rows of the matrix to keep for each predictor; and for one that lost rows, what repeats them.
 
@@ -22,9 +22,7 @@ def independent_rows(
     covariance = (matrix @ matrix.T / matrix.shape[1] - np.outer(mean, mean))[1:, 1:]
     spread = np.sqrt(np.diag(covariance))
     correlation = np.pad(covariance / np.outer(spread, spread), (1, 0))
-    blocks = {
-        each.column: block[bool(each.levels) :] for each, block in zip(design.predictors, design.blocks, strict=True)
-    }
+    blocks = {each.column: block[bool(each.levels) :] for each, block in zip(design.terms, design.blocks, strict=True)}
     owners: dict[int, str] = {}
     redundant: dict[str, tuple[str, ...]] = {}
     for name in sorted(blocks, key=lambda name: (name not in preferred, -len(blocks[name]))):

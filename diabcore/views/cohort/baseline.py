@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers
 from diabcore.data.cohort.settings import BaselineSettings, Summary
 from diabcore.formatting import count, decimals, number, p_value, percent
@@ -16,7 +16,7 @@ SUMMARIES: dict[Summary, str] = {"mean": "mean (SD)", "median": "median (IQR)", 
 SKEWED = 1.0
 
 
-def outcome_groups(cohort: Cohort) -> dict[str, np.ndarray]:
+def outcome_groups(cohort: CohortAt) -> dict[str, np.ndarray]:
     """The rows with the outcome, and those known to be without it."""
     return {"With the outcome": cohort.y == 1, "Without": (cohort.y == 0) & cohort.known}
 
@@ -29,7 +29,7 @@ def summary_of(values: pd.Series, settings: BaselineSettings) -> Summary:
     return "median" if chosen == "geometric" and (values <= 0).any() else chosen
 
 
-def baseline_table(cohort: Cohort, settings: BaselineSettings) -> Sheet:
+def baseline_table(cohort: CohortAt, settings: BaselineSettings) -> Sheet:
     groups = {"All": np.ones(len(cohort.y), bool), **outcome_groups(cohort)}
     groups = {f"{name} (n = {count(rows.sum())})": rows for name, rows in groups.items()}
     lines = [line for name in cohort.characteristics for line in _lines(cohort, name, groups, settings)]
@@ -47,7 +47,9 @@ def baseline_table(cohort: Cohort, settings: BaselineSettings) -> Sheet:
     return Sheet("Baseline characteristics", pd.DataFrame(lines, columns=headings), formats, note)
 
 
-def _lines(cohort: Cohort, name: str, groups: dict[str, np.ndarray], settings: BaselineSettings) -> Iterator[list[Any]]:
+def _lines(
+    cohort: CohortAt, name: str, groups: dict[str, np.ndarray], settings: BaselineSettings
+) -> Iterator[list[Any]]:
     column, variable = cohort.frame[name], cohort.variables[name]
     present = column.notna().to_numpy()
     used = present & cohort.known

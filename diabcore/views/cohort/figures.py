@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.profile import Gaps, OutcomeProfile
 from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.formatting import count, percent
@@ -29,7 +29,7 @@ def _rows(labels: list[str], width: int = 30) -> dict[str, object]:
     }
 
 
-def flow_figure(cohort: Cohort) -> go.Figure:
+def flow_figure(cohort: CohortAt) -> go.Figure:
     """A bar for the file, one for each exclusion where it cuts the bar, and one for the analysis."""
     labels = [*(step.reason for step in cohort.flow), "Patients analysed"]
     drawing = figure(

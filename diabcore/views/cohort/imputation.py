@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort, build_cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.missing.imputation import METHOD_NAMES, METHODS_TRIED, Method
@@ -21,15 +21,9 @@ METHOD_TEXTS: dict[Method, str] = {
 }
 
 
-def with_blanks(analysis: Analysis, target: Target) -> Stage[Cohort]:
-    """The cohort with its incomplete rows, even if the study leaves them out."""
-    study = analysis.study
-    return analysis.stage(build_cohort, analysis.patients, study.outcomes, target, study.predictors, False)
-
-
 def imputation_trial(analysis: Analysis, target: Target) -> Stage[Trial]:
     """Slow, as it runs missForest. Raises InputError if there are no blanks, or too few complete rows."""
-    return analysis.stage(_compare, with_blanks(analysis, target), analysis.study.seed)
+    return analysis.stage(_compare, analysis.cohort(target, with_blanks=True), analysis.study.seed)
 
 
 def trial_sentence(trial: Trial) -> str:
@@ -62,11 +56,11 @@ def trial_sheet(trial: Trial, variables: Variables) -> Sheet:
 
 def methods_text(analysis: Analysis, target: Target) -> str:
     method = analysis.study.imputation.method
-    if not with_blanks(analysis, target).get().X.isna().any(axis=None):
+    if not analysis.cohort(target, with_blanks=True).get().X.isna().any(axis=None):
         return "No predictor has missing values."
     unfilled = " The tree and FCP take the data with their blanks." if method != "complete" else ""
     return METHOD_TEXTS[method] + unfilled
 
 
-def _compare(cohort: Cohort, seed: int) -> Trial:
+def _compare(cohort: CohortAt, seed: int) -> Trial:
     return compare_imputers(cohort.X, seed)

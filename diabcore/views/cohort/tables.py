@@ -1,10 +1,8 @@
 """Who the patients are: the flow, the centre's profile and the baseline table."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.outcomes import definition
 from diabcore.data.cohort.profile import Gaps, OutcomeProfile, centre_profile, gaps
 from diabcore.data.cohort.settings import DatesOutcome, Outcome, Target, years
@@ -21,14 +19,14 @@ def profiles(analysis: Analysis) -> Stage[list[OutcomeProfile]]:
 
 
 def baseline(analysis: Analysis, target: Target) -> Stage[Sheet]:
-    return analysis.stage(baseline_table, analysis.cohort(target), analysis.study.baseline)
+    return analysis.stage(baseline_table, analysis.cohort(target).with_labels(), analysis.study.baseline)
 
 
 def missing_values(analysis: Analysis, target: Target) -> Stage[Gaps]:
     return analysis.stage(gaps, analysis.cohort(target))
 
 
-def cohort_sentence(cohort: Cohort) -> str:
+def cohort_sentence(cohort: CohortAt) -> str:
     rate = cohort.rate
     share = f"{percent(rate.value)} (95% interval {percent(rate.low)} to {percent(rate.high)})"
     counted = f"{count(cohort.events)} of {plural(len(cohort.y), 'patient')}"
@@ -41,7 +39,7 @@ def cohort_sentence(cohort: Cohort) -> str:
     return f"{cohort.target.title}: {counted} {verb}, or {share}."
 
 
-def flow_sheet(cohort: Cohort) -> Sheet:
+def flow_sheet(cohort: CohortAt) -> Sheet:
     rows = [(step.reason, step.removed or None, step.remaining) for step in cohort.flow]
     frame = pd.DataFrame(rows, columns=["Step", "Excluded", "Remaining"])
     censored = int((~cohort.known).sum())
@@ -126,8 +124,3 @@ def _outcome_text(outcome: Outcome, variables: Variables) -> str:
     if isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up:
         text += " Only patients followed beyond the horizon were kept, as in Dagliati et al. (2018)."
     return text
-
-
-def left_out_sheet(reasons: Mapping[str, str], variables: Variables) -> Sheet:
-    rows = [(variable.label, reasons[name]) for name, variable in variables.items() if name in reasons]
-    return Sheet("Columns that are not predictors", pd.DataFrame(rows, columns=["Column", "Reason"]))

@@ -7,7 +7,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from diabcore.evaluation.result import Validation
-from diabcore.views.style import GREY, MODEL_COLOURS, PALETTE, figure, plain
+from diabcore.study.comparison import Entry
+from diabcore.views.style import GREY, PALETTE, figure, plain
 
 _GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
 _LEGEND = {"orientation": "v", "font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
@@ -90,7 +91,7 @@ def _lines(results: Mapping[Any, Validation], focus: Any = None) -> Iterator[tup
     # The focus comes last, and so on top. plotly's own zorder can leave a stale trace after a redraw.
     for position, (key, result) in sorted(enumerate(results.items()), key=lambda item: item[1][0] == focus):
         line = {
-            "color": MODEL_COLOURS.get(getattr(key, "name", ""), PALETTE[position % len(PALETTE)]),
+            "color": key.kind.colour if isinstance(key, Entry) else PALETTE[position % len(PALETTE)],
             "dash": "4px,3px" if getattr(key, "balance", False) else "solid",
             "width": 2.5 if focus is None else 3.5 if key == focus else 1.3,
         }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.estimate import Estimate, proportion
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import Format, count, decimals, exact, number, p_value, percent
@@ -111,7 +111,7 @@ def differences_sheet(results: Results, reference: Any) -> Sheet:
     return Sheet("Differences in AUC", frame, FORMATS, note)
 
 
-def subgroup_columns(cohort: Cohort) -> list[str]:
+def subgroup_columns(cohort: CohortAt) -> list[str]:
     """Predictors, then any other category, such as a centre, that has few levels and is not the outcome."""
     others = [name for name in cohort.frame.select_dtypes("category") if name not in cohort.X]
     return [
@@ -125,7 +125,7 @@ def subgroup_columns(cohort: Cohort) -> list[str]:
     ]
 
 
-def subgroups_sheet(result: Validation, cohort: Cohort, column: str, threshold: float | None = None) -> Sheet:
+def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold: float | None = None) -> Sheet:
     title, rows = cohort.variables[column].title, []
     for label, members in _subgroups(cohort.frame[column]):
         if not (members & result.scored).any():

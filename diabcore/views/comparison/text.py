@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from diabcore.data.cohort.settings import Target
 from diabcore.data.missing.imputation import METHOD_NAMES
 from diabcore.evaluation.result import Validation
-from diabcore.evaluation.settings import MODEL_LABELS
 from diabcore.formatting import decimals, interval, listing, percent
 from diabcore.study import trees
 from diabcore.study.analysis import Analysis
@@ -72,7 +71,7 @@ def by_hand_text(analysis: Analysis, target: Target, compared: Iterable[Entry]) 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
     study, cohort = analysis.study, analysis.cohort(target).get()
-    logistic, resampling = study.logistic, study.comparison.resampling
+    logistic, resampling = study.clinic, study.comparison.resampling
     forced = [cohort.variables[name].label for name in logistic.forced if name in cohort.X]
     selection = "with stepwise selection by AIC, in both directions from the full model"
     scheme = {
@@ -116,10 +115,7 @@ def _auc(result: Validation) -> str:
 
 
 def _named(entry: Entry) -> str:
-    """As it reads within a sentence."""
-    label = MODEL_LABELS[entry.name]
-    label = label if label[1].isupper() else label[0].lower() + label[1:]
-    return ("the " if entry.name in ("tree", "svm", "forest") else "") + ("balanced " if entry.balance else "") + label
+    return f"{entry.kind.in_a_sentence} (balanced)" if entry.balance else entry.kind.in_a_sentence
 
 
 def _capital(text: str) -> str:

@@ -6,8 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from diabcore.formatting import exact, interval
+from diabcore.models.kinds import KINDS
 from diabcore.views.equation.tables import OddsRatio
-from diabcore.views.style import GREY, MODEL_COLOURS, figure, wrapped
+from diabcore.views.style import GREY, figure, wrapped
 
 _WIDEST_RATIO = 1000.0
 
@@ -23,7 +24,7 @@ def odds_ratio_figure(ratios: list[OddsRatio]) -> go.Figure:
         y=list(range(len(ratios))),
         error_x={"array": high - value, "arrayminus": value - low, "width": 0},
         mode="markers",
-        marker={"symbol": "square", "size": 10, "color": MODEL_COLOURS["logistic"]},
+        marker={"symbol": "square", "size": 10, "color": KINDS["logistic"].colour},
         hovertext=[interval(each.ratio) for each in ratios],
         hoverinfo="text",
     )

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.estimate import Z95, Estimate
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, exact, listing, number, p_value, percent, plural
@@ -26,30 +26,28 @@ class OddsRatio:
     p: float
 
 
-def odds_ratios(model: StepwiseLogistic, cohort: Cohort) -> list[OddsRatio]:
+def odds_ratios(model: StepwiseLogistic, cohort: CohortAt) -> list[OddsRatio]:
     equation, ratios = model.equation_, []
-    errors = iter(np.sqrt(np.diag(equation.covariance))[1:])
     for term in equation.terms:
         variable = cohort.variables[term.column]
         if term.levels:
-            next(errors)
-            step, coefficients = 1.0, term.coefficients[1:]
+            effects = equation.effect(term.column, term.levels[1:], term.levels[0])
             contrasts = [f"{level} vs {term.levels[0]}" for level in term.levels[1:]]
         else:
-            step, coefficients = _sensible_step(cohort.X[term.column]), term.coefficients
+            step = _sensible_step(cohort.X[term.column])
+            effects = equation.effect(term.column, [step], 0.0)
             unit = _SINGULAR.get(variable.unit, variable.unit) if step == 1 else variable.unit
             contrasts = [f"per {exact(step)} {unit}"]
-        for contrast, slope in zip(contrasts, coefficients, strict=True):
-            error = next(errors)
+        for contrast, slope, error in zip(contrasts, *effects, strict=True):
             ratio, p = Estimate(math.nan), math.nan  # a level that another predictor repeats
             if error > 0:
-                ends = np.exp(np.clip(step * (slope + np.array([0, -Z95, Z95]) * error), -700, 700))
+                ends = np.exp(np.clip(slope + np.array([0, -Z95, Z95]) * error, -700, 700))
                 ratio, p = Estimate(*ends.tolist()), math.erfc(abs(slope) / error / math.sqrt(2))
             ratios.append(OddsRatio(variable.label, contrast.strip(), ratio, p))
     return ratios
 
 
-def odds_ratios_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
+def odds_ratios_sheet(model: StepwiseLogistic, cohort: CohortAt) -> Sheet:
     rows = [(each.predictor, each.contrast, each.ratio, each.p) for each in odds_ratios(model, cohort)]
     note = "Each is adjusted for the others, and is an association, not the effect of a change."
     if model.select:
@@ -58,12 +56,12 @@ def odds_ratios_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
     return Sheet("Odds ratios", frame, {"Odds ratio": _ratio, "p": p_value}, note)
 
 
-def equation_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
+def equation_sheet(model: StepwiseLogistic, cohort: CohortAt) -> Sheet:
     rows = [("Constant", model.equation_.intercept)]
     for term in model.equation_.terms:
         variable = cohort.variables[term.column]
         names = [f"{variable.label}: {level}" for level in term.levels] or [variable.title]
-        rows += list(zip(names, term.coefficients, strict=True))
+        rows += [(name, each.coefficient) for name, each in zip(names, term.parameters(), strict=True)]
     note = (
         "Probability = 1 / (1 + exp(−L)), where L is the constant, plus each number times its coefficient, "
         "plus the coefficient of each level that applies."
@@ -72,14 +70,14 @@ def equation_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
     return Sheet("Equation", frame, {"Coefficient": partial(number, digits=6)}, note)
 
 
-def path_sheet(model: StepwiseLogistic, cohort: Cohort) -> Sheet:
+def path_sheet(model: StepwiseLogistic, cohort: CohortAt) -> Sheet:
     rows = [("All predictors", model.path_[0].aic)]
     rows += [(f"{s.action.title()} {cohort.variables[s.column].label}", s.aic) for s in model.path_[1:]]
     note = "Each step lowers the AIC as far as one change can." if model.select else "Selection is off."
     return Sheet("Stepwise path", pd.DataFrame(rows, columns=["Step", "AIC"]), {"AIC": decimals(2)}, note)
 
 
-def selection_sheet(model: StepwiseLogistic, cohort: Cohort, result: Validation) -> Sheet:
+def selection_sheet(model: StepwiseLogistic, cohort: CohortAt, result: Validation) -> Sheet:
     shares = {name: np.mean([name in chosen for chosen in result.selected]) for name in cohort.X}
     rows = [
         (
@@ -94,7 +92,7 @@ def selection_sheet(model: StepwiseLogistic, cohort: Cohort, result: Validation)
     return Sheet("How often each was selected", frame, {"Selected": partial(percent, places=0)}, note)
 
 
-def summary_text(model: StepwiseLogistic, cohort: Cohort) -> str:
+def summary_text(model: StepwiseLogistic, cohort: CohortAt) -> str:
     """What the model keeps, and whether there were events enough."""
     kept = listing(cohort.variables[name].label for name in model.selected_)
     others = int(cohort.known.sum()) - cohort.events
@@ -113,7 +111,7 @@ def summary_text(model: StepwiseLogistic, cohort: Cohort) -> str:
     )
 
 
-def caveats(model: StepwiseLogistic, cohort: Cohort) -> list[str]:
+def caveats(model: StepwiseLogistic, cohort: CohortAt) -> list[str]:
     def labels(names: list[str] | tuple[str, ...]) -> str:
         return listing(cohort.variables[name].label for name in names)
 

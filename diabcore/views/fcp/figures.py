@@ -10,10 +10,11 @@ from diabcore.data.meaning.variable import Variables, label_of, title_of
 from diabcore.formatting import number, percent
 from diabcore.models.fcp.model import FcpAssessment
 from diabcore.models.fcp.spec import Group, Member
+from diabcore.models.kinds import KINDS
 from diabcore.study.fuzzy import Ranked
-from diabcore.views.style import BLUE, EVENT, GREY, INK, MODEL_COLOURS, NO_EVENT, figure, plain
+from diabcore.views.style import BLUE, EVENT, GREY, INK, NO_EVENT, figure, plain
 
-_FCP = MODEL_COLOURS["fcp"]
+_FCP = KINDS["fcp"].colour
 _INDEX = "FCP index (0 best, 1 worst)"
 _MOST_MEMBERS, _MOST_SHARES = 40, 10
 

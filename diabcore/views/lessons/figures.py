@@ -7,13 +7,13 @@ import plotly.graph_objects as go
 
 from diabcore.data.meaning.variable import Variable
 from diabcore.evaluation.result import Validation
-from diabcore.evaluation.settings import MODEL_LABELS
 from diabcore.models.cart.inspection import Profile
 from diabcore.models.fcp.model import FcpAssessment
+from diabcore.models.kinds import KINDS
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp.figures import add_trapezoid, trapezoid_axes
 from diabcore.views.lessons.results import SCREENED, Screening
-from diabcore.views.style import BLUE, EVENT, GREY, MODEL_COLOURS, NO_EVENT, ORANGE, PURPLE, figure
+from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, ORANGE, PURPLE, figure
 from diabcore.views.tree.plots import cutoff_figure
 
 
@@ -72,8 +72,8 @@ def screened_figure(result: Screening) -> go.Figure:
 
 
 def noise_roc_figure(result: Validation) -> go.Figure:
-    plot = roc_figure({MODEL_LABELS["forest"]: result})
-    return _large(plot.update_traces(line={"color": MODEL_COLOURS["forest"], "width": 4}, selector=-1))
+    plot = roc_figure({KINDS["forest"].label: result})
+    return _large(plot.update_traces(line={"color": KINDS["forest"].colour, "width": 4}, selector=-1))
 
 
 def overshoot_figure(result: Validation, event_rate: float) -> go.Figure:
@@ -81,7 +81,7 @@ def overshoot_figure(result: Validation, event_rate: float) -> go.Figure:
     plot.add_bar(
         x=["Truth", "Forest's average"],
         y=[event_rate, result.risk.mean()],
-        marker_color=[GREY, MODEL_COLOURS["forest"]],
+        marker_color=[GREY, KINDS["forest"].colour],
         texttemplate="%{y:.0%}",
         textposition="outside",
         hoverinfo="skip",
@@ -107,7 +107,7 @@ def sampling_figure(aucs: Mapping[str, np.ndarray]) -> go.Figure:
             x=aucs["logistic"][samples],
             y=aucs["fcp"][samples],
             mode="markers",
-            marker={"color": MODEL_COLOURS[model], "size": 8, "opacity": 0.7},
+            marker={"color": KINDS[model].colour, "size": 8, "opacity": 0.7},
             name="FCP wins" if model == "fcp" else "Logistic wins",
         )
     return _large(plot)

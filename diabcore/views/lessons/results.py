@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.meaning.variable import Variable
 from diabcore.evaluation.metrics import confusion, threshold_metrics
 from diabcore.evaluation.result import Validation
@@ -158,7 +158,7 @@ def _held_out(name: str) -> Validation:
     return _SAMPLE.stage(_hold_out, _SAMPLE.cohort(_TARGET), name).get()
 
 
-def _hold_out(cohort: Cohort, name: str) -> Validation:
+def _hold_out(cohort: CohortAt, name: str) -> Validation:
     model = FcpClassifier() if name == "fcp" else StepwiseLogistic()
     return validate(model, cohort.X, cohort.y, "holdout", holdout_share=0.5)
 

@@ -12,7 +12,7 @@ from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import TargetModel
 from diabcore.formatting import exact, multiples, number, percent, round_ticks
 from diabcore.models.nomogram import Nomogram
-from diabcore.models.risk import Point, Term
+from diabcore.models.terms import Point, Term
 from diabcore.views.style import BLUE, FONT, GREY, INK, SKY, VERMILION
 from diabcore.views.svg import FONT_SIZE, LINE, spaced, stroke, tag, text, width_of, wrap
 
@@ -43,7 +43,7 @@ def draw_nomogram(
     rows.add("Points", *_ruler([(_x(points), str(points)) for points in range(0, 101, 10)], LEFT, RIGHT))
     for term in model.equation.terms:
         axis = _Axis(nomogram, term, measures[term.column])
-        spread = model.spreads.get(term.column)
+        spread = model.whole.spreads.get(term.column)
         body, depth = axis.draw(spread.shares if spread else ())
         if today is not None:
             body += _ghost(axis.x_of(today))
@@ -108,9 +108,12 @@ class _Axis:
     def x_at(self, value: Any) -> Any:
         return _x(self.nomogram.points_at(self.term, value))
 
+    def value_of(self, patient: Point) -> Any:
+        return {**patient, **self.nomogram.equation.assumed(patient)}[self.term.column]
+
     def x_of(self, patient: Point) -> float:
         """A value far beyond the axis stays in the picture."""
-        return float(np.clip(self.x_at(self.term.value_for(patient)), LEFT - 20, RIGHT + 10))
+        return float(np.clip(self.x_at(self.value_of(patient)), LEFT - 20, RIGHT + 10))
 
     def draw(self, shares: tuple[float, ...]) -> tuple[str, float]:
         """The cohort's distribution stands on the axis, and the labels hang below it."""
@@ -152,7 +155,7 @@ class _Axis:
         return body, max(bottom for *_, bottom in boxes) + 4
 
     def marker(self, patient: Point) -> str:
-        value, given = self.term.value_for(patient), self.term.is_given(patient)
+        value, given = self.value_of(patient), self.term.is_given(patient)
         shown = value if self.term.levels else number(self.measure.shown(value), 4)
         dot = tag("circle", r=7, fill=BLUE, fill_opacity=int(given), stroke=BLUE, stroke_width=2)
         label = text(shown if given and not self.term.levels else "", 0, -11, font_weight=700)
@@ -169,14 +172,14 @@ class _Axis:
         )
 
     def stops(self, patient: Point) -> dict[str, Any]:
-        value = self.term.value_for(patient)
+        value = self.value_of(patient)
         if self.term.levels:
             values = sorted(self.term.levels, key=self.x_at)
             xs, stop = np.array([self.x_at(level) for level in values]), values.index(value)
         else:
             low, high = map(self.measure.shown, self.term.span)
             steps = multiples(low, high, 10.0 ** math.floor(math.log10((high - low) / 30 or 1))) or [low]
-            steps = steps[:: -1 if self.term.coefficients[0] < 0 else 1]  # the right arrow moves right
+            steps = steps[:: -1 if self.term.direction(*self.term.span) < 0 else 1]  # the right arrow moves right
             stored = self.measure.stored(np.array(steps))
             values, xs, stop = ([f"{step:.10g}" for step in steps], self.x_at(stored), np.abs(stored - value).argmin())
         return {
@@ -202,13 +205,13 @@ def _add_totals(rows: _Rows, nomogram: Nomogram, patient: Point | None, today: P
         return [(x, show(value)) for value in values if LEFT - 0.1 <= (x := x_at(total_at(value))) <= RIGHT + 0.1]
 
     def total_of(point: Point) -> float:
-        return sum(nomogram.points_at(term, term.value_for(point)) for term in nomogram.equation.terms)
+        return sum(nomogram.points_of(point).values())
 
-    log_odds = round_ticks(nomogram.log_odds(low), nomogram.log_odds(high), 12)
+    log_odds = round_ticks(nomogram.score(low), nomogram.score(high), 12)
     scales = {
         "Total points": ticks(round_ticks(low, high, 12), float, exact),
         "Log-odds": ticks(log_odds, nomogram.total_at, exact),
-        "Probability": ticks(_RISKS, lambda p: nomogram.total_at(math.log(p / (1 - p))), lambda p: f"{100 * p:g}%"),
+        "Probability": ticks(_RISKS, nomogram.total_for, lambda p: f"{100 * p:g}%"),
     }
     rows.parts.append(stroke(f"M0 {rows.top + 4:.0f}H{WIDTH}", stroke_opacity=0.2))
     rows.top += 10
@@ -219,7 +222,7 @@ def _add_totals(rows: _Rows, nomogram: Nomogram, patient: Point | None, today: P
     if not patient:
         return {"x": LEFT, "ratio": 0, "left": LEFT, "right": RIGHT}
     total = total_of(patient)
-    labels = (f"{total:z.0f}", f"{nomogram.log_odds(total):z.2f}", percent(float(nomogram.risk(total))))
+    labels = (f"{total:z.0f}", f"{nomogram.score(total):z.2f}", percent(float(nomogram.risk(total))))
     marks = "".join(
         tag("circle", cy=y, r=5.5) + text(label, 0, y - 10, font_weight=700)
         for y, label in zip(ys, labels, strict=True)

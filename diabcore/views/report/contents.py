@@ -19,12 +19,11 @@ from diabcore.executor import steps
 from diabcore.formatting import listing
 from diabcore.study import fuzzy, trees
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import balanced_as, clinic_entry, comparison, fitted_logistic
+from diabcore.study.comparison import balanced_as, clinic_entry, comparison, fitted_for_clinic
 from diabcore.study.grid import Grid
 from diabcore.views.cohort import figures as cohort_figures
 from diabcore.views.cohort import imputation
 from diabcore.views.cohort import tables as profile
-from diabcore.views.cohort.tables import left_out_sheet
 from diabcore.views.comparison import figures as performance
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison import text as comparison_text
@@ -34,7 +33,7 @@ from diabcore.views.equation.figures import odds_ratio_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.patient.nomogram import draw_nomogram
-from diabcore.views.reading import changes_sheet
+from diabcore.views.reading import changes_sheet, left_out_sheet
 from diabcore.views.sheet import Sheet
 from diabcore.views.tree import tables as tree_tables
 from diabcore.views.tree import text as tree_text
@@ -194,7 +193,7 @@ def _tree(analysis: Analysis, target: Target) -> Iterator[Block]:
 
 
 def _logistic(analysis: Analysis, target: Target) -> Iterator[Block]:
-    cohort, model = analysis.cohort(target).get(), fitted_logistic(analysis, target).get()
+    cohort, model = analysis.cohort(target).get(), fitted_for_clinic(analysis, target).get()
     yield " ".join([logistic_tables.summary_text(model, cohort), *logistic_tables.caveats(model, cohort)])
     yield logistic_tables.equation_sheet(model, cohort)
     if model.selected_:

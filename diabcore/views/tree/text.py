@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from diabcore.data.cohort.cohort import Cohort
+from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.formatting import count, exact, listing, p_value, percent, plural
@@ -17,7 +17,7 @@ from diabcore.study.trees import apparent_auc, fitted_tree
 NEAREST = 3
 
 
-def headline(model: CartClassifier, cohort: Cohort) -> str:
+def headline(model: CartClassifier, cohort: CohortAt) -> str:
     tree, root = model.tree_, model.tree_.node(1)
     if not root.fork:
         return f"The tree finds no subgroups for “{cohort.target.title}”: {_why_leaf(root, model.settings_)}."

@@ -27,7 +27,7 @@ def leaving(n, rate, seed=0):
 def test_incidence_and_its_interval_equal_survfit(reference, data, case):
     status = data.status if case == "competing" else (data.status == 1).astype(int)
     for row in pd.DataFrame(reference("cohort")[case]).itertuples():
-        ours = FollowUp(data.time.to_numpy(), status.to_numpy(), row.time).incidence()
+        ours = FollowUp(data.time.to_numpy(), status.to_numpy(), competing=2).at(row.time).incidence()
         assert_allclose([ours.value, ours.low, ours.high], [row.value, row.low, row.high], rtol=1e-8)
 
 
@@ -42,16 +42,18 @@ def test_weights_without_covariates_reproduce_aalen_johansen(seed, visits_a_year
     time, status = np.ceil(rng.exponential(6, 120) * visits_a_year) / visits_a_year, rng.integers(0, 3, 120)
     rows = at_horizon(time, status, 4, competing=2)
     assert rows.weight.sum() == pytest.approx(120)
-    assert np.average(rows.event, weights=rows.weight) == pytest.approx(FollowUp(time, status, 4).incidence().value)
+    assert np.average(rows.event, weights=rows.weight) == pytest.approx(
+        FollowUp(time, status, competing=2).at(4).incidence().value
+    )
 
 
 def test_no_events_still_leaves_doubt():
-    rate = FollowUp(np.full(20, 9.0), np.zeros(20, int), 5).incidence()
+    rate = FollowUp(np.full(20, 9.0), np.zeros(20, int), competing=2).at(5).incidence()
     assert (rate.value, rate.low, rate.high) == pytest.approx((0, 0, 0.1611), abs=1e-4)
 
 
 def test_follow_up_that_ends_early_has_no_upper_limit():
-    rate = FollowUp(np.array([1.0, 2, 3, 3]), np.array([1, 0, 0, 0]), 5).incidence()
+    rate = FollowUp(np.array([1.0, 2, 3, 3]), np.array([1, 0, 0, 0]), competing=2).at(5).incidence()
     assert (rate.value, rate.high) == (0.25, 1)
 
 

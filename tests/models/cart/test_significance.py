@@ -55,7 +55,7 @@ def timed(seed, leaving, hazard_ratio=1.0, n=1200):
     onset, leaves = random.exponential(15 / hazard_ratio ** (X["x"] > 0)), leaving(random, X["year"])
     time, status = np.minimum(onset, leaves), (onset <= leaves).astype(int)
     rows = at_horizon(time, status, 5, covariates=X)
-    return X, rows["event"], rows["weight"], FollowUp(time, status, 5)
+    return X, rows["event"], rows["weight"], FollowUp(time, status, competing=2).at(5)
 
 
 LEAVING = {
@@ -77,7 +77,7 @@ def test_a_real_effect_is_found_despite_censoring_and_each_rate_is_the_nodes_own
     assert tree.split_columns == ["x"]
     for leaf, truth in zip(tree.leaves, 1 - np.exp([-1 / 3, -1]), strict=True):
         inside = tree.route(X) == leaf.id
-        curve = sm.SurvfuncRight(follow_up.time[inside], follow_up.status[inside])
+        curve = sm.SurvfuncRight(follow_up.whole.time[inside], follow_up.whole.status[inside])
         assert leaf.rate.value == pytest.approx(1 - curve.surv_prob[curve.surv_times <= 5][-1])
         assert leaf.rate.low < truth < leaf.rate.high
         assert (leaf.n, leaf.censored) == (inside.sum(), (weight[inside] == 0).sum())

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from diabcore.errors import InputError
 from diabcore.evaluation.validation import validate
 from diabcore.models import newton
-from diabcore.models.risk import Equation
+from diabcore.models.risk import RiskModel
 from diabcore.models.stepwise import search as stepwise
 from diabcore.models.stepwise.logistic import StepwiseLogistic
 
@@ -122,7 +122,7 @@ def test_a_blank_or_a_new_level_takes_the_typical_value(data):
 
 def test_a_saved_equation_gives_the_same_risks_as_the_sum_of_its_parts(data):
     model = StepwiseLogistic().fit(*data)
-    saved = Equation.model_validate_json(model.equation_.model_dump_json())
+    saved = RiskModel.model_validate_json(model.equation_.model_dump_json())
     assert_allclose(expit(saved.intercept + saved.contributions(data[0]).sum(axis=1)), model.risk(data[0]))
     with pytest.raises(InputError, match="covariance"):
         saved.replace(covariance=((1.0,),))

@@ -8,62 +8,58 @@ import pandas as pd
 
 from diabcore.errors import InputError
 from diabcore.models.inputs import as_frame
-from diabcore.models.risk import Predictor
+from diabcore.models.terms import Term
 
 MAX_PARAMETERS = 400
 MAX_CELLS = 60_000_000
 
 
 @dataclass(frozen=True)
-class Design:
+class DesignMatrix:
     """Blanks are filled, numbers standardised, and each level of a category gets an indicator."""
 
-    predictors: tuple[Predictor, ...]
+    terms: tuple[Term, ...]
     scaling: dict[str, tuple[float, float]]  # a number's mean and standard deviation
     unusable: dict[str, str]  # column -> why
 
     @classmethod
     def learn(cls, frame: pd.DataFrame) -> Self:
-        predictors, scaling, unusable = [], {}, {}
+        terms, scaling, unusable = [], {}, {}
         for name, column in frame.items():
-            predictor = _describe(column)
-            if predictor is None:
+            term = Term.learn(column)
+            if term is None:
                 unusable[name] = "has the same value in every patient" if column.count() else "has no values"
                 continue
-            predictors.append(predictor)
-            if not predictor.levels:
-                values = predictor.values(frame)
+            terms.append(term)
+            if not term.levels:
+                values = term.filled(term.read(frame))
                 scaling[name] = (float(values.mean()), float(values.std()))
-        return cls(tuple(predictors), scaling, unusable)
+        return cls(tuple(terms), scaling, unusable)
 
     @property
     def blocks(self) -> list[np.ndarray]:
-        """Each predictor's rows of the matrix."""
-        ends = np.cumsum([1, *(max(len(each.levels), 1) for each in self.predictors)])
-        return [np.arange(*ends[position : position + 2]) for position in range(len(self.predictors))]
+        """Each term's rows of the matrix."""
+        ends = np.cumsum([1, *(each.size for each in self.terms)])
+        return [np.arange(*ends[position : position + 2]) for position in range(len(self.terms))]
 
     def frame(self, X: Any) -> pd.DataFrame:
-        return as_frame(X, [each.column for each in self.predictors])
+        return as_frame(X, [each.column for each in self.terms])
 
     def matrix(self, X: Any) -> np.ndarray:
         """A column for each patient. The first row is all ones."""
         frame, blocks = self.frame(X), self.blocks
         size = 1 + sum(map(len, blocks))
         if size > MAX_PARAMETERS or size * len(frame) > MAX_CELLS:
-            widest = max(self.predictors, key=lambda each: len(each.levels))
+            widest = max(self.terms, key=lambda each: len(each.levels))
             hint = f", such as {widest.column} with {len(widest.levels):,} levels" if widest.levels else ""
             raise InputError(
                 f"{size - 1:,} numbers and levels are too many for this model with {len(frame):,} patients. "
                 f"Leave out some predictors{hint}."
             )
         matrix = np.ones((size, len(frame)))
-        for predictor, block in zip(self.predictors, blocks, strict=True):
-            values = predictor.values(frame)
-            if predictor.levels:
-                matrix[block] = values == np.arange(len(block))[:, None]
-            else:
-                centre, spread = self.scaling[predictor.column]
-                matrix[block] = (values - centre) / spread
+        for term, block in zip(self.terms, blocks, strict=True):
+            centre, spread = self.scaling.get(term.column, (0.0, 1.0))
+            matrix[block] = (term.basis(term.filled(term.read(frame))) - centre) / spread
         return matrix
 
 
@@ -82,16 +78,3 @@ def known_rows(frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> tuple[
     """The patients whose outcome is known, with weights that average 1."""
     known = weight > 0
     return frame if known.all() else frame[known], y[known], weight[known] / weight[known].mean()
-
-
-def _describe(column: pd.Series) -> Predictor | None:
-    if column.dtype == "category":
-        counts = column.value_counts(sort=False).loc[lambda count: count > 0]
-        if len(counts) < 2:
-            return None
-        return Predictor(column=column.name, levels=tuple(counts.index), fill=counts.idxmax())
-    values = column.to_numpy()
-    values = values[~np.isnan(values)]
-    if not len(values) or np.ptp(values) <= 1e-12 * abs(values[0]):
-        return None
-    return Predictor(column=column.name, fill=np.median(values), low=values.min(), high=values.max())
