@@ -10,7 +10,6 @@ from sklearn.svm import SVC
 
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
-from diabcore.models import svm
 from diabcore.models.kinds import learner
 
 NAMES = ["logistic", "bayes", "svm", "forest"]
@@ -79,7 +78,7 @@ def test_blanks_text_new_levels_and_useless_columns_just_work(name):
 
 def test_an_svm_refuses_a_cohort_too_large_for_its_kernel():
     with pytest.raises(InputError, match="limited to 6,000 patients"):
-        learner("svm").fit(*cohort(svm.MAX_PATIENTS + 1))
+        learner("svm").fit(*cohort(6_001))
 
 
 @pytest.mark.parametrize(("name", "message"), [("boost", "Choose logistic"), ("tree", "no balanced form")])

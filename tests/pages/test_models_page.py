@@ -67,7 +67,7 @@ def test_the_papers_choice_is_balanced_and_at_three_years(page):
     view(page, "Logistic model").button(key="papers choice").click().run()
     assert tab.target.horizon == 3
     assert fitted_for_clinic(tab.analysis, tab.target).get().balance
-    assert "balanced logistic regression" in text(page)
+    assert "logistic regression (balanced)" in text(page)
 
 
 def test_the_last_model_cannot_be_removed(page):

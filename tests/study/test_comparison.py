@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,16 +9,16 @@ from scipy.special import expit
 
 from diabcore.data.reading.source import Source
 from diabcore.evaluation.validation import held_out_rows
-from diabcore.models import svm
 from diabcore.models.bayes import NaiveBayes
 from diabcore.models.cart.settings import Edit
+from diabcore.models.kinds import KINDS
 from diabcore.study import grid, trees
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.comparison import Entry, comparison, entries, fitted_for_clinic, validation
 from diabcore.study.study import Study
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison.figures import roc_figure
-from diabcore.views.comparison.grid import heat_map
+from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.comparison.text import by_hand_text, headline, methods_text, skipped_texts
 from diabcore.views.equation import tables as logistic_tables
 from diabcore.views.equation.figures import odds_ratio_figure
@@ -52,7 +54,7 @@ def test_by_default_four_models_run_plain_and_balanced_beside_the_tree_and_fcp()
 
 
 def test_the_clinics_model_is_compared_even_when_balanced_forms_are_off():
-    analysis, _ = opened(patients(), logistic={"balance": True})
+    analysis, _ = opened(patients(), clinic={"balance": True})
     assert entries(analysis) == [LOGISTIC, Entry("logistic", True), Entry("bayes")]
 
 
@@ -64,15 +66,19 @@ def test_the_threshold_is_no_part_of_any_fit():
     assert grid.scenario_grid(analysis.changed(seed=1)).key != grid.scenario_grid(analysis).key
 
 
-def test_a_model_too_slow_or_broken_is_skipped_with_a_reason_that_quotes_no_data(monkeypatch):
-    monkeypatch.setattr(svm, "MAX_PATIENTS", 100)
-    monkeypatch.setattr(NaiveBayes, "fit", lambda *_: {}["patient 4711"])
-    analysis, target = opened(patients(), comparison={**QUICK, "models": ("logistic", "bayes", "svm")})
-    found = comparison(analysis, target).get()
+def test_a_model_too_slow_is_skipped_with_its_reason(monkeypatch):
+    monkeypatch.setitem(KINDS, "svm", replace(KINDS["svm"], most_patients=100))
+    found = comparison(*opened(patients(), comparison={**QUICK, "models": ("logistic", "svm")})).get()
     assert list(found.results) == [LOGISTIC]
-    broken, slow = skipped_texts(found)
-    assert broken == "Skipped: Naive Bayes. It could not be fitted (KeyError)."
-    assert "limited to 100 patients" in slow
+    assert skipped_texts(found) == ["Skipped: SVM. SVM would take too long: it is limited to 100 patients."]
+
+
+def test_a_bug_in_one_model_stops_the_comparison_and_is_not_stored(monkeypatch):
+    stage = comparison(*opened(patients()))
+    with monkeypatch.context() as broken, pytest.raises(KeyError):
+        broken.setattr(NaiveBayes, "fit", lambda *_: {}["bug"])
+        stage.get()
+    assert list(stage.get().results) == [LOGISTIC, Entry("bayes")]
 
 
 def test_a_hold_out_set_is_imputed_from_the_training_rows_alone():
@@ -105,7 +111,7 @@ def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
 
 
 def test_too_few_events_for_the_parameters_is_said():
-    analysis, target = opened(patients(60), logistic={"forced": ("noise", "not in this cohort")})
+    analysis, target = opened(patients(60), clinic={"forced": ("noise", "not in this cohort")})
     model, cohort = fitted_for_clinic(analysis, target).get(), analysis.cohort(target).get()
     assert "noise" in model.selected_
     assert "short of the customary 10" in logistic_tables.summary_text(model, cohort)
@@ -155,7 +161,7 @@ def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it()
     outcome = sample.study.outcomes[0].replace(horizons=(0.01, 5))
     analysis = sample.changed(outcomes=(outcome,), comparison=QUICK)
     found = grid.scenario_grid(analysis).get()
-    aucs, featured, skipped = (sheet.frame for sheet in grid.grid_sheets(found))
+    aucs, featured, skipped = (sheet.frame for sheet in grid_sheets(found))
     assert aucs["Blanks"].tolist() == ["", "Median", "Complete rows"]
     assert found.scenarios[2].patients < found.scenarios[1].patients
     on_the_page = validation(analysis, analysis.targets[1], Entry("logistic")).get()

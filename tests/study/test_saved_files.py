@@ -117,10 +117,27 @@ def holds_all_of(now, then):
     return now == then
 
 
-@pytest.mark.parametrize(("name", "open_file"), [("model-1.json", open_model), ("study-1.json", open_study)])
-def test_files_of_every_released_format_open_whole(name, open_file):
-    content = (RELEASED / name).read_bytes()
-    assert holds_all_of(open_file(content).model_dump(mode="json"), json.loads(content))
+def test_a_version_1_study_keeps_every_setting_and_its_stepwise_model():
+    content = (RELEASED / "study-1.json").read_bytes()
+    now, then = open_study(content).model_dump(mode="json"), json.loads(content)
+    assert holds_all_of(now["study"]["clinic"], {"kind": "logistic", **then["study"].pop("logistic")})
+    assert holds_all_of(now, {**then, "version": 2})
+
+
+def test_a_version_1_model_opens_whole():
+    content = (RELEASED / "model-1.json").read_bytes()
+    now, then = open_model(content).model_dump(mode="json"), json.loads(content)
+    for model, old in zip(now["models"], then.pop("targets"), strict=True):
+        (results,) = model["horizons"]
+        target = {"outcome": model["name"], "horizon": results["horizon"]}
+        assert holds_all_of({**model, **results, "target": target}, old)
+    assert holds_all_of(now, {**then, "version": 2})
+
+
+def test_a_version_1_model_takes_its_stored_fill_for_a_blank():
+    model = open_model((RELEASED / "model-1.json").read_bytes()).targets[0]
+    blank, typed = (assessment.risk_of(model, values) for values in ({"duration": 9}, {"duration": 9, "hba1c": 7.1}))
+    assert blank.estimate == typed.estimate
 
 
 def test_a_released_model_gives_the_risk_of_its_stored_equation():

@@ -6,6 +6,7 @@ from diabcore import InputError
 from diabcore.models.cart.settings import Edit
 from diabcore.study import trees
 from diabcore.study.analysis import open_sample
+from diabcore.study.comparison import Entry, estimator
 from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
 from diabcore.views.tree import text as tree_text
@@ -35,7 +36,7 @@ def test_an_edit_survives_the_study_file_and_reaches_the_methods_but_not_validat
     text = tree_text.methods_text(again, target)
     assert "split node 1 on Age at 65" in text and "apparent only" in text
     cohort = again.cohort(target).get()
-    assert not trees.tree_estimator(again, target).fit(cohort.X, cohort.y).tree_.forks[1].by_hand
+    assert not estimator(again, Entry("tree")).fit(cohort.X, cohort.y).tree_.forks[1].by_hand
 
 
 def test_an_edit_whose_predictor_has_gone_is_dropped_by_name(heart):
