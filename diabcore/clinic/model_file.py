@@ -1,7 +1,6 @@
 """The model file: all that the Patient page needs, and no patient rows."""
 
-from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -67,8 +66,7 @@ class OutcomeModel(Record):
         return self
 
 
-@dataclass(frozen=True)
-class TargetModel:
+class TargetModel(NamedTuple):
     """An outcome's model, seen at one of its horizons."""
 
     whole: OutcomeModel
