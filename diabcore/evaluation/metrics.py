@@ -7,7 +7,6 @@ import numpy as np
 
 from diabcore.estimate import Z95, Estimate, proportion
 from diabcore.models import newton
-from diabcore.models.risk import logistic
 
 UNDEFINED = Estimate(math.nan)
 _SUREST = 1e-6  # a risk of 0 or 1 has no log-odds
@@ -52,16 +51,7 @@ def calibration_intercept(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -
     """The shift in log-odds that would match the mean risk to the event rate; above 0, risks are too low."""
     if not np.ptp(y):
         return UNDEFINED
-    log_odds, shift = _log_odds(risk), 0.0
-    for _ in range(100):
-        p = logistic(log_odds + shift)
-        information = weight @ (p * (1 - p))
-        step = weight @ (y - p) / information
-        shift += np.clip(step, -1, 1)
-        if abs(step) < 1e-8:
-            break
-    variance = np.sum((weight * (y - p)) ** 2) if newton.is_weighted(weight) else information * weight[0]
-    return _normal(shift, math.sqrt(variance) / information)
+    return _last_coefficient(np.ones((1, len(y))), y, weight, offset=_log_odds(risk))
 
 
 def calibration_slope(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> Estimate:
@@ -69,9 +59,7 @@ def calibration_slope(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> Es
     log_odds = _log_odds(risk)
     if not np.ptp(y) or np.ptp(log_odds) < 1e-9:
         return UNDEFINED
-    Z = np.array([np.ones(len(y)), log_odds - log_odds.mean()])
-    beta, covariance, drift = newton.fit(Z, y, weight / weight.mean(), np.zeros(2))
-    return UNDEFINED if drift.any() else _normal(beta[1], math.sqrt(covariance[1, 1]))
+    return _last_coefficient(np.array([np.ones(len(y)), log_odds - log_odds.mean()]), y, weight)
 
 
 def calibration_groups(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> list[CalibrationGroup]:
@@ -92,6 +80,14 @@ def net_benefit(y: np.ndarray, risk: np.ndarray, weight: np.ndarray, thresholds:
     mass = np.bincount(2 * passed + y, weight, minlength=2 * len(thresholds) + 2).reshape(-1, 2)
     false, true = mass[::-1].cumsum(axis=0)[::-1][1:].T / weight.sum()
     return true - false * thresholds / (1 - thresholds)
+
+
+def _last_coefficient(Z: np.ndarray, y: np.ndarray, weight: np.ndarray, offset: np.ndarray | None = None) -> Estimate:
+    found = newton.maximum(Z, y, weight / weight.mean(), offset)
+    if found is None:
+        return UNDEFINED
+    beta, covariance = found
+    return _normal(beta[-1], math.sqrt(covariance[-1, -1]))
 
 
 def _log_odds(risk: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from diabcore.errors import CannotFit
 from diabcore.models.risk import logistic
 
 _CELLS_AT_ONCE = 32_768  # keeps the temporaries in the processor's cache
@@ -38,10 +39,16 @@ class Fits:
     coefficients: np.ndarray
     aic: np.ndarray
     drift: np.ndarray  # zero, or under separation the direction in which the coefficients grow without end
+    converged: np.ndarray
 
     @property
     def separated(self) -> np.ndarray:
         return np.count_nonzero(self.drift, axis=1) > 0
+
+    def require_convergence(self) -> None:
+        """A separated fit has no maximum to converge to, and is left to Firth's method."""
+        if not (self.converged | self.separated).all():
+            raise CannotFit("The logistic regression did not converge.")
 
 
 def gram(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
@@ -61,7 +68,14 @@ def divide(H: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.linalg.solve(H + ridge, vectors[..., None])[..., 0]
 
 
-def surface(Z: np.ndarray, y: np.ndarray, W: np.ndarray, beta: np.ndarray, robust: bool = False) -> Surface:
+def surface(
+    Z: np.ndarray,
+    y: np.ndarray,
+    W: np.ndarray,
+    beta: np.ndarray,
+    robust: bool = False,
+    offset: np.ndarray | None = None,
+) -> Surface:
     fits, size = len(W), len(Z)
     log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
     J = H.copy() if robust else H
@@ -69,7 +83,8 @@ def surface(Z: np.ndarray, y: np.ndarray, W: np.ndarray, beta: np.ndarray, robus
     for start in range(0, len(y), width):
         rows = slice(start, start + width)
         z, sign, w = Z[:, rows], 2.0 * y[rows] - 1, W[:, rows]
-        odds_against = np.exp(np.minimum(beta @ z * -sign, 700))
+        log_odds = beta @ z if offset is None else beta @ z + offset[rows]
+        odds_against = np.exp(np.minimum(log_odds * -sign, 700))
         right = 1 / (1 + odds_against)  # the probability given to what happened
         residual = w * (odds_against * right)
         log_likelihood += np.vecdot(w, np.log(right))
@@ -87,17 +102,19 @@ def solve(
     start: np.ndarray | None = None,
     robust: bool = False,
     tolerance: float = 1e-7,
+    offset: np.ndarray | None = None,
 ) -> Fits:
     """Maximum likelihood. A fit stops once the next step promises less than `tolerance`, and takes that step.
 
-    `start` has one row, which makes the first step cheap, or a row for each fit.
+    `start` has one row, which makes the first step cheap, or a row for each fit. `offset` is a fixed part of each
+    patient's log-odds.
     """
     at = np.zeros((1, len(Z))) if start is None else start
     beta = np.broadcast_to(at, (len(W), len(Z))).copy()
     step, aic, best = np.zeros_like(beta), np.full(len(W), np.inf), np.full(len(W), -np.inf)
     active = np.arange(len(W))
     for _ in range(_MAX_STEPS):
-        here = surface(Z, y, W if len(active) == len(W) else W[active], at, robust)
+        here = surface(Z, y, W if len(active) == len(W) else W[active], at, robust, offset)
         better = here.log_likelihood >= best[active] - 1e-11 * abs(best[active])
         newton = divide(here.information, here.score)
         promised = np.vecdot(newton, here.score)
@@ -117,7 +134,9 @@ def solve(
     separated = moving[(abs(step[moving] @ Z) * (W[moving] > 0)).max(axis=1) > 0.1]
     drift = np.zeros_like(step)
     drift[separated] = step[separated]
-    return Fits(beta, aic, drift)
+    converged = np.isfinite(aic)
+    converged[active] = False
+    return Fits(beta, aic, drift, converged)
 
 
 def fit(Z: np.ndarray, y: np.ndarray, w: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -125,16 +144,29 @@ def fit(Z: np.ndarray, y: np.ndarray, w: np.ndarray, start: np.ndarray) -> tuple
 
     Weights average 1. If they differ, the covariance is a sandwich.
     """
-    robust = is_weighted(w)
     found = solve(Z, y, w[None], start[None], tolerance=1e-10)
+    found.require_convergence()
     if found.separated[0]:
         beta, H, J = firth(Z, y, w)
-    else:
-        beta = found.coefficients[0]
-        here = surface(Z, y, w[None], beta[None], robust)
-        H, J = here.information[0], here.score_variance[0]
+        return beta, _covariance(H, J, w), found.drift[0]
+    here = surface(Z, y, w[None], found.coefficients, is_weighted(w))
+    return found.coefficients[0], _covariance(here.information[0], here.score_variance[0], w), found.drift[0]
+
+
+def maximum(
+    Z: np.ndarray, y: np.ndarray, w: np.ndarray, offset: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """As `fit`, for a measure: the coefficients and their covariance, or None if no maximum was found."""
+    found = solve(Z, y, w[None], tolerance=1e-10, offset=offset)
+    if found.separated[0] or not found.converged[0]:
+        return None
+    here = surface(Z, y, w[None], found.coefficients, is_weighted(w), offset)
+    return found.coefficients[0], _covariance(here.information[0], here.score_variance[0], w)
+
+
+def _covariance(H: np.ndarray, J: np.ndarray, w: np.ndarray) -> np.ndarray:
     inverse = np.linalg.pinv(H, hermitian=True)
-    return beta, inverse @ J @ inverse if robust else inverse, found.drift[0]
+    return inverse @ J @ inverse if is_weighted(w) else inverse
 
 
 def firth(Z: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -150,6 +182,8 @@ def firth(Z: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.n
         if step @ score < 1e-13:
             break
         beta += step / max(abs(step).max() / 5, 1)
+    else:
+        raise CannotFit("The logistic regression did not converge. Some predictors separate the outcomes.")
     # The penalty acts as half an event and half a non-event for each unit of leverage. Without their
     # residuals, a sandwich would give a separated level a falsely narrow interval.
     residuals = (w * (y - p)) ** 2 + w * leverage * (0.5 - variance)

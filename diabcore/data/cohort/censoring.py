@@ -6,8 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from diabcore.errors import CannotFit
+
 FIT_ROWS = 200_000  # more rows hardly move the coefficients; the baseline uses all
 RARE_LEVEL = 0.01
+_MAX_STEPS = 100
+_NO_FIT = "The model of who left follow-up did not converge. Choose a shorter horizon, or fewer predictors."
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
     # Keeps the fit finite when few leave, and stops many terms from fitting who left by chance.
     ridge = max(1.0, design.shape[1] / 4)
     slopes, step, best = np.zeros(design.shape[1]), np.zeros(design.shape[1]), -np.inf
-    for _ in range(60):
+    for _ in range(_MAX_STEPS):
         trial = slopes + step
         score = design @ trial
         score = np.maximum(score - score.max(), -600)
@@ -108,7 +112,7 @@ def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
         step = np.linalg.solve(information, gradient)
         if np.abs(step).max() < 1e-5:
             return slopes + step
-    return slopes
+    raise CannotFit(_NO_FIT)
 
 
 def _baseline(sets: _RiskSets, relative: np.ndarray) -> np.ndarray:
@@ -117,11 +121,11 @@ def _baseline(sets: _RiskSets, relative: np.ndarray) -> np.ndarray:
     at_risk = np.cumsum(relative)[sets.ends]
     staying = np.maximum(at_risk - np.bincount(sets.tie, leaving), at_risk * 1e-12)
     hazard = sets.sizes / at_risk  # Breslow's lies below the root, from where Newton rises to it
-    for _ in range(100):
+    for _ in range(_MAX_STEPS):
         odds = 1 / np.expm1(np.minimum(hazard[sets.tie] * leaving, 600))
         excess = np.bincount(sets.tie, leaving * odds) - staying
         step = excess / np.bincount(sets.tie, leaving**2 * odds * (1 + odds))
         hazard = hazard + step
         if (np.abs(step) <= 1e-10 * hazard).all():
-            break
-    return hazard
+            return hazard
+    raise CannotFit(_NO_FIT)

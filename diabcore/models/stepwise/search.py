@@ -1,5 +1,6 @@
 """Stepwise selection by AIC, from the full model in both directions, for many weightings at once."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,7 +30,7 @@ class StepwiseSearch:
         best = self._fit(terms[0], active, np.zeros((1, len(self.Z))))
         path = []
         while len(active):
-            before, now = terms.copy(), Fits(best.coefficients.copy(), best.aic.copy(), best.drift.copy())
+            before, now = terms.copy(), deepcopy(best)
             path.append((before, now))
             for model in np.unique(before[active], axis=0):
                 group = active[(before[active] == model).all(axis=1)]
@@ -42,6 +43,7 @@ class StepwiseSearch:
                     terms[rivals[won]], best.aic[rivals[won]] = moved, trial.aic[won]
                     best.coefficients[rivals[won]] = trial.coefficients[won]
                     best.drift[rivals[won]] = trial.drift[won]
+                    best.converged[rivals[won]] = trial.converged[won]
             active = np.flatnonzero((terms != before).any(axis=1))
         return path
 
@@ -51,9 +53,10 @@ class StepwiseSearch:
         if len(fits) > 1:  # the folds lie close to their average
             start = solve(Z, self.y, W.mean(axis=0, keepdims=True), start).coefficients
         found = solve(Z, self.y, W, start, self.robust)
+        found.require_convergence()
         coefficients, drift = np.zeros((2, len(fits), len(self.Z)))
         coefficients[:, kept], drift[:, kept] = found.coefficients, found.drift
-        return Fits(coefficients, found.aic, drift)
+        return Fits(coefficients, found.aic, drift, found.converged)
 
     def _moves(
         self, terms: np.ndarray, movable: np.ndarray, group: np.ndarray, now: Fits
