@@ -62,7 +62,21 @@ _work: ContextVar[Work | None] = ContextVar("work", default=None)
 
 @contextmanager
 def parallel(work: Work | None = None) -> Iterator[Work]:
-    """Inside this block, long work uses a pool of processes. The results are the same."""
+    """Inside this block, long work uses a pool of processes. The results are the same.
+
+    Parameters
+    ----------
+    work : follows the progress, and can cancel. By default a new one, on the shared pool.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> X, y = [[6], [7], [8], [9], [10], [11]] * 10, [0, 0, 1, 0, 1, 1] * 10
+    >>> with dc.parallel():
+    ...     result = dc.validate(dc.learner("bayes"), X, y, folds=2)
+    >>> result.fits
+    2
+    """
     work = work or Work()
     token = _work.set(work)
     try:

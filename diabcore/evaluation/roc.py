@@ -51,12 +51,39 @@ class RocCurve:
 
 
 def auc(y: Any, score: Any, sample_weight: Any = None) -> Estimate:
-    """The chance that a patient with the event scores above one without, with its 95% interval."""
+    """The chance that a patient with the event scores above one without, with its 95% interval.
+
+    Parameters
+    ----------
+    y : 1 (or True) for the event, and 0 otherwise.
+    score : higher means the event. A tie counts a half.
+    sample_weight : such as the weights of `at_horizon`. Zero leaves a patient out.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> dc.auc([0, 0, 1, 1], [0.1, 0.4, 0.3, 0.8]).value
+    0.75
+    """
     return area(*checked_scores(y, score, sample_weight)).estimate()
 
 
 def compare_auc(y: Any, a: Any, b: Any, sample_weight: Any = None) -> Difference:
-    """The AUC of `a` less that of `b` on the same patients, with DeLong's paired test."""
+    """The AUC of `a` less that of `b` on the same patients, with DeLong's paired test.
+
+    Parameters
+    ----------
+    y : 1 (or True) for the event, and 0 otherwise.
+    a, b : two scores, in which higher means the event.
+    sample_weight : such as the weights of `at_horizon`. Zero leaves a patient out.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> gap = dc.compare_auc([0, 0, 1, 1], [1, 2, 3, 4], [1, 3, 2, 4])
+    >>> gap.value, round(gap.p_value, 2)
+    (0.25, 0.48)
+    """
     return area(*checked_scores(y, a, sample_weight)).minus(area(*checked_scores(y, b, sample_weight)))
 
 

@@ -37,10 +37,26 @@ def validate(
     seed: int = 0,
     **settings: Any,
 ) -> Validation:
-    """Judge an unfitted model by "kfold", "loo", "bootstrap" (logistic regression only) or "holdout".
+    """Judge a model on patients whom it was not fitted on.
 
-    `settings` are `folds` (10), `repeats` (1), `bootstrap_samples` (200) and `holdout_share` (0.3).
-    `follow_up` goes to a model whose `fit` takes it.
+    Parameters
+    ----------
+    model : an unfitted scikit-learn classifier or pipeline.
+    X : the predictors, with a row for each patient.
+    y : 1 (or True) for the event, and 0 otherwise.
+    scheme : "kfold", "loo", "bootstrap" (logistic regression only) or "holdout".
+    sample_weight : such as the weights of `at_horizon`. Zero leaves a patient out.
+    follow_up : goes to a model whose `fit` takes it.
+    seed : decides the folds and samples.
+    settings : `folds` (10), `repeats` (1), `bootstrap_samples` (200) and `holdout_share` (0.3).
+
+    Examples
+    --------
+    >>> import diabcore as dc, pandas as pd
+    >>> X = pd.DataFrame({"hba1c": [6, 7, 8, 9, 10, 11] * 10})
+    >>> result = dc.validate(dc.StepwiseLogistic(), X, [0, 0, 1, 0, 1, 1] * 10, folds=5)
+    >>> result.method, round(result.auc.value, 1)
+    ('5-fold cross-validation', 0.9)
     """
     if scheme not in SCHEME_LABELS:
         raise InputError(f"There is no scheme named {scheme!r}. Choose {listing(SCHEME_LABELS, 'or')}.")

@@ -4,7 +4,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.models.estimator import HeldOut, RiskClassifier
 from diabcore.models.matrix import DesignMatrix, known_rows
@@ -27,7 +26,7 @@ class NaiveBayes(RiskClassifier):
         return self
 
     def risk(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         return _posterior(self.design_, self.design_.matrix(X), self.sums_[..., None], self.squares_[..., None])
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags, column_or_1d
 
-from diabcore.errors import InputError
+from diabcore.data.tabular import TableEstimator
 from diabcore.models.inputs import training_data
 
 
@@ -19,12 +20,19 @@ class HeldOut:
     selected: tuple[tuple[str, ...], ...] = ()
 
 
-class RiskClassifier(ClassifierMixin, BaseEstimator):
+class RiskClassifier(ClassifierMixin, TableEstimator):
     """A subclass gives `fit` and `risk`; the rest of scikit-learn's interface follows.
+
+    `fit` starts with `_training_data`, and whatever takes new patients starts with `_as_in_training`.
 
     One with a short cut to leave-one-out adds `leave_one_out(frame, y, weight, seed) -> HeldOut`, which is
     given only patients whose outcome is known.
     """
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
     @property
     def classes_(self) -> np.ndarray:
@@ -43,12 +51,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
         return (self.predict_proba(X)[:, 1] > 0.5).astype(int)
 
     def _training_data(self, X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-        checked = training_data(X, y, weights)
-        self.n_features_in_ = checked[0].shape[1]
-        return checked
-
-    def _as_in_training(self, X: Any) -> Any:
-        """An array's columns have no names, so one too many would shift the rest unnoticed."""
-        if not isinstance(X, pd.DataFrame) and np.shape(X)[-1] != getattr(self, "n_features_in_", np.shape(X)[-1]):
-            raise InputError(f"The model was fitted on {self.n_features_in_} columns, not {np.shape(X)[-1]}.")
-        return X
+        table = self._learn_columns(X)
+        if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+            y = column_or_1d(y, warn=True)
+        return training_data(table, y, weights)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.executor import run_task
 from diabcore.models.estimator import HeldOut, RiskClassifier
@@ -39,7 +38,7 @@ class RandomForest(RiskClassifier):
         return self
 
     def risk(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         features = _features(self.design_, X)
         votes = (risks[tree.apply(features)] for tree, risks in self.trees_)
         return sum(votes, np.zeros(len(features))) / len(self.trees_)

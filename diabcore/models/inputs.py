@@ -44,6 +44,8 @@ def level_codes(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
 
 def as_outcome(y: Any, rows: int | None = None) -> np.ndarray:
     """0 and 1. Any other coding is refused, because the event would have to be guessed."""
+    if y is None:
+        raise InputError("This requires y to be passed, but the target y is None.")
     values = np.asarray(y)
     if values.ndim != 1 or rows not in (None, len(values)):
         raise InputError("The outcome must have exactly one value for each patient.")
@@ -61,6 +63,8 @@ def as_weights(weights: Any, rows: int) -> np.ndarray:
     values = as_vector(weights, rows, "The weights")
     if not (np.isfinite(values).all() and (values >= 0).all()):
         raise InputError("The weights must be finite, and zero or more.")
+    if rows and not values.any():
+        raise CannotFit("Every weight is zero, so no patient's outcome is known.")
     return values
 
 
@@ -76,7 +80,7 @@ def as_vector(values: Any, rows: int, what: str) -> np.ndarray:
 
 def require_both_outcomes(y: np.ndarray, weight: np.ndarray) -> None:
     if not (weight @ y > 0 and weight @ (1 - y) > 0):
-        raise CannotFit("There must be patients both with and without the event.")
+        raise CannotFit("There must be patients both with and without the event, not just one class.")
 
 
 def refuse_above(limit: int, patients: int, work: str) -> None:

@@ -8,7 +8,6 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.errors import CannotFit
 from diabcore.executor import run_tasks
@@ -56,7 +55,7 @@ class CalibratedSvm(RiskClassifier):
         return self
 
     def risk(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         points = self.design_.matrix(X).T
         score = np.full(len(points), self.offset_)
         for start in range(0, len(points), _ROWS_AT_ONCE):

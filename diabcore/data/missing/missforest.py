@@ -4,7 +4,6 @@ import math
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
@@ -25,9 +24,20 @@ Forest = list[Any]
 
 
 class MissForestImputer(TypicalImputer):
-    """Fills numbers and categories with random forests. DataFrame in and out; known values never change.
+    """Fills numbers and categories with random forests. Known values never change.
 
     A new patient is filled from the training rows alone, whoever else is passed along with them.
+
+    Parameters
+    ----------
+    random_state : seeds the forests.
+
+    Examples
+    --------
+    >>> import diabcore as dc, pandas as pd
+    >>> X = pd.DataFrame({"hba1c": [6, 10] * 20 + [None], "insulin": ["No", "Yes"] * 20 + ["Yes"]})
+    >>> round(dc.MissForestImputer().fit_transform(X)["hba1c"].iloc[-1])
+    10
     """
 
     method = "mean"  # where the rounds start
@@ -37,10 +47,9 @@ class MissForestImputer(TypicalImputer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` is never looked at."""
-        X = pd.DataFrame(X)
-        if X.shape[1] > MOST_COLUMNS:
-            raise InputError(f"missForest takes up to {MOST_COLUMNS} predictors, not {X.shape[1]:,}.")
-        super().fit(X)
+        if self._learn_columns(X).shape[1] > MOST_COLUMNS:
+            raise InputError(f"missForest takes up to {MOST_COLUMNS} predictors, not {self.n_features_in_:,}.")
+        X = super().fit(X)._as_in_training(X)
         matrix = self._matrix(X)
         self.seed_ = int(np.random.default_rng(self.random_state).integers(2**32))
         self.blank_ = np.isnan(matrix)
@@ -55,8 +64,8 @@ class MissForestImputer(TypicalImputer):
             phase(self._in_turn(self.blank_))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> pd.DataFrame:
-        return self.fit(X)._written(pd.DataFrame(X), self.filled_ * self.scale_ + self.centre_)
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        return self.fit(X)._output(X, self.filled_ * self.scale_ + self.centre_)
 
     def _estimates(self, matrix: np.ndarray) -> np.ndarray:
         blank = np.isnan(matrix)

@@ -4,13 +4,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn import get_config
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
+from diabcore.data.tabular import TableEstimator
 from diabcore.errors import InputError
 
 
-class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     """Fills a number with the training mean or median, and a category with its commonest level."""
 
     def __init__(self, method: Literal["median", "mean"] = "median") -> None:
@@ -18,10 +19,9 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """`y` is never looked at."""
-        X = pd.DataFrame(X)
+        X = self._learn_columns(X)
         if X.columns.has_duplicates or X.empty:
             raise InputError("Imputation needs at least one row, and columns with different names.")
-        self.feature_names_in_ = X.columns.to_numpy(object)
         self.levels_: dict[Any, pd.Index] = {}
         for name, column in X.infer_objects().items():
             if column.isna().all():
@@ -35,11 +35,18 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.typical_ = np.array([self._typical(name, self._coded(name, X)) for name in X])
         return self
 
-    def transform(self, X: Any) -> pd.DataFrame:
+    def transform(self, X: Any) -> Any:
         """A copy with the blanks filled. Known values, and columns not seen in training, are untouched."""
-        check_is_fitted(self)
-        X = pd.DataFrame(X)
-        return self._written(X, self._estimates(self._matrix(X)))
+        return self._output(X, self._estimates(self._matrix(self._as_in_training(X))))
+
+    def _output(self, X: Any, estimates: np.ndarray) -> Any:
+        """A frame for a frame, and an array for an array."""
+        filled = self._written(self._as_in_training(X), estimates)
+        if not isinstance(X, pd.DataFrame):
+            return filled.to_numpy()
+        # `set_output` names the columns by position, so it must get them in the training order.
+        asked = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        return filled if asked == "default" else filled[self._columns]
 
     def _estimates(self, matrix: np.ndarray) -> np.ndarray:
         np.copyto(matrix, self.typical_, where=np.isnan(matrix))
@@ -51,7 +58,7 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return float(np.nanmean(values) if self.method == "mean" else np.nanmedian(values))
 
     def _matrix(self, X: pd.DataFrame) -> np.ndarray:
-        return np.array([self._coded(name, X) for name in self.feature_names_in_]).T
+        return np.array([self._coded(name, X) for name in self._columns]).T
 
     def _coded(self, name: Any, X: pd.DataFrame) -> np.ndarray:
         """Numbers, or the positions of levels; NaN for a blank or a level not seen in training."""
@@ -71,7 +78,7 @@ class TypicalImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def _written(self, X: pd.DataFrame, estimates: np.ndarray) -> pd.DataFrame:
         filled = X.copy(deep=False)
-        for name, values in zip(self.feature_names_in_, estimates.T, strict=True):
+        for name, values in zip(self._columns, estimates.T, strict=True):
             column = X[name]
             blank = column.isna().to_numpy()
             if not blank.any():

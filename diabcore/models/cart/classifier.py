@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
@@ -28,6 +27,23 @@ class CartClassifier(RiskClassifier):
     `adjust` is off, and `alpha=None` turns the test off. `prune` cuts the tree back by cross-validation,
     to the lowest error ("lowest") or to within one standard error of it ("one-se"). A value equal to a
     cutoff goes left; a blank or a new level follows the surrogates, then the larger child.
+
+    Parameters
+    ----------
+    max_depth : the most splits between the root and a leaf.
+    min_parent, min_child : the fewest patients in a node that is split, and in each of its children.
+    alpha : the level of each split's test, or None.
+    adjust : allow in p for the cutoffs and predictors tried.
+    prune : None, "lowest" or "one-se".
+    random_state : seeds the folds for pruning.
+
+    Examples
+    --------
+    >>> import diabcore as dc, pandas as pd
+    >>> X = pd.DataFrame({"hba1c": [6, 7, 9, 10] * 10})
+    >>> tree = dc.CartClassifier().fit(X, X["hba1c"] > 8)
+    >>> tree.to_frame()[["node", "n", "events"]].to_numpy().tolist()
+    [[1, 40, 20], [2, 20, 0], [3, 20, 20]]
     """
 
     def __init__(
@@ -45,10 +61,14 @@ class CartClassifier(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, follow_up: FollowUpAt | None = None) -> Self:
         """With `follow_up`, each node's rate is its own cumulative incidence at the horizon."""
-        return self.fit_sample(CodedCohort(X, y, sample_weight, follow_up))
+        return self._grow(CodedCohort(*self._training_data(X, y, sample_weight), follow_up))
 
     def fit_sample(self, sample: CodedCohort) -> Self:
         """Fit on patients who are already coded, which several fits can share."""
+        self._keep_columns(sample.columns)
+        return self._grow(sample)
+
+    def _grow(self, sample: CodedCohort) -> Self:
         settings = TreeSettings.parse({name: getattr(self, name) for name in TreeSettings.model_fields})
         nodes = grow(sample, settings, open_node(sample, sample.rows))
         self.pruning_: PruningPath | None = None
@@ -58,8 +78,6 @@ class CartClassifier(RiskClassifier):
             self.penalty_ = penalty_of(self.pruning_, settings.prune, nodes[0])
             nodes = pruned(nodes, self.penalty_)
         self.settings_, self.tree_ = settings, Tree(nodes=tuple(nodes))
-        self.feature_names_in_ = np.array(list(sample.columns), dtype=object)
-        self.n_features_in_ = len(self.feature_names_in_)
         self.applied_: list[Edit] = []
         self.dropped_: dict[Edit, str] = {}
         return self
@@ -78,7 +96,7 @@ class CartClassifier(RiskClassifier):
         return model
 
     def risk(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         return self.tree_.risk(as_frame(X))
 
     def to_frame(self) -> pd.DataFrame:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, logit
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import listing
@@ -27,6 +26,19 @@ class FcpClassifier(RiskClassifier):
     `spec` is a group, `{name, p, weight, children}`, whose children are groups, numeric indicators
     `{column, best, worst, weight, error}` or qualitative ones `{column, levels, weight}`. Without one,
     directions, ends and weights are fitted. U is no probability: `predict_proba` maps it to one.
+
+    Parameters
+    ----------
+    spec : the top group, as above, or None to fit one.
+
+    Examples
+    --------
+    >>> import diabcore as dc, pandas as pd
+    >>> X = pd.DataFrame({"hba1c": [6, 7, 8, 9, 10, 11]})
+    >>> spec = {"children": [{"column": "hba1c", "best": 6, "worst": 11}]}
+    >>> index = dc.FcpClassifier(spec).fit(X, [0, 0, 1, 0, 1, 1]).index(X)
+    >>> index.argsort().tolist()
+    [0, 1, 2, 3, 4, 5]
     """
 
     def __init__(self, spec: Group | Mapping[str, Any] | None = None) -> None:
@@ -41,11 +53,10 @@ class FcpClassifier(RiskClassifier):
         self.model_ = model.replace(index_quantiles=np.sort(np.quantile(index, _QUANTILES)).tolist())
         # A slope above 0 keeps the risk in the order of the index, even if that order is wrong.
         self.intercept_, (self.slope_,) = _rising_logistic(index[None], y, weight, least=1e-3)
-        self.feature_names_in_ = X.columns.to_numpy(object)
         return self
 
     def index(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         return self.model_.index(X)
 
     def risk(self, X: Any) -> np.ndarray:
@@ -118,5 +129,10 @@ def _rising_logistic(scores: np.ndarray, y: np.ndarray, weight: np.ndarray, leas
 
     start = np.r_[logit(weight @ y / total), np.full(len(scores), least)]
     bounds = [(None, None)] + [(least, None)] * len(scores)
-    beta = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "gtol": 1e-7}).x
+    found = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-12, "gtol": 1e-7})
+    beta = found.x
+    # The line search also gives up at the minimum, when rounding hides any gain; the gradient tells which it was.
+    held = np.r_[False, beta[1:] <= least] & (found.jac > 0)
+    if not (found.success or abs(found.jac[~held]).max() < 1e-5):
+        raise CannotFit("FCP's weights did not converge.")
     return float(beta[0] - beta[1:] @ centre), beta[1:]

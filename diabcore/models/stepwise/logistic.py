@@ -7,7 +7,6 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.utils.validation import check_is_fitted
 
 from diabcore.errors import InputError
 from diabcore.executor import run_tasks
@@ -37,6 +36,22 @@ class StepwiseLogistic(RiskClassifier):
 
     Learned: `equation_`, `selected_`, `path_`, `separated_` (columns), `left_out_` (column -> why),
     `redundant_` (column -> the columns that repeat it, wholly or in part) and `candidate_parameters_`.
+
+    Parameters
+    ----------
+    balance : fit with the two outcomes weighted to parity.
+    select : choose the predictors by AIC. Without it, all are kept.
+    forced : predictors that selection may not drop.
+
+    Examples
+    --------
+    >>> import diabcore as dc, pandas as pd
+    >>> X = pd.DataFrame({"hba1c": [6, 7, 8, 9, 10, 11] * 10, "clinic": ["North"] * 30 + ["South"] * 30})
+    >>> model = dc.StepwiseLogistic().fit(X, [0, 0, 1, 0, 1, 1] * 10)
+    >>> model.selected_
+    ['hba1c']
+    >>> model.risk(pd.DataFrame({"hba1c": [8.5]})).round(2).tolist()
+    [0.5]
     """
 
     def __init__(self, balance: bool = False, select: bool = True, forced: tuple[str, ...] = ()) -> None:
@@ -68,13 +83,13 @@ class StepwiseLogistic(RiskClassifier):
         return self
 
     def risk(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
+        X = self._as_in_training(X)
         return self.equation_.risk(X)
 
     def predict_interval(self, X: Any, method: Literal["selection", "wald"] = "selection") -> pd.DataFrame:
         """`risk`, `low` and `high`. The default allows for the selection; "wald" gives R's interval."""
-        check_is_fitted(self)
-        return self.equation_.predict(self._as_in_training(X), method=method)
+        X = self._as_in_training(X)
+        return self.equation_.predict(X, method=method)
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         """Selection is repeated in every fold. A fold is a row of weights, so a block is solved at once."""
