@@ -1,18 +1,35 @@
 """The docs' examples, the layers, and the wheel."""
 
 import ast
+import doctest
+import inspect
 import re
 import shlex
 import subprocess
 import sys
 import zipfile
+from collections import Counter
+from importlib.util import resolve_name
 
 import pytest
 
+import diabcore
 from diabcore.cli import main
 from diabcore.paths import DASHBOARD as ROOT
 
-LAYERS = ["data", "models", "evaluation", "study", "figures", "export", "ui", "cli", "__main__"]
+LAYERS = [  # whatever else lies directly in diabcore/ or diabcore/data/ comes before them all
+    *(f"diabcore.data.{name}" for name in ("reading", "meaning", "cohort", "missing", "simulation")),
+    *(f"diabcore.{name}" for name in ("models", "evaluation", "study", "clinic", "views")),
+    "pages",
+    "app",
+    "diabcore.cli",
+    "diabcore.__main__",
+]
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
+    for path in [ROOT / "app.py", *(ROOT / "diabcore").rglob("*.py"), *(ROOT / "pages").rglob("*.py")]
+}
+WITHOUT_EXAMPLES = {"InputError", "read_table", "ReadOptions"}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -51,17 +68,85 @@ def test_every_link_leads_somewhere(path):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
 
 
-def test_each_layer_imports_only_from_those_before_it():
-    def rank(name):
-        return LAYERS.index(name) if name in LAYERS else -1
+@pytest.mark.parametrize("name", diabcore.__all__)
+def test_a_public_name_explains_its_parameters_and_its_example_runs(name, in_scratch):
+    public = getattr(diabcore, name)
+    text = inspect.getdoc(public)
+    if name in WITHOUT_EXAMPLES and ">>>" not in text:
+        pytest.skip("It has no example yet.")
+    explained = text.partition("Parameters\n---")[2].partition("Examples\n---")[0]
+    parameters = ["message"] if public is diabcore.InputError else inspect.signature(public).parameters
+    assert [each for each in parameters if not re.search(rf"\b{each}\b", explained)] == []
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, name, None, 0))
+    assert result.attempted and not result.failed
 
-    for path in (ROOT / "diabcore").rglob("*.py"):
-        layer = path.relative_to(ROOT / "diabcore").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                package, _, rest = (getattr(node, "module", None) or node.names[0].name).partition(".")
-                assert package != "streamlit" or layer == "ui", path
-                assert package != "diabcore" or rank(rest.partition(".")[0]) <= rank(layer), (path, rest)
+
+def imports(module, tree):
+    """The full name of all that a module imports. A public name counts as its home."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), module.rpartition(".")[0])
+            for alias in node.names:
+                is_public = source == "diabcore" and alias.name in diabcore.__all__
+                yield getattr(diabcore, alias.name).__module__ if is_public else f"{source}.{alias.name}"
+
+
+def rank(name):
+    if name == "diabcore":  # the bare package reaches every public name
+        return LAYERS.index("diabcore.views")
+    return next((place for place, layer in enumerate(LAYERS) if f"{name}.".startswith(f"{layer}.")), -1)
+
+
+def forbidden_imports(module, tree):
+    has_streamlit = module.partition(".")[0] in ("pages", "app")
+    return [
+        name
+        for name in imports(module, tree)
+        if rank(name) > rank(module) or (name.partition(".")[0] == "streamlit" and not has_streamlit)
+    ]
+
+
+def test_each_layer_imports_only_from_those_before_it():
+    assert {module: found for module, tree in SOURCES.items() if (found := forbidden_imports(module, tree))} == {}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from diabcore import views",
+        "from diabcore import validate",
+        "import os, diabcore.models.terms",
+        "import diabcore as dc",
+        "from diabcore.data import cohort",
+        "from ..meaning import vocabulary",
+        "from pages.shell import state",
+        "def late(): import streamlit as st",
+    ],
+)
+def test_a_forbidden_import_is_seen_however_it_is_written(line):
+    assert forbidden_imports("diabcore.data.reading.table", ast.parse(line))
+
+
+def test_nothing_outside_the_models_reads_a_coefficient():
+    readers = [
+        module
+        for module, tree in SOURCES.items()
+        if any(isinstance(node, ast.Attribute) and node.attr == "coefficients" for node in ast.walk(tree))
+    ]
+    assert readers
+    assert [module for module in readers if not module.startswith("diabcore.models.")] == []
+
+
+def test_a_type_name_means_one_thing():
+    names = Counter()
+    for node in (node for tree in SOURCES.values() for node in tree.body):
+        if isinstance(node, ast.ClassDef):
+            names[node.name] += 1
+        elif isinstance(node, ast.Assign):  # an alias
+            names.update(re.findall(r"^(?:[A-Z][a-z]+)+$", ast.unparse(node.targets[0])))
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == []
 
 
 def test_a_wheel_carries_a_working_dashboard(tmp_path):

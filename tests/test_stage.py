@@ -49,12 +49,18 @@ def test_a_refusal_is_remembered():
     assert calls == [-1]
 
 
-def test_the_store_drops_its_oldest_results_to_stay_in_bounds():
+@pytest.mark.parametrize("length", [500, 1300, 2000])
+def test_the_store_stays_in_bounds_by_dropping_what_was_used_longest_ago(length):
     store = Store(max_bytes=100_000)
-    stages = [Stage(store, np.linspace, start, 1, 2000) for start in range(20)]
-    for stage in stages:
+    favourite, *others = (Stage(store, np.linspace, start, 1, length) for start in range(40))
+    first = favourite.get()
+    for stage in others:
         stage.get()
-    assert [stage.ready for stage in stages] == [False] * 14 + [True] * 6
+        assert favourite.get() is first
+    kept = [stage.ready for stage in others]
+    assert kept == sorted(kept)
+    assert 50_000 < (sum(kept) + 1) * first.nbytes <= 100_000
+    assert others[0].get()[0] == 1  # dropped, and made again
 
 
 @pytest.mark.parametrize("arguments", [(lambda: 1,), (doubled, np.zeros(3))])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from diabcore.clinic.batch import read_batch
@@ -56,6 +56,8 @@ def table(rows, columns, rate=0.4, seed=0):
 
 
 @settings(max_examples=25)
+@example(rows=150, columns=[("marker", "signal"), ("=1+1", "markup"), ("x", "blank"), ("x", "tiny")], rate=0.4, seed=0)
+@example(rows=60, columns=[("marker", "signal"), ("年齢", "separating"), ("risk", "infinite")], rate=0.4, seed=1)
 @given(
     rows=st.sampled_from([30, 60, 150, 150, 1]),
     columns=st.lists(st.tuples(st.sampled_from(NAMES), st.sampled_from(list(COLUMNS))), min_size=1, max_size=5),
@@ -68,11 +70,12 @@ def test_running_and_scoring_work_or_are_refused_in_words(rows, columns, rate, s
         files = bundle(analysis).get()
     except InputError as refusal:
         assert str(refusal).endswith((".", "?"))
+        assert ("marker", "signal") not in columns, "a usable cohort was refused"
         return
-    assert b"could not be fitted (" not in files["report.html"]
     file = open_model(files["model.json"])
     scored = scored_file(file, read_batch(file, analysis.source)).frame
-    assert scored.filter(regex="^(new_)*risk_low").iloc[:, -1].dropna().between(0, 1).all()
+    low = scored.filter(regex="^(new_)*risk_low").iloc[:, -1].dropna()
+    assert len(low) and low.between(0, 1).all()
 
 
 @pytest.mark.parametrize(
@@ -84,10 +87,13 @@ def test_running_and_scoring_work_or_are_refused_in_words(rows, columns, rate, s
     ],
     ids=["every oddity", "more columns than rows", "nothing to learn"],
 )
-def test_no_page_fails(app, frame):
+def test_every_page_gives_a_result(app, frame):
     first = app("data", analysis_of(frame))
     for page in PAGES:
-        assert not app(page, like=first).exception, page
+        at = app(page, like=first)
+        assert not at.exception, page
+        assert not at.main.error, page
+        assert at.main.get("download_button"), f"{page} has no result to offer"
 
 
 def test_a_change_of_data_in_the_middle_of_a_job_shows_nothing_old(app, monkeypatch, clinic_analysis):
