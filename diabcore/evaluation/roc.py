@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from diabcore.data.alignment import common_index
 from diabcore.errors import InputError
 from diabcore.estimate import Z95, Estimate, wilson
 from diabcore.models.inputs import as_outcome, as_vector, as_weights, require_both_outcomes
@@ -84,6 +85,7 @@ def compare_auc(y: Any, a: Any, b: Any, sample_weight: Any = None) -> Difference
     >>> gap.value, round(gap.p_value, 2)
     (0.25, 0.48)
     """
+    common_index(y=y, a=a, b=b, sample_weight=sample_weight)
     return area(*checked_scores(y, a, sample_weight)).minus(area(*checked_scores(y, b, sample_weight)))
 
 
@@ -132,6 +134,7 @@ def _masses(y: np.ndarray, level: np.ndarray, weight: np.ndarray) -> np.ndarray:
 
 
 def checked_scores(y: Any, score: Any, sample_weight: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    common_index(y=y, score=score, sample_weight=sample_weight)
     outcome = as_outcome(y)
     scores, weight = as_vector(score, len(outcome), "The scores"), as_weights(sample_weight, len(outcome))
     if (np.isnan(scores) & (weight > 0)).any():

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from diabcore.data.alignment import common_index
 from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
 from diabcore.evaluation.refit import Attempt, Refitter, successes
@@ -61,6 +62,7 @@ def validate(
     if scheme not in SCHEME_LABELS:
         raise InputError(f"There is no scheme named {scheme!r}. Choose {listing(SCHEME_LABELS, 'or')}.")
     plan = Resampling.parse({"scheme": scheme, **settings})
+    common_index(X=X, y=y, sample_weight=sample_weight, follow_up=follow_up.whole if follow_up else None)
     refitter = Refitter(model, *training_data(X, y, sample_weight), follow_up)
     if _rarer_outcome(refitter) < 2:
         raise InputError("Validation needs at least two patients with the event and two without.")

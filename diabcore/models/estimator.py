@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 
+from diabcore.data.alignment import common_index
 from diabcore.data.tabular import TableEstimator
 from diabcore.models.inputs import training_data
 
@@ -52,6 +53,7 @@ class RiskClassifier(ClassifierMixin, TableEstimator):
 
     def _training_data(self, X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
         table = self._learn_columns(X)
+        common_index(X=X, y=y, sample_weight=weights)
         if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
             y = column_or_1d(y, warn=True)
-        return training_data(table, y, weights)
+        return training_data(X if isinstance(X, pd.DataFrame) else table.to_numpy(), y, weights)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from diabcore.data.alignment import common_index
 from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import exact, listing
 
@@ -90,6 +91,7 @@ def refuse_above(limit: int, patients: int, work: str) -> None:
 
 def training_data(X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
     """All three checked against each other, with both outcomes present."""
+    common_index(X=X, y=y, sample_weight=weights)
     frame = as_frame(X)
     outcome, weight = as_outcome(y, len(frame)), as_weights(weights, len(frame))
     require_both_outcomes(outcome, weight)

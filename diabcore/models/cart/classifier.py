@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from diabcore.data.alignment import common_index
 from diabcore.data.cohort.follow_up import FollowUpAt
 from diabcore.errors import InputError
 from diabcore.models.cart.editing import edited_tree, in_force
@@ -61,6 +62,7 @@ class CartClassifier(RiskClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, follow_up: FollowUpAt | None = None) -> Self:
         """With `follow_up`, each node's rate is its own cumulative incidence at the horizon."""
+        common_index(X=X, y=y, sample_weight=sample_weight, follow_up=follow_up.whole if follow_up else None)
         return self._grow(CodedCohort(*self._training_data(X, y, sample_weight), follow_up))
 
     def fit_sample(self, sample: CodedCohort) -> Self:
