@@ -31,7 +31,7 @@ class TableEstimator(BaseEstimator):
         if by_name and all(isinstance(name, str) for name in self._columns):
             self.feature_names_in_ = np.array(self._columns, dtype=object)
         else:
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
 
     def _as_in_training(self, X: Any) -> pd.DataFrame:
         check_is_fitted(self)
