@@ -5,7 +5,21 @@ from pathlib import Path
 
 
 class InputError(ValueError):
-    """The input cannot be used. The message names the cause and is fit to show to the user."""
+    """The input cannot be used. The message names the cause and is fit to show to the user.
+
+    Parameters
+    ----------
+    message : the cause, and what to do about it.
+
+    Examples
+    --------
+    >>> import diabcore as dc
+    >>> try:
+    ...     dc.auc([1, 2], [0.1, 0.9])
+    ... except dc.InputError as error:
+    ...     print(error)
+    The outcome must be 1 (or True) for the event and 0 (or False) otherwise.
+    """
 
 
 class CannotFit(InputError):

@@ -29,7 +29,7 @@ SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
     for path in [ROOT / "app.py", *(ROOT / "diabcore").rglob("*.py"), *(ROOT / "pages").rglob("*.py")]
 }
-WITHOUT_EXAMPLES = {"InputError", "read_table", "ReadOptions"}
+WITHOUT_EXAMPLES = {"read_table", "ReadOptions"}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
