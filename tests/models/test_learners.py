@@ -92,7 +92,7 @@ def test_new_data_of_another_shape_or_coding_are_refused(name):
     rng = np.random.default_rng(0)
     numbers = rng.normal(size=(200, 3))
     y = numbers[:, 0] + rng.normal(size=200) > 0
-    with pytest.raises(InputError, match="4 features.*expecting 3"):
+    with pytest.raises(InputError, match="is expecting 3 features"):
         learner(name).fit(numbers, y).predict_proba(np.c_[np.arange(200), numbers])
     words = pd.DataFrame({"smokes": np.where(numbers[:, 0] > 0, "Yes", "No")})
     with pytest.raises(InputError, match="smokes"):
