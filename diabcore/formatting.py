@@ -67,10 +67,29 @@ def round_ticks(low: float, high: float, most: float) -> list[float]:
     """Multiples of 1, 2 or 5 times a power of ten."""
     if not high > low:
         return [low]
-    rough = (high - low) / max(most, 1)
-    power = 10.0 ** math.floor(math.log10(rough))
-    return multiples(low, high, next(power * m for m in (1, 2, 5, 10) if power * m >= rough * (1 - 1e-9)))
+    return multiples(low, high, _round_step((high - low) / max(most, 1)))
 
 
 def multiples(low: float, high: float, step: float) -> list[float]:
     return (np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1) * step).tolist()
+
+
+def rounded_outwards(low: float, high: float) -> tuple[float, float]:
+    """A range with round ends, so that it gives away neither of the two patients at its extremes.
+
+    An end never crosses zero, and one near zero keeps its first digit.
+    """
+    if not high > low:
+        return low, high
+    step = _round_step((high - low) / 20)
+
+    def outwards(end: float, to_whole: Callable[[float], int]) -> float:
+        unit = 10.0 ** math.floor(math.log10(abs(end))) if 0 < abs(end) < step else step
+        return float(f"{to_whole(round(end / unit, 9)) * unit:.12g}")
+
+    return outwards(low, math.floor), outwards(high, math.ceil)
+
+
+def _round_step(least: float) -> float:
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * m for m in (1, 2, 5, 10) if power * m >= least * (1 - 1e-9))

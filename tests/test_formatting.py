@@ -5,7 +5,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 from diabcore.estimate import Estimate, proportion
-from diabcore.formatting import interval, number, percent, round_ticks
+from diabcore.formatting import interval, number, percent, round_ticks, rounded_outwards
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 12), (3, 10), (81, 263), (40, 40)])
@@ -42,3 +42,11 @@ def test_an_undefined_estimate_says_so():
 
 def test_ticks_are_round_and_within_the_range():
     assert round_ticks(4.1, 16.2, 8) == [6, 8, 10, 12, 14, 16]
+
+
+@pytest.mark.parametrize(
+    ("ends", "rounded"),
+    [((36, 89), (35, 90)), ((23, 2923), (20, 3000)), ((5.43, 13.52), (5, 14)), ((-3.27, 0.041), (-3.4, 0.05))],
+)
+def test_a_range_is_rounded_outwards_without_crossing_zero(ends, rounded):
+    assert rounded_outwards(*ends) == rounded

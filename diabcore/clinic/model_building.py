@@ -10,7 +10,6 @@ from diabcore.clinic.model_file import HorizonResults, ModelFile, Origin, Outcom
 from diabcore.data.cohort.settings import Target
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.errors import InputError
-from diabcore.estimate import Estimate
 from diabcore.executor import steps
 from diabcore.formatting import listing, number
 from diabcore.models.terms import Term
@@ -69,9 +68,7 @@ def _target_model(analysis: Analysis, target: Target) -> TargetModel:
     with suppress(InputError):  # its own page names the fault; the risk does not depend on it
         fcp = fitted_fcp(analysis, target).get().model_
     with suppress(InputError):
-        held_out = validation(analysis, target, clinic_entry(analysis)).get()
-        auc = Estimate(held_out.auc.value, held_out.auc.low, held_out.auc.high)
-        performance = Performance.parse({"method": held_out.method, "auc": vars(auc)})
+        performance = Performance.of(validation(analysis, target, clinic_entry(analysis)).get())
     terms = {term.column: term for term in equation.terms}
     results = HorizonResults(
         horizon=target.horizon,
@@ -79,6 +76,7 @@ def _target_model(analysis: Analysis, target: Target) -> TargetModel:
         fcp=fcp,
         origin=Origin(patients=len(cohort.y), events=cohort.events, rate=cohort.rate.value),
         performance=performance,
+        awaits_validation=performance is None,
     )
     spreads = {
         str(name): _spread(column, terms.get(str(name)))

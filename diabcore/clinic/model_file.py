@@ -1,6 +1,7 @@
 """The model file: all that the Patient page needs, and no patient rows."""
 
-from typing import Literal, NamedTuple, Self
+import math
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +17,9 @@ from diabcore.models.fcp.model import FcpModel
 from diabcore.models.risk import RiskModel
 from diabcore.record import Record
 from diabcore.study.saved import open_saved
+
+if TYPE_CHECKING:
+    from diabcore.evaluation.result import Validation
 
 
 class Spread(Record):
@@ -34,6 +38,22 @@ class Origin(Record):
 class Performance(Record):
     method: str
     auc: Estimate
+    skill: float | None = None  # the share of the Brier score of one risk for all that it removes; not in version 1
+    slope: Estimate | None = None  # of calibration
+    intercept: Estimate | None = None
+
+    @classmethod
+    def of(cls, result: "Validation") -> Self:
+        def defined(estimate: Estimate) -> Estimate | None:
+            return None if math.isnan(estimate.low) else estimate
+
+        return cls(
+            method=result.method,
+            auc=defined(result.auc) or Estimate(0.5, 0.0, 1.0),
+            skill=result.skill,
+            slope=defined(result.calibration_slope),
+            intercept=defined(result.calibration_intercept),
+        )
 
 
 class HorizonResults(Record):
@@ -44,6 +64,7 @@ class HorizonResults(Record):
     fcp: FcpModel | None = None
     origin: Origin | None = None
     performance: Performance | None = None
+    awaits_validation: bool = False  # it was fitted here, and has not been, or could not be, validated
     shifted_to: Origin | None = None  # the centre whose event rate the model now matches
 
 
@@ -95,6 +116,12 @@ class TargetModel(NamedTuple):
     def has_interval(self) -> bool:
         """A published model may come without its covariance."""
         return self.equation.covariance is not None
+
+    @property
+    def risk_may_be_printed(self) -> bool:
+        """Not while its own cohort has yet to show that it beats one risk for all."""
+        skill = self.at.performance.skill if self.at.performance else None
+        return not self.at.awaits_validation and (skill is None or skill > 0)
 
     @property
     def average(self) -> float | None:

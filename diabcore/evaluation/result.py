@@ -82,6 +82,18 @@ class Validation:
         return self._averaged(metrics.brier)
 
     @cached_property
+    def null_brier(self) -> float:
+        """The Brier score of giving every patient the event rate."""
+        y, _, weight = self._pooled()
+        rate = float(np.average(y, weights=weight))
+        return rate * (1 - rate)
+
+    @property
+    def skill(self) -> float:
+        """The share of `null_brier` that the model removes. At zero or less, one risk for all does as well."""
+        return 1 - self.brier.value / self.null_brier if self.ranks else 0.0
+
+    @cached_property
     def calibration_intercept(self) -> Estimate:
         return self._averaged(metrics.calibration_intercept)
 
