@@ -50,7 +50,7 @@ def run() -> None:
                 page.goto("/" if seat < WITH_UPLOADS else ("/tree", "/patient", "/models")[seat % 3])
                 driver.settle(page)
                 pages.append(page)
-                sizes.append(50_000 + seat if seat < WITH_UPLOADS else 831)
+                sizes.append(50_000 + seat if seat < WITH_UPLOADS else 978)
                 if seat < WITH_UPLOADS:
                     path = write_registry(sizes[-1], Path(folder), seed=seat)
                     load(page, path.rename(path.with_name("clinic.csv")))  # one name for all

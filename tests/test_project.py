@@ -161,4 +161,4 @@ at = AppTest.from_string(f"import runpy; runpy.run_path({str(DASHBOARD / 'app.py
 print(DASHBOARD, at.sidebar.metric[0].value, len(at.exception), (DASHBOARD / ".streamlit/config.toml").exists())
 """
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.split() == [str(tmp_path / "diabcore/dashboard"), "831", "0", "True"]
+    assert printed.split() == [str(tmp_path / "diabcore/dashboard"), "978", "0", "True"]

@@ -7,7 +7,7 @@ from diabcore.paths import ASSETS
 from diabcore.record import Record
 
 FOLDER = ASSETS / "samples"
-KEYS = ("heart", "screening", "retinopathy", "simulated")
+KEYS = ("complications", "heart", "screening", "retinopathy", "simulated")
 
 
 class Sample(Record):

@@ -125,3 +125,10 @@ def save(page, label, folder):
     path = folder / waiting.value.suggested_filename
     waiting.value.save_as(path)
     return path
+
+
+def on_sample(page, title, screen):
+    """From the Data page, switch to a sample and go to a screen."""
+    choose(page, "Cohort", title)
+    go(page, screen)
+    return page

@@ -17,7 +17,7 @@ def test_the_slider_moves_the_point_the_matrix_and_the_table_together(open_page)
 
 
 def test_the_grid_carries_on_through_a_change_of_page(open_page):
-    page = open_page("/models")
+    page = driver.on_sample(open_page(), "Heart attack", "Models")
     page.get_by_role("tab", name="Scenario grid").click()
     page.get_by_role("button", name="Run the grid").click()
     driver.go(page, "Tree")

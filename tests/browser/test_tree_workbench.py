@@ -4,7 +4,7 @@ from tests.browser import driver
 
 
 def test_a_node_is_clicked_its_cutoff_moved_and_the_move_undone(open_page, tmp_path):
-    page = open_page("/tree")
+    page = driver.on_sample(open_page(), "Heart attack", "Tree")
     drawing = page.locator("svg", has=page.locator("#node-1"))
     page.locator("#node-7").click()
     expect(page.get_by_role("heading", name="Node 7: Age > 54.5 years")).to_be_visible()
@@ -23,7 +23,7 @@ def test_a_node_is_clicked_its_cutoff_moved_and_the_move_undone(open_page, tmp_p
 
 
 def test_the_keyboard_picks_nodes_and_the_drawing_zooms_and_pans(open_page):
-    page = open_page("/tree")
+    page = driver.on_sample(open_page(), "Heart attack", "Tree")
     root = page.locator("#node-1")
     root.focus()
     page.keyboard.press("ArrowDown")

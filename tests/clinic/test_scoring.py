@@ -83,7 +83,7 @@ def test_a_missing_column_is_named(score):
 
 
 def test_one_large_waist_is_not_taken_for_another_unit():
-    file = model_file(open_sample()).get()
+    file = model_file(open_sample("heart")).get()
     patient = pd.DataFrame([{**file.example, "waist": 50}])
     with pytest.raises(InputError, match="could be in cm or in in"):
         read_batch(file, as_source(patient))

@@ -11,7 +11,7 @@ def html_of(at):
 
 
 def test_a_cross_section_is_worded_as_having_the_outcome(app):
-    assert "181 of 831 patients have or have had it" in html_of(app("cohort"))
+    assert "181 of 831 patients have or have had it" in html_of(app("cohort", open_sample("heart")))
 
 
 def test_a_timed_cohort_shows_its_profile_and_says_how_it_was_weighted(app):

@@ -42,7 +42,7 @@ def edit(at, column):
 
 def test_the_page_opens_on_the_default_sample_and_can_switch(app):
     at = app("data")
-    assert "831 patients, 181 with the outcome" in lead(at)
+    assert "Complications of type 2 diabetes: 978 patients" in lead(at)
     at.selectbox(key="cohort").set_value("retinopathy").run()
     assert "669 patients, 278 with the outcome" in lead(at)
 

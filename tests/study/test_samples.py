@@ -1,11 +1,13 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from diabcore.data.simulation import simulated_clinic
 from diabcore.study.analysis import open_sample
 from diabcore.study.samples import samples
+from diabcore.study.trees import fitted_tree
 
 
 @pytest.mark.parametrize(
@@ -36,3 +38,11 @@ def test_the_simulated_file_is_what_the_generator_makes():
     made = io.StringIO(simulated_clinic().frame.to_csv(index=False))
     shipped = io.BytesIO(samples()["simulated"].source().content)
     pd.testing.assert_frame_equal(pd.read_csv(shipped), pd.read_csv(made))
+
+
+def test_the_default_sample_is_prospective_and_each_complication_censors_the_other():
+    analysis = open_sample()
+    follow_ups = {target.outcome: analysis.cohort(target).get().truth for target in analysis.targets}
+    counts = {name: np.bincount(each.status, minlength=3).tolist() for name, each in follow_ups.items()}
+    assert counts == {"Retinopathy": [697, 281, 0], "Macrovascular disease": [897, 81, 0]}
+    assert {"hba1c", "duration"} <= set(fitted_tree(analysis, analysis.first_usable()).get().tree_.split_columns)
