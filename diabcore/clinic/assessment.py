@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from diabcore.clinic.checks import outside_strict_ranges
 from diabcore.clinic.measure import Value, midpoint
 from diabcore.clinic.model_file import TargetModel
 from diabcore.data.cohort.settings import Target
@@ -33,10 +34,12 @@ def row_of(values: Values, columns: list[str]) -> pd.DataFrame:
 
 
 def risk_of(model: TargetModel, values: Values) -> Risk | None:
-    """None while every value would have to be assumed: that would be nobody's risk."""
+    """None while every value would have to be assumed, which is nobody's risk, or where `why_no_risk` has a reason."""
     terms, point = model.equation.terms, point_of(values)
     assumed = tuple(term for term in terms if not term.is_given(point))
     if not values or (terms and len(assumed) == len(terms)):
+        return None
+    if any(term.fill is None for term in assumed) or any(outside_strict_ranges(model, point).values()):
         return None
     reach = np.array([_reach(model, term, values) for term in terms]).reshape(-1, 2).sum(axis=0)
     least, most = model.equation.risk_of_score(model.equation.intercept + reach, model.at.horizon).tolist()

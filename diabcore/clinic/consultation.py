@@ -7,8 +7,11 @@ from uuid import uuid4
 
 import pandas as pd
 
+from diabcore.clinic.assessment import point_of
+from diabcore.clinic.checks import contradictions
 from diabcore.clinic.measure import Measure, Value, midpoint
 from diabcore.clinic.model_file import ModelFile
+from diabcore.data.meaning.related import is_female, moved_with, worked_out
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Bounds, concepts
 from diabcore.errors import InputError
@@ -16,7 +19,6 @@ from diabcore.errors import InputError
 # The order of priority needs these whether or not a model uses them. Some targets differ by sex.
 _ALWAYS_ASKED = ("sex", "hba1c", "sbp", "dbp", "ldl", "hdl", "triglycerides", "bmi", "smoking")
 _LEVELS = {"sex": ("Female", "Male"), "smoking": ("Never", "Former", "Current")}
-_NEVER_MORE_THAN = (("duration", "age"), ("dbp", "sbp"))
 
 
 class TypedValue(NamedTuple):
@@ -65,12 +67,6 @@ def serves_priorities(variable: Variable) -> bool:
     return bool(concept and (concept.modifiable or concept.key == "sex"))
 
 
-def is_female(level: object) -> bool | None:
-    """None where the wording does not say, as in a coding of 1 and 2."""
-    words = {"female": True, "f": True, "woman": True, "women": True, "male": False, "man": False, "men": False}
-    return {**words, "m": False}.get(str(level).casefold())
-
-
 def _can_be_judged(variable: Variable) -> bool:
     concept = Measure(variable).concept
     if concept is None:
@@ -103,6 +99,8 @@ class Consultation:
     def enter(self, column: str, text: str | None) -> None:
         if text and text.strip():
             self.entries[column] = TypedValue(text, self.measure(column).unit)
+            if self.today is not None:
+                self._move_relatives(column)
         else:
             self.entries.pop(column, None)
 
@@ -134,20 +132,20 @@ class Consultation:
             self.entries, self.today = self.today, None
 
     def read(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
-        """The values, and the reason for each entry refused. `real` sets aside whatever is being tried."""
-        values, refusals = {}, {}
-        for column, entry in (self.today if real and self.today is not None else self.entries).items():
-            if column in self.form.variables:
-                try:
-                    values[column] = self._value(column, entry)
-                except InputError as error:
-                    refusals[column] = str(error)
-        for lesser, greater in _NEVER_MORE_THAN:
-            small, large = (self.in_base_unit(key, values) for key in (lesser, greater))
-            if small and large and small[1] > large[1]:
-                first, second = (self.form.variables[column].label for column, _ in (small, large))
-                refusals[small[0]] = f"{first} cannot be more than {second}."
-        return {column: value for column, value in values.items() if column not in refusals}, refusals
+        """The values, typed or worked out, and the reason for each refusal. `real` sets aside what is being tried."""
+        values, refusals = self._typed(real)
+        for fault in contradictions(point_of(values), self.form.variables):
+            if fault.rows:
+                refusals.setdefault(fault.column, f"{fault.text}.")
+        values = {column: value for column, value in values.items() if column not in refusals}
+        for column, value in worked_out(point_of(values), self.form.variables).items():
+            if column not in values and column not in refusals and pd.notna(value):
+                values[column] = float(value)
+        return values, refusals
+
+    def worked_out(self) -> dict[str, Value]:
+        """The blanks that follow from other entries, such as a BMI from the height and weight."""
+        return {column: value for column, value in self.read()[0].items() if column not in self.entries}
 
     def in_base_unit(self, key: str, values: Mapping[str, Value]) -> tuple[str, float] | None:
         """The column that holds a concept of the vocabulary, and its value."""
@@ -156,6 +154,24 @@ class Consultation:
             if variable.concept == key and Measure(variable).concept:
                 return column, Measure(variable, concepts()[key].units[0]).shown(midpoint(value))
         return None
+
+    def _typed(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
+        values, refusals = {}, {}
+        for column, entry in (self.today if real and self.today is not None else self.entries).items():
+            if column in self.form.variables:
+                try:
+                    values[column] = self._value(column, entry)
+                except InputError as error:
+                    refusals[column] = str(error)
+        return values, refusals
+
+    def _move_relatives(self, column: str) -> None:
+        """In a what-if, a lower BMI means a lower weight too. A blank relative needs no moving: it is worked out."""
+        today, tried = point_of(self.read(real=True)[0]), point_of(self._typed()[0])
+        for relative, value in moved_with(column, today, tried, self.form.variables).items():
+            if relative in self.entries:
+                measure = self.measure(relative)
+                self.entries[relative] = TypedValue(measure.entry(value), measure.unit)
 
     def _value(self, column: str, entry: TypedValue) -> Value:
         measure = Measure(self.form.variables[column], entry.unit)

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 class Spread(Record):
     """How a predictor was distributed in the cohort."""
 
-    shares: tuple[float, ...]  # of each of the term's levels, or of equal bins across the range
+    shares: tuple[float, ...] = ()  # of each of the term's levels, or of equal bins across the range
+    mean: float | None = None
+    sd: float | None = None
     quantiles: tuple[float, float, float, float] | None = None  # a number's least, 5%, 95% and greatest
 
 
@@ -77,6 +79,8 @@ class OutcomeModel(Record):
     horizons: tuple[HorizonResults, ...] = Field((HorizonResults(),), min_length=1)
     spreads: dict[str, Spread] = Field(default_factory=dict)
     outcome: Outcome | None = None  # how to find it in another centre's file
+    strict_ranges: bool = False  # a number outside its term's range gets no risk, rather than an extrapolated one
+    on_handout: bool = True  # unless the clinician decides otherwise
 
     @model_validator(mode="after")
     def _has_its_horizons(self) -> Self:
@@ -135,6 +139,10 @@ class ModelFile(Record):
     made_with: str = __version__
     name: str
     audience: str  # whom the model is for
+    citation: str = ""  # of a published model
+    orders_priorities: bool = True  # both are false where coefficients describe treatment rather than cause
+    allows_what_if: bool = True
+    case_mix: dict[str, Spread] = Field(default_factory=dict)  # of a published model's cohort, for every outcome
     population: Population = Population()
     variables: dict[str, Variable]
     codings: dict[str, ColumnOptions] = Field(default_factory=dict)  # such as 999 for missing, by column

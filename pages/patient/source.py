@@ -7,7 +7,7 @@ import streamlit as st
 from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import ModelFile, TargetModel, open_model
-from diabcore.clinic.published import published_model
+from diabcore.clinic.published import built_in
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, download, file_stem, show_refusal
@@ -36,7 +36,7 @@ def model_menu(tab: Tab) -> None:
     )
     if tab.model:
         st.button("Use the loaded cohort's model", on_click=tab.open_model, args=(None,))
-    st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(published_model()))
+    st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(built_in("ghosh")))
 
 
 def open_screen(tab: Tab) -> Screen | None:

@@ -2,7 +2,7 @@ import pytest
 
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.consultation import Consultation, form_of
-from diabcore.clinic.published import published_model
+from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
 from diabcore.views.patient.text import all_risks, caveats, outcome_phrase
 from tests.cohorts import with_changes
@@ -22,7 +22,7 @@ def risk(file, consultation):
 
 
 def test_the_papers_example_patient_gets_the_papers_numbers():
-    file = published_model()
+    file = built_in("ghosh")
     model = file.targets[0]
     assert round(risk_of(model, file.example).estimate.value, 4) == 0.4606
     assert round(model.at.fcp.assess(file.example).index, 4) == 0.3274

@@ -1,4 +1,4 @@
-from diabcore.clinic.published import published_model
+from diabcore.clinic.published import built_in
 from diabcore.study.analysis import open_sample
 from tests.cohorts import as_source, clinic
 
@@ -43,7 +43,7 @@ def test_every_view_works_with_several_targets_a_published_model_and_an_empty_fo
     at = app("patient", open_sample("simulated"))
     for step in (
         lambda: None,
-        lambda: at.session_state.tab.open_model(published_model()),
+        lambda: at.session_state.tab.open_model(built_in("ghosh")),
         lambda: press(at, "New patient"),
     ):
         step()
