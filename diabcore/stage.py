@@ -42,11 +42,11 @@ class Store:
                 try:
                     result = compute()
                 except InputError as refusal:
-                    result = InputError(str(refusal))  # without its traceback, which holds the data
+                    result = copy(refusal)  # without its traceback, which holds the data
                 with self._lock:
                     self._results[key] = result
         if isinstance(result, InputError):
-            raise InputError(str(result))
+            raise copy(result)
         return result
 
     def clear(self) -> None:

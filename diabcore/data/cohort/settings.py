@@ -19,6 +19,18 @@ SIGNS = {"is": "is", "<": "<", "<=": "≤", "=": "=", ">=": "≥", ">": ">"}
 DEFAULT_HORIZONS = (3.0, 5.0, 7.0)
 
 
+class Unanswered(InputError):
+    """A question on which the cohort depends.
+
+    `settings` are the fields, of an outcome or of the population, any of which could answer it. `discreet` is the
+    message for a report, which may not quote a rare level.
+    """
+
+    def __init__(self, message: str, settings: tuple[str, ...] = (), discreet: str = "") -> None:
+        super().__init__(message)
+        self.settings, self.discreet = settings, discreet or message
+
+
 def years(horizon: float) -> str:
     return f"{exact(horizon)} year" + ("" if horizon == 1 else "s")
 

@@ -1,0 +1,23 @@
+"""The user's names for codes. They come last, so that they change no type, order or number."""
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.meaning.variable import Variable
+from diabcore.data.reading.options import ColumnOptions
+
+_AS_READ = {"0": "No", "1": "Yes"}
+
+
+def with_names(column: pd.Series, variable: Variable, options: ColumnOptions) -> tuple[pd.Series, Variable]:
+    """A category's levels are renamed in place, and two with one name become one. A number stays a number."""
+    if not (options.names or options.levels):
+        return column, variable
+    if not variable.levels:
+        return column, variable.replace(names=options.names if variable.kind == "number" else {})
+    given = {level: level for level in options.levels} | options.names  # to put a level in order is to name it too
+    names = {code if code in variable.levels else _AS_READ.get(code, code): name for code, name in given.items()}
+    names = {code: names[code] for code in variable.levels if code in names}
+    places, levels = pd.factorize(pd.Index([names.get(code, code) for code in variable.levels], dtype="str"))
+    named = pd.Categorical.from_codes(np.append(places, -1)[column.cat.codes], levels, column.cat.ordered)
+    return pd.Series(named, column.index), variable.replace(levels=tuple(levels), names=names)
