@@ -31,6 +31,10 @@ class Store:
         with self._lock:
             return key in self._results
 
+    @property
+    def size(self) -> int:
+        return int(self._results.currsize)
+
     def recall(self, key: str, compute: Callable[[], T]) -> T:
         """The result for `key`, computed once even when several threads ask together."""
         with self._lock:

@@ -6,13 +6,19 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.conditions import levels_of
-from diabcore.data.cohort.outcomes import evident_event
-from diabcore.data.cohort.settings import SIGNS, Condition
+from diabcore.data.cohort.conditions import as_listed, codes_of, matching, quoted
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
+from diabcore.data.cohort.roles import evident_event, level_counts, roles
+from diabcore.data.cohort.settings import SIGNS, Condition, Role
 from diabcore.data.cohort.suggestions import columns_of
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
+from diabcore.formatting import plural
 from pages.shell.widgets import bound
+
+ROLES = {"non_event": "No event", "unknown": "Unknown: leave out"}
+NO_ROLES = {"non_event": (), "unknown": (), "rare_levels": None, "others_are_non_events": False}
+_MOST_ASKED = 12
 
 
 class Fields:
@@ -40,25 +46,69 @@ class Fields:
         return pick_column(label, value, choose, self.described, names, key=key, **options)
 
     def levels(self, label: str, field: str, column: str | None, **options: Any) -> None:
-        levels = levels_of(self.described.frame[column]) if column else []
-        self.values[field] = [level for level in self.values.get(field) or () if level in levels]
-        self.ask(st.multiselect, label, field, [], options=levels, disabled=not column, **options)
+        codes: list[str] = []
+        if column:
+            variable = self.described.variables[column]
+            codes, options["format_func"] = codes_of(self.described.frame[column], variable), variable.name_of
+            self.values[field] = as_listed(tuple(self.values.get(field) or ()), variable)
+        self.values[field] = matching(codes, self.values[field]) if codes else []
+        self.ask(st.multiselect, label, field, [], options=codes, disabled=not column, **options)
 
-    def condition(self, label: str) -> None:
+    def other_levels(self, column: str | None, event: Sequence[str], competing: Sequence[str] = ()) -> None:
+        """What each level means that is not the event, unless there is only one."""
+        if not (column and event):
+            return
+        values, variable = self.values, self.described.variables[column]
+        for role in ROLES:
+            values[role] = tuple(code for code in values.get(role, ()) if code not in (*event, *competing))
+        counts = level_counts(self.described.frame[column], variable)
+        said = Condition.parse(
+            {"column": column, "levels": event, **{name: values[name] for name in NO_ROLES if name in values}}
+        )
+        found = roles(said, counts, variable, tuple(competing))
+        if list(found.values()) == ["non_event"]:
+            return
+
+        def give(codes: list[str], role: Role) -> None:
+            for each in ROLES:
+                values[each] = tuple(code for code in values[each] if code not in codes)
+            if codes == rare:
+                values["rare_levels"] = role
+            else:
+                values[role] += tuple(codes)
+
+        # Rare levels are answered together, so that the study need not spell them out.
+        unaided = roles(said.replace(rare_levels=None, others_are_non_events=False), counts, variable, tuple(competing))
+        rare = [code for code in found if counts[code] < FEWEST_IN_A_LEVEL and unaided[code] is None]
+        common = sorted((code for code in found if code not in rare), key=counts.__getitem__, reverse=True)
+        with st.container(horizontal=True):
+            for codes in [[code] for code in common[:_MOST_ASKED]] + ([rare] if rare else []):
+                names, rows = [variable.name_of(code) for code in codes], sum(counts[code] for code in codes)
+                choices = {"options": list(ROLES), "format_func": ROLES.get, "required": True}
+                label, key = f"{quoted(names)}, {plural(rows, 'row')}", f"{self.key} role {codes[0]}"
+                bound(st.segmented_control, label, found[codes[0]], partial(give, codes), key=key, **choices)
+        if len(common) > _MOST_ASKED or said.others_are_non_events:
+            self.ask(st.checkbox, "Any other level is no event", "others_are_non_events", False)
+
+    def condition(self, label: str, of_outcome: bool = False) -> None:
         """A column, and beside it the levels or the comparison that it must meet."""
         frame, variables = self.described.frame, self.described.variables
 
         def reset(name: str) -> None:
             comparison = ">=" if variables[name].kind == "number" else "is"
-            self.values.update(comparison=comparison, levels=evident_event(frame[name]), value=None)
+            levels = evident_event(frame[name], variables[name])
+            self.values.update(NO_ROLES, comparison=comparison, levels=levels, value=None)
 
         left, right = st.columns(2)
         with left:
             name = self.column(label, "column", columns_of(self.described, "number", "category", "ordinal"), reset)
-        with right, st.container(horizontal=True, wrap=False):
-            if name is None or self.values.get("comparison", "is") == "is":
+        if name is None or self.values.get("comparison", "is") == "is":
+            with right:
                 self.levels("Is any of", "levels", name)
-                return
+            if of_outcome:
+                self.other_levels(name, self.values["levels"])
+            return
+        with right, st.container(horizontal=True, wrap=False):
             signs = [sign for sign in SIGNS if sign != "is"]
             self.ask(st.selectbox, "Is", "comparison", ">=", options=signs, format_func=SIGNS.get, width=90)
             unit = variables[name].unit

@@ -4,7 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.outcomes import PER_YEAR, evident_event
+from diabcore.data.cohort.outcomes import PER_YEAR
+from diabcore.data.cohort.roles import evident_event
 from diabcore.data.cohort.settings import (
     DEFAULT_HORIZONS,
     ColumnOutcome,
@@ -16,7 +17,7 @@ from diabcore.data.cohort.settings import (
 from diabcore.data.cohort.suggestions import coded_columns, columns_of, time_unit_of
 from diabcore.errors import InputError
 from diabcore.formatting import exact
-from pages.data.fields import Fields, as_condition
+from pages.data.fields import NO_ROLES, Fields, as_condition
 
 KINDS = {"column": "Yes/no column", "rule": "Rule", "time": "Time and status", "dates": "Dates"}
 HORIZONS = (0.25, 0.5, *map(float, range(1, 16)), 20.0, 25.0, 30.0)
@@ -54,10 +55,16 @@ def outcome_from(values: dict[str, Any]) -> Outcome:
     return record.parse({"name": "", **fields})
 
 
-def outcome_form(form: Fields) -> None:
+def outcome_form(form: Fields, has_visits: bool) -> None:
     choices = {"options": list(KINDS), "format_func": KINDS.get, "required": True}
     kind = form.ask(st.segmented_control, "Defined by", "kind", "column", **choices)
     {"column": _column, "rule": _rule, "time": _time, "dates": _dates}[kind](form)
+    if kind == "rule" or (kind == "dates" and not form.values.get("onset")):
+        if has_visits or form.values.get("confirmed"):
+            help = "As for albuminuria, which needs two samples. A single finding at the last visit stays unknown."
+            form.ask(st.checkbox, "It must be confirmed at a second visit", "confirmed", False, help=help)
+    else:
+        form.values["confirmed"] = False
     left, right = st.columns(2)
     with left:
         form.ask(st.text_input, "Name", "name", "", max_chars=80, placeholder="Retinopathy")
@@ -79,7 +86,9 @@ def _coded(form: Fields, label: str, field: str) -> str | None:
     described = form.described
 
     def reset(name: str) -> None:
-        form.values.update(event=evident_event(described.frame[name]), competing=())
+        form.values.update(
+            NO_ROLES, event=evident_event(described.frame[name], described.variables[name]), competing=()
+        )
         if form.values.get("name", "") in ("", *(v.label for v in described.variables.values())):
             form.values["name"] = described.variables[name].label
 
@@ -92,7 +101,7 @@ def _coded(form: Fields, label: str, field: str) -> str | None:
 
 
 def _column(form: Fields) -> None:
-    _coded(form, "Column", "column")
+    form.other_levels(_coded(form, "Column", "column"), form.values["event"])
 
 
 def _rule(form: Fields) -> None:
@@ -110,7 +119,7 @@ def _rule(form: Fields) -> None:
     if not parts or parts[-1].get("column"):
         parts.append({})  # there is always an empty row to fill; emptying one removes its condition
     for place, part in enumerate(parts, 1):
-        Fields(part, form.described, f"{form.key} condition {place}").condition(f"Condition {place}")
+        Fields(part, form.described, f"{form.key} condition {place}").condition(f"Condition {place}", of_outcome=True)
     st.caption("A blank is unknown. A patient is left out only if a blank could change the answer.")
 
 
@@ -125,7 +134,8 @@ def _time(form: Fields) -> None:
         form.ask(st.segmented_control, "Measured in", "time_unit", None, options=list(PER_YEAR))
     status = _coded(form, "Status", "status")
     form.levels("Competing event, such as death", "competing", status, placeholder="None")
-    st.caption("Any other status means that follow-up ended without an event.")
+    form.other_levels(status, form.values["event"], form.values["competing"])
+    st.caption("A patient with no event is censored: their follow-up ended at that time.")
 
 
 def _dates(form: Fields) -> None:
@@ -144,7 +154,8 @@ def _dates(form: Fields) -> None:
         form.column("Date of onset", "onset", dates, name_it)
         form.column("Date of a competing event, such as death", "death", dates, placeholder="None")
     form.values["recorded"] = form.values.get("recorded") or {}
-    Fields(form.values["recorded"], form.described, f"{form.key} recorded").condition("Also recorded in (optional)")
+    recorded = Fields(form.values["recorded"], form.described, f"{form.key} recorded")
+    recorded.condition("Also recorded in (optional)", of_outcome=True)
     st.caption(
         "This finds onsets that have no date. With a row per visit and no date of onset, choose the visit's "
         "date as both first visit and last contact: the onset is then the first visit that records it."

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from diabcore.data.cohort.outcomes import definition
+from diabcore.data.cohort.roles import check_levels
 from diabcore.data.cohort.settings import Design, Outcome, targets_of, years
 from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
 from diabcore.data.meaning.described import Described
@@ -14,7 +15,7 @@ from diabcore.errors import InputError
 from diabcore.formatting import count, percent, plural
 from pages.data.fields import Fields
 from pages.data.outcome_form import outcome_form, outcome_from, values_of
-from pages.data.population import ask_about_repeats, population_section, predictor_section
+from pages.data.population import ask_about_doubts, ask_about_visits, population_section, predictor_section
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal
 
@@ -34,7 +35,9 @@ def outcome_section(tab: Tab) -> None:
     """The draft's file must be readable."""
     described = tab.draft.described.get()
     st.header("What to predict", anchor=False)
-    ask_about_repeats(tab, described)
+    if ask_about_visits(tab, described):
+        population_section(tab, described)
+        return
     form = st.session_state.get(_FORM)
     if form and form.digest != tab.draft.source.digest:
         form = None
@@ -73,11 +76,17 @@ def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
         tab.target = next(usable, tab.target)
 
 
+def _checked(values: dict[str, Any], described: Described) -> Outcome:
+    outcome = outcome_from(values)
+    check_levels(outcome, described)
+    return outcome
+
+
 def _offers(tab: Tab, described: Described) -> None:
     def choose(column: str) -> None:
         values = suggested_fields(described, column, tab.draft.study.population)
         try:
-            _save(tab, outcome_from(values))
+            _save(tab, _checked(values, described))
         except InputError:  # something is not evident, so ask
             _open(tab, values)
 
@@ -100,11 +109,11 @@ def _offers(tab: Tab, described: Described) -> None:
 
 def _editor(tab: Tab, described: Described, form: _Form) -> None:
     def save() -> None:
-        _save(tab, outcome_from(form.values), form.editing)
+        _save(tab, _checked(form.values, described), form.editing)
         _close()
 
     with st.container(border=True):
-        outcome_form(Fields(form.values, described, "outcome"))
+        outcome_form(Fields(form.values, described, "outcome"), bool(tab.draft.study.population.patient))
         show_refusal("outcome save")
         with st.container(horizontal=True):
             on_click = partial(attempt, save, key="outcome save")
@@ -127,6 +136,7 @@ def _card(tab: Tab, described: Described, outcome: Outcome) -> None:
             st.button("Remove", key=f"outcome remove {outcome.name}", type="tertiary", on_click=remove)
         st.caption(literal(f"{definition(outcome, described.variables)}."))
         _counts(tab, outcome)
+        ask_about_doubts(tab, described, outcome)
         if not outcome.horizons:
             bound(
                 st.radio,
@@ -152,6 +162,7 @@ def _counts(tab: Tab, outcome: Outcome) -> None:
         rate = ("risk " if target.horizon else "") + percent(cohort.rate.value)
         lines.append(f"{within}{plural(cohort.events, 'event')} in {count(len(cohort.y))} patients ({rate})")
     if lines:
+        lines += [f"{step.reason}: {count(step.removed)} left out" for step in cohort.flow[1:] if step.is_exclusion]
         st.text("\n".join(lines))
     for refusal in dict.fromkeys(refusals):
         if refusal != tab.problem:  # the page shows that one

@@ -1,15 +1,16 @@
 """Who is in the study, and which columns predict."""
 
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from diabcore.data.cohort.predictors import reasons_left_out, review_columns
-from diabcore.data.cohort.settings import Condition, PredictorChoice
-from diabcore.data.cohort.suggestions import columns_of, visit_order_of
+from diabcore.data.cohort.predictors import about_doubt, reasons_left_out, review_columns
+from diabcore.data.cohort.settings import Condition, Outcome, PredictorChoice, Unanswered
+from diabcore.data.cohort.suggestions import columns_of
+from diabcore.data.cohort.visits import Repeats, can_order, patient_numbers, repeated_identifier, visit_orders
 from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.identifiers import repeated_identifier
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
 from diabcore.views.reading import left_out_sheet
@@ -17,34 +18,74 @@ from pages.data.fields import Fields, as_condition, pick_column
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet
 
+_MOST_DOUBTS = 3
+
 
 def _change(tab: Tab, **fields: Any) -> None:
     tab.propose(tab.draft.changed(population=tab.draft.study.population.replace(**fields)))
 
 
-def _use_visits(tab: Tab, described: Described, patient: str | None) -> None:
-    order = visit_order_of(described, patient) if patient else None
-    _change(tab, patient=patient, visit_order=order, rows_are_patients=False)
+def _use_visits(tab: Tab, patient: str | None) -> None:
+    _change(tab, patient=patient, visit_order=None, in_file_order=False, rows_are_patients=False)
+    with suppress(InputError):  # the order is not evident, and will be asked
+        _change(tab, visit_order=tab.draft.patients.get().population.visit_order)
 
 
-def _repeats(described: Described) -> tuple[str, int] | None:
-    return repeated_identifier(described.frame)
+def _repeats(described: Described) -> Repeats | None:
+    return repeated_identifier(described.frame, described.variables)
 
 
-def ask_about_repeats(tab: Tab, described: Described) -> None:
-    population = tab.draft.study.population
-    if population.patient or population.rows_are_patients:
-        return
-    if repeated := tab.draft.stage(_repeats, tab.draft.described).get():
-        column, patients = repeated
+def ask_about_visits(tab: Tab, described: Described) -> bool:
+    """Whether a question is open on what the rows are, or on their order."""
+    variables, patient = described.variables, tab.draft.study.population.patient
+    answers: dict[str, tuple[str, Any]] = {}
+    try:
+        tab.draft.patients.get()
+    except Unanswered as question:
+        if "patient" in question.settings and (repeats := tab.draft.stage(_repeats, tab.draft.described).get()):
+            text = f"“{variables[repeats.column].label}” shows {plural(repeats.patients, 'patient')} on several rows."
+            text += " What are the rows?"
+            answers["visits"] = "Visits: make one row per patient", partial(_use_visits, tab, repeats.column)
+            answers["patients"] = "Different patients", partial(_change, tab, rows_are_patients=True)
+        elif "visit_order" in question.settings and patient:
+            text = "Predictors come from each patient's first visit. What shows which visit came first?"
+            for name in visit_orders(described.frame, variables, patient_numbers(described.frame[patient])):
+                answers[f"order {name}"] = variables[name].label, partial(_change, tab, visit_order=name)
+            if "in_file_order" in question.settings:
+                text += " If a column does, choose it below."
+                answers["in order"] = "The earliest is on top", partial(_change, tab, in_file_order=True)
+    except InputError:  # shown with the outcome
+        pass
+    if answers:
         with st.container(border=True):
-            label = described.variables[column].label
-            st.write(literal(f"“{label}” shows {plural(patients, 'patient')} on several rows. What are the rows?"))
+            st.write(literal(text))
             with st.container(horizontal=True):
-                visits = partial(_use_visits, tab, described, column)
-                st.button("Visits: make one row per patient", key="rows visits", type="primary", on_click=visits)
-                separate = partial(_change, tab, rows_are_patients=True)
-                st.button("Different patients", key="rows patients", on_click=separate)
+                for key, (label, answer) in answers.items():
+                    st.button(literal(label), key=f"rows {key}", on_click=answer)
+    return bool(answers)
+
+
+def ask_about_doubts(tab: Tab, described: Described, outcome: Outcome) -> None:
+    """Columns that nearly give the outcome away, until the user has said whether they belong."""
+    draft, choice = tab.draft, tab.draft.study.predictors
+
+    def settle(**fields: tuple[str, ...]) -> None:
+        tab.propose(draft.changed(predictors=choice.replace(**fields)))
+
+    try:
+        objections = draft.stage(review_columns, draft.patients, draft.study.outcomes, outcome).get()
+    except InputError:  # shown with the outcome
+        return
+    doubts = [name for name, each in objections.items() if each.kind == "doubt"]
+    for name in [name for name in doubts if name not in (*choice.include, *choice.exclude)][:_MOST_DOUBTS]:
+        st.warning(literal(about_doubt(described.variables[name].label, outcome, objections[name].reason)))
+        with st.container(horizontal=True):
+            leave, keep = (
+                partial(settle, exclude=(*choice.exclude, name)),
+                partial(settle, include=(*choice.include, name)),
+            )
+            st.button("Leave it out", key=f"doubt leave {outcome.id} {name}", on_click=leave)
+            st.button("Keep it: it was known beforehand", key=f"doubt keep {outcome.id} {name}", on_click=keep)
 
 
 def population_section(tab: Tab, described: Described) -> None:
@@ -71,7 +112,7 @@ def population_section(tab: Tab, described: Described) -> None:
             pick_column(
                 "If rows are visits, the patient's identifier",
                 population.patient,
-                partial(_use_visits, tab, described),
+                partial(_use_visits, tab),
                 described,
                 columns_of(described, "number", "category", "text"),
                 key="population patient",
@@ -83,12 +124,15 @@ def population_section(tab: Tab, described: Described) -> None:
                 population.visit_order,
                 lambda order: _change(tab, visit_order=order),
                 described,
-                columns_of(described, "date", "number", "ordinal"),
+                [name for name, variable in described.variables.items() if can_order(variable)],
                 key="population order",
-                placeholder="Their order in the file",
+                placeholder="Their order in the file" if population.in_file_order else "Choose a column",
                 disabled=not population.patient,
             )
         st.caption("Predictors and filters use a patient's first visit alone. Outcomes come from any visit.")
+    with suppress(InputError):  # shown with the outcome
+        if notes := tab.draft.patients.get().notes:
+            st.info(literal(" ".join(notes)))
 
 
 def predictor_section(tab: Tab, described: Described) -> None:
@@ -106,8 +150,9 @@ def predictor_section(tab: Tab, described: Described) -> None:
 
     def choose(names: list[str]) -> None:
         added, removed = set(names) - set(chosen), set(chosen) - set(names)
+        against = {name for name, objection in objections.items() if objection.leaves_out}
         include = {*choice.include, *(added & objections.keys())} - removed
-        exclude = {*choice.exclude, *(removed - objections.keys())} - added
+        exclude = {*choice.exclude, *(removed - against)} - added
         tab.propose(
             draft.changed(predictors=PredictorChoice.parse({"include": sorted(include), "exclude": sorted(exclude)}))
         )

@@ -44,7 +44,7 @@ def test_a_dated_complication_is_offered_with_its_dates(uploaded):
 
 
 def test_a_status_beside_its_time_becomes_a_timed_outcome_in_one_click(uploaded):
-    frame = clinic().assign(followup_months=np.arange(400) % 120 + 1, event=[0, 0, 1, 0] * 100)
+    frame = clinic().assign(followup_months=np.random.default_rng(1).integers(1, 121, 400), event=[0, 0, 1, 0] * 100)
     at = uploaded(frame).button(key="outcome offer event").click().run()
     assert cohort_in(at).events == len(frame.query("event == 1 and followup_months <= 36"))
 

@@ -10,9 +10,10 @@ from diabcore.data.cohort.follow_up import FollowUp, FollowUpAt
 from diabcore.data.cohort.horizon import censoring_weights
 from diabcore.data.cohort.outcomes import UNKNOWN, history
 from diabcore.data.cohort.patients import FlowStep, Patients, take
-from diabcore.data.cohort.predictors import is_constant, names_follow_up, reasons_left_out, review_columns
+from diabcore.data.cohort.predictors import about_doubt, is_constant, names_follow_up, reasons_left_out, review_columns
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL, pooled, with_pooled_levels
 from diabcore.data.cohort.settings import Design, Outcome, PredictorChoice, Target, years
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.variable import OTHER, Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
 from diabcore.formatting import listing, percent, plural
@@ -33,6 +34,7 @@ class Cohort:
     notes: tuple[str, ...]
     left_out: Mapping[str, str]  # the reason, by column
     characteristics: tuple[str, ...]  # the predictors, and the columns too incomplete or constant to be one
+    groups: np.ndarray | None  # a number that each row shares with its copies, if there are any
 
     @property
     def design(self) -> Design:
@@ -73,7 +75,8 @@ def cohort_with(
     if followed_beyond is not None:
         selection.drop(f"Followed for {years(followed_beyond)} or less", np.asarray(past.contact) <= followed_beyond)
     if complete_only:
-        selection.drop("A predictor is missing", patients.frame[list(predictors)].isna().any(axis=1))
+        while (blank := _incomplete(patients, predictors, selection.kept)).any():
+            selection.drop("A predictor is missing", blank)
     kept = selection.kept
     if not kept.any():
         raise InputError(f"No patient is left for “{outcome.name}”.{_exclusions(selection.flow)}")
@@ -88,7 +91,16 @@ def cohort_with(
         notes=patients.notes + past.notes,
         left_out={},
         characteristics=tuple(predictors),
+        groups=None if patients.groups is None else patients.groups[kept],
     )
+
+
+def _incomplete(patients: Patients, predictors: Sequence[str], kept: np.ndarray) -> np.ndarray:
+    """Leaving patients out can make a level rare, and so blank."""
+    blank = np.zeros(len(kept), bool)
+    for name in predictors:
+        blank[kept] |= pooled(patients.frame[name][kept], patients.variables[name]).isna().to_numpy()
+    return blank
 
 
 def build_cohort(
@@ -104,12 +116,17 @@ def build_cohort(
     reasons = reasons_left_out(objections, predictors)
     chosen = [name for name in patients.variables if name not in reasons]
     cohort = cohort_with(patients, outcome, chosen, complete_only, followed_beyond)
+    weak = {name for name, objection in objections.items() if objection.kind in ("missing", "constant")}
+    shown = {*chosen, *(weak - set(predictors.exclude))}
+    cohort = _without_rare_levels(cohort, [name for name in patients.variables if name in shown])
     reasons |= {name: "The same for every patient" for name in chosen if is_constant(cohort.frame[name])}
     X = cohort.frame[[name for name in chosen if name not in reasons]]
-    for name in X.select_dtypes("category"):
-        X[name] = X[name].cat.remove_unused_categories()
 
-    notes = cohort.notes
+    notes = cohort.notes + tuple(
+        about_doubt(patients.variables[name].label, outcome, objection.reason)
+        for name, objection in objections.items()
+        if objection.kind == "doubt" and name in X and name not in predictors.include
+    )
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
         ([name for name in leaks if name in reasons], "Left out, as seemingly part of an outcome or known only later"),
@@ -124,10 +141,26 @@ def build_cohort(
             "and status. As a plain yes/no, those who left early count as free of it.",
         )
     left_out = {name: reasons[name] for name in patients.variables if name in reasons}
-    weak = {name for name, objection in objections.items() if objection.kind in ("missing", "constant")}
-    shown = {*chosen, *(weak - set(predictors.exclude))}
-    characteristics = tuple(name for name in patients.variables if name in shown)
-    return replace(cohort, X=X, notes=notes, left_out=left_out, characteristics=characteristics)
+    return replace(cohort, X=X, notes=notes, left_out=left_out)
+
+
+def _without_rare_levels(cohort: Cohort, characteristics: list[str]) -> Cohort:
+    frame, variables = cohort.frame.copy(deep=False), dict(cohort.variables)
+    fates: dict[str, list[str]] = {}
+    for name in frame[characteristics].select_dtypes("category"):
+        before = frame[name]
+        frame[name] = after = pooled(before, variables[name])
+        variables[name] = with_pooled_levels(variables[name], after)
+        if after.count() < before.count():
+            fates.setdefault("are left blank", []).append(variables[name].label)
+        elif (after == OTHER).sum() > (before == OTHER).sum():
+            fates.setdefault(f"count as “{OTHER}”", []).append(variables[name].label)
+    notes = tuple(
+        f"Levels of fewer than {FEWEST_IN_A_LEVEL} patients {fate} in {listing(labels)}."
+        for fate, labels in fates.items()
+    )
+    shown = tuple(characteristics)
+    return replace(cohort, frame=frame, variables=variables, notes=cohort.notes + notes, characteristics=shown)
 
 
 def view_at(cohort: Cohort, horizon: float | None) -> CohortAt:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.settings import Condition
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.cohort.settings import Condition, Unanswered
+from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.data.reading.spelling import NO, YES
 from diabcore.errors import InputError
 from diabcore.formatting import exact, listing
@@ -36,11 +36,21 @@ def matching(levels: list[str], wanted: tuple[str, ...]) -> list[str]:
     return [level for level in levels if level in wanted or key(level) in loose]
 
 
-def is_level(column: pd.Series, wanted: tuple[str, ...]) -> pd.Series:
-    found = matching(levels_of(column), wanted)
+def codes_of(column: pd.Series, variable: Variable) -> list[str]:
+    """`levels_of`, as settings refer to them."""
+    return levels_of(column) if variable.kind == "number" else list(map(variable.code_of, levels_of(column)))
+
+
+def is_level(column: pd.Series, variable: Variable, codes: tuple[str, ...]) -> pd.Series:
+    found = matching(codes_of(column, variable), as_listed(codes, variable))
     if pd.api.types.is_float_dtype(column):
-        return column.round(9).isin([round(float(level), 9) for level in found])
-    return column.isin(found)
+        return column.round(9).isin([round(float(code), 9) for code in found])
+    return column.isin([variable.name_of(code) for code in found])
+
+
+def as_listed(codes: tuple[str, ...], variable: Variable) -> tuple[str, ...]:
+    """Codes that were given one name are one level of a category, which goes by the first of them."""
+    return tuple(variable.code_of(variable.name_of(code)) for code in codes) if variable.kind != "number" else codes
 
 
 def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd.Series:
@@ -51,16 +61,15 @@ def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd
             raise InputError(f"“{variable.label}” does not hold numbers, so it cannot be compared with one.")
         result = getattr(column, _OPERATORS[condition.comparison])(condition.value)
     else:
-        levels = levels_of(column)
+        levels, wanted = codes_of(column, variable), as_listed(condition.levels, variable)
         if not levels and column.notna().any():
             raise InputError(f"“{variable.label}” has too many different values to be read as levels.")
         # A code may simply not occur in these rows; a missing name is more likely a different coding.
-        codes = variable.kind == "number" and all(level.isdigit() for level in condition.levels)
-        if levels and not codes and not matching([*levels, *_opposites(levels)], condition.levels):
-            raise InputError(
-                f"“{variable.label}” has no level {quoted(condition.levels, 'or')}. It has {quoted(levels)}."
-            )
-        result = is_level(column, condition.levels)
+        are_codes = all(level.isdigit() for level in (*wanted, *levels))
+        if levels and not are_codes and not matching([*levels, *_opposites(levels)], wanted):
+            fault = f"“{variable.label}” has no level {quoted(condition.levels, 'or')}."
+            raise Unanswered(f"{fault} It has {quoted(levels_of(column))}.", discreet=fault)
+        result = is_level(column, variable, wanted)
     return result.astype("boolean").mask(column.isna())
 
 

@@ -1,17 +1,28 @@
 """What happened to each patient, by an outcome's definition."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.conditions import holds, is_level, levels_of, matching, quoted
+from diabcore.data.cohort.conditions import codes_of, is_level, matching, quoted
 from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT
-from diabcore.data.cohort.patients import Patients, Selection
-from diabcore.data.cohort.settings import ColumnOutcome, Condition, DatesOutcome, Outcome, RuleOutcome, TimeOutcome
-from diabcore.data.meaning.described import Described, yes_no
+from diabcore.data.cohort.patients import VISIT, Patients, Selection
+from diabcore.data.cohort.roles import check_levels, evident_event, outcome_holds
+from diabcore.data.cohort.settings import (
+    DEFAULT_HORIZONS,
+    ColumnOutcome,
+    DatesOutcome,
+    Outcome,
+    RuleOutcome,
+    TimeOutcome,
+    Unanswered,
+)
+from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
@@ -41,6 +52,8 @@ class History:
 def history(patients: Patients, outcome: Outcome) -> History:
     patients.require(outcome.columns)
     rows = patients.frame if patients.visits is None else patients.visits
+    if getattr(outcome, "confirmed", False) and patients.visits is None:
+        raise InputError(f"“{outcome.name}” must be confirmed at a second visit, but each patient has one row.")
     if isinstance(outcome, TimeOutcome):
         return _from_time(rows, outcome, patients.variables)
     if isinstance(outcome, DatesOutcome):
@@ -57,18 +70,38 @@ def _true(answer: pd.Series) -> np.ndarray:
     return answer.to_numpy(bool, na_value=False)
 
 
-def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | RuleOutcome) -> History:
-    combine = operator.and_ if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else operator.or_
+def _confirmed(met: pd.Series, visit: pd.Series) -> pd.Series:
+    """Each visit's finding, once it must be made at two visits.
 
-    def verdict(frame: pd.DataFrame, how: str = "max") -> pd.Series:
-        # pandas' nullable booleans give three-valued logic: yes or unknown is yes; no or unknown is unknown.
-        parts = (holds(condition, frame, patients.variables) for condition in outcome.conditions)
+    A lone finding is overruled by a later visit without it, and otherwise stays unknown.
+    """
+    found = _true(met)
+    times = visit.where(found).groupby(level=0).transform("nunique").to_numpy()
+    places = pd.Series(np.arange(len(met)), met.index)
+    last_clear = places.where(_true(~met)).groupby(level=0).transform("max").to_numpy()
+    lone = found & (times < 2)
+    return met.mask(lone, False).mask(lone & ~(places.to_numpy() < last_clear))
+
+
+def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | RuleOutcome) -> History:
+    # pandas' nullable booleans give three-valued logic: yes or unknown is yes; no or unknown is unknown.
+    combine = operator.and_ if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else operator.or_
+    parts = [outcome_holds(condition, rows, patients.variables) for condition in outcome.conditions]
+    unconfirmed = {}
+    if isinstance(outcome, RuleOutcome) and outcome.confirmed:
+        met = reduce(combine, parts)
+        parts = [_confirmed(met, rows[VISIT])]
+        unconfirmed = {
+            "Found once, with no later visit to confirm it": _true(_per_patient(met & parts[0].isna(), "max"))
+        }
+
+    def verdict(how: str) -> pd.Series:
         return reduce(combine, (_per_patient(part, how) for part in parts))
 
-    ever = verdict(rows)
-    excluded = {UNKNOWN: ever.isna().to_numpy()}
+    ever = verdict("max")
+    excluded = {**unconfirmed, UNKNOWN: ever.isna().to_numpy()}
     if patients.visits is not None:
-        first = verdict(patients.frame)
+        first = reduce(combine, parts)[~rows.index.duplicated()]
         later = int((_true(ever) & _true(~first)).sum())
         if outcome.design == "present" and later:
             raise InputError(
@@ -77,7 +110,7 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
                 "by dates."
             )
         # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
-        changes = _true(ever) & ~(_true(verdict(rows, "min")) & _true(first))
+        changes = _true(ever) & ~(_true(verdict("min")) & _true(first))
         if outcome.design == "follow-up" and changes.any():
             excluded = {PREVALENT: _true(first), "No later visit": np.bincount(rows.index) == 1, **excluded}
     return History(_true(ever).astype(int), excluded)
@@ -86,10 +119,11 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
 def _from_time(rows: pd.DataFrame, outcome: TimeOutcome, variables: Variables) -> History:
     if variables[outcome.time].kind != "number":
         raise InputError(f"“{variables[outcome.time].label}” does not hold numbers, so it cannot be a time.")
-    had = holds(Condition(column=outcome.status, levels=outcome.event), rows, variables)
+    had = outcome_holds(outcome.conditions[0], rows, variables, outcome.competing)
     time = (rows[outcome.time] / PER_YEAR[outcome.time_unit]).where(had.notna())
     onset = _per_patient(time.where(_true(had)), "min")
-    competing = _per_patient(time.where(is_level(rows[outcome.status], outcome.competing)), "min")
+    competed = is_level(rows[outcome.status], variables[outcome.status], outcome.competing)
+    competing = _per_patient(time.where(competed), "min")
     status, end = _first_of(onset, competing, _per_patient(time, "max"))
     ever = _per_patient(had, "max")
     excluded = {
@@ -119,9 +153,10 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
         whole = (days / 365.25).round()
         return (days / 365.25).mask((days - whole * 365.25).abs() < 1, whole)
 
-    said = holds(outcome.recorded, rows, variables) if outcome.recorded else pd.Series(False, rows.index)
+    said = outcome_holds(outcome.recorded, rows, variables) if outcome.recorded else pd.Series(False, rows.index)
     seen = dates(outcome.last_contact)
     if not outcome.onset:  # the first visit that records it; a visit that leaves it blank shows nothing
+        said = _confirmed(said, seen) if outcome.confirmed else said
         seen = seen.where(said.notna())
     onset = since_start(dates(outcome.onset) if outcome.onset else seen.where(_true(said)), "min")
     competing, last = since_start(dates(outcome.competing), "min"), since_start(seen, "max")
@@ -157,41 +192,79 @@ def definition(outcome: Outcome, variables: Variables) -> str:
     def label(column: str) -> str:
         return variables[column].label if column in variables else column
 
+    twice = ", confirmed at a second visit" if getattr(outcome, "confirmed", False) else ""
     if isinstance(outcome, TimeOutcome):
-        competing = f"; {listing(outcome.competing, 'or')} is a competing event" if outcome.competing else ""
-        event = f"{label(outcome.status)} is {listing(outcome.event, 'or')}"
+        names = map(variables[outcome.status].name_of if outcome.status in variables else str, outcome.competing)
+        competing = f"; {listing(names, 'or')} is a competing event" if outcome.competing else ""
+        event = outcome.conditions[0].text(variables)
         return f"{event}, timed by “{label(outcome.time)}” in {outcome.time_unit}{competing}"
     if isinstance(outcome, DatesOutcome):
         competing = f"; “{label(outcome.competing)}” is a competing event" if outcome.competing else ""
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""
-        onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}"
+        onset = f"“{label(outcome.onset)}”" if outcome.onset else f"the first visit at which {recorded}{twice}"
         start, end = label(outcome.first_visit), label(outcome.last_contact)
         if start == end:
             return f"Time from the first visit to {onset}, censored at the last visit{competing}"
         return f"Time from “{start}” to {onset}, censored at “{end}”{competing}"
     joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
-    return joint.join(condition.text(variables) for condition in outcome.conditions)
+    return joint.join(condition.text(variables) for condition in outcome.conditions) + twice
 
 
-def evident_event(column: pd.Series) -> tuple[str, ...]:
-    """The levels that plainly mean yes; none for a coding such as 1/2."""
-    levels = levels_of(column)
-    answers = yes_no(pd.Series(levels, dtype="category")) if levels else None
-    return () if answers is None else tuple(np.array(levels, object)[_true(answers)])
+def column_outcome(
+    described: Described,
+    column: str,
+    event: str | Sequence[str] | None = None,
+    non_event: Sequence[str] = (),
+    unknown: Sequence[str] = (),
+) -> ColumnOutcome:
+    """The outcome that one column holds. Raises Unanswered, naming the levels, rather than guess what one means."""
+    fields = _meanings(described, column, event, non_event=non_event, unknown=unknown)
+    outcome = ColumnOutcome.parse({"column": column, **fields})
+    check_levels(outcome, described)
+    return outcome
 
 
-def column_outcome(described: Described, column: str, event: str | None = None) -> ColumnOutcome:
-    """The outcome that one column holds. Refuses to guess which level is the event."""
-    if column not in described.variables:
-        raise InputError(f"The file has no column “{column}”. It has {quoted(list(described.variables))}.")
-    label, levels = described.variables[column].label, levels_of(described.frame[column])
-    if not levels:
+def time_outcome(
+    described: Described,
+    column: str,
+    time: str,
+    unit: str,
+    event: str | Sequence[str] | None = None,
+    non_event: Sequence[str] = (),
+    unknown: Sequence[str] = (),
+    competing: Sequence[str] = (),
+    horizons: Sequence[float] = DEFAULT_HORIZONS,
+) -> TimeOutcome:
+    """As `column_outcome`, for a status beside its time."""
+    fields = _meanings(described, column, event, non_event=non_event, unknown=unknown, competing=competing)
+    outcome = TimeOutcome.parse({"status": column, "time": time, "time_unit": unit, "horizons": horizons, **fields})
+    check_levels(outcome, described)
+    return outcome
+
+
+def _meanings(
+    described: Described, name: str, event: str | Sequence[str] | None, **others: Sequence[str]
+) -> dict[str, Any]:
+    """An outcome's name, and its levels by role, as the column spells them."""
+    if name not in described.variables:
+        raise InputError(f"The file has no column “{name}”. It has {quoted(list(described.variables))}.")
+    column, variable = described.frame[name], described.variables[name]
+    label, codes = variable.label, codes_of(column, variable)
+    if not codes:
         raise InputError(f"“{label}” is not a yes/no column: it is blank, or has too many different values.")
-    chosen = evident_event(described.frame[column]) if event is None else tuple(matching(levels, (event,)))
-    if chosen:
-        return ColumnOutcome(name=label, column=column, event=chosen)
-    if len(levels) == 1:
-        raise InputError(f"“{label}” has only one level, {quoted(levels)}, so there is nothing to predict.")
-    if event is None:
-        raise InputError(f"It is not evident which level of “{label}” is the event: {quoted(levels, 'or')}.")
-    raise InputError(f"“{label}” has no level “{event}”. It has {quoted(levels)}.")
+
+    def spelled(levels: str | Sequence[str]) -> tuple[str, ...]:
+        found: list[str] = []
+        for level in [levels] if isinstance(levels, str) else levels:
+            if not (alike := matching(codes, (level,)) or matching(codes, (variable.code_of(level),))):
+                raise InputError(f"“{label}” has no level “{level}”. It has {quoted(codes)}.")
+            found += alike
+        return tuple(found)
+
+    given = {role: spelled(levels) for role, levels in others.items()}
+    chosen = spelled(event) if event else evident_event(column, variable, sum(given.values(), ()))
+    if not chosen and len(codes) == 1:
+        raise InputError(f"“{label}” has only one level, {quoted(codes)}, so there is nothing to predict.")
+    if not chosen:
+        raise Unanswered(f"It is not evident which level of “{label}” is the event: {quoted(codes, 'or')}.", ("event",))
+    return {"name": label, "event": chosen, **given}

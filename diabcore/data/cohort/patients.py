@@ -8,12 +8,16 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.conditions import holds
-from diabcore.data.cohort.settings import Outcome, Population
+from diabcore.data.cohort.copies import about_copies, copy_groups
+from diabcore.data.cohort.rare import with_pooled_levels
+from diabcore.data.cohort.settings import Outcome, Population, Unanswered
+from diabcore.data.cohort.visits import can_order, in_visit_order, order_of_visits, patient_numbers, repeated_identifier
 from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.identifiers import repeated_identifier
 from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import plural
+
+VISIT = "\0visit"  # no file's column has this name
 
 
 @dataclass(frozen=True)
@@ -37,25 +41,31 @@ class Selection:
         leaving = self.kept & np.asarray(rows, bool)
         if removed := int(leaving.sum()):
             self.kept &= ~leaving
-            self.flow += (FlowStep(reason, removed, self.flow[-1].remaining - removed),)
+            remaining = self.flow[-1].remaining - removed
+            if self.flow[-1].reason == reason:
+                self.flow, removed = self.flow[:-1], removed + self.flow[-1].removed
+            self.flow += (FlowStep(reason, removed, remaining),)
 
 
 @dataclass(frozen=True, eq=False)
 class Patients:
     frame: pd.DataFrame  # a row per patient: the first visit
-    visits: pd.DataFrame | None  # the outcomes' columns at every visit, indexed by the patient's row
-    variables: Variables
-    population: Population
+    visits: pd.DataFrame | None  # the outcomes' columns and VISIT, in order of time, indexed by the patient's row
+    variables: Variables  # which list no rare level, though `frame` still has them
+    population: Population  # with whatever was found to order the visits
     questions: Mapping[str, str]  # by column, what must be answered before it can be used
     flow: tuple[FlowStep, ...]
     notes: tuple[str, ...] = ()
+    groups: np.ndarray | None = None  # a number that each row shares with its copies, if there are any
+    repeating: str | None = None  # a column like an identifier, whose rows the user says are different patients
 
     def require(self, columns: Iterable[str]) -> None:
         for column in columns:
             if column not in self.variables:
                 raise InputError(f"The study uses the column “{column}”, which is not in the file.")
             if column in self.questions:
-                raise InputError(f"“{column}” has a question to answer first: {self.questions[column]}")
+                fault = f"“{column}” has a question to answer first"
+                raise Unanswered(f"{fault}: {self.questions[column]}", discreet=f"{fault}.")
 
 
 def take(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
@@ -70,8 +80,11 @@ def select_patients(described: Described, population: Population, outcomes: Sequ
     patients.require(condition.column for condition in population.filters)
     if population.patient:
         patients = _first_visits(patients, population.patient, outcomes)
-    elif not population.rows_are_patients:
-        patients = replace(patients, notes=_check_repeats(frame))
+    elif repeats := repeated_identifier(frame, described.variables):
+        if not population.rows_are_patients:  # counting a patient twice narrows every interval and flatters every model
+            question = f"{repeats}. Say whether the rows are visits or different patients."
+            raise Unanswered(question, ("patient", "rows_are_patients"))
+        patients = replace(patients, repeating=repeats.column)
 
     selection = Selection(patients.flow)
     for condition in population.filters:
@@ -84,49 +97,57 @@ def select_patients(described: Described, population: Population, outcomes: Sequ
     if visits is not None:
         visits = visits[selection.kept[visits.index]]
         visits = visits.set_axis((np.cumsum(selection.kept) - 1)[visits.index])
-    return replace(patients, frame=take(patients.frame, selection.kept), visits=visits, flow=selection.flow)
+    frame = take(patients.frame, selection.kept)
+    groups = copy_groups(frame, patients.variables)
+    return replace(
+        patients,
+        frame=frame,
+        visits=visits,
+        variables={name: with_pooled_levels(variable, frame[name]) for name, variable in patients.variables.items()},
+        flow=selection.flow,
+        notes=patients.notes if groups is None else (*patients.notes, about_copies(groups)),
+        groups=groups,
+    )
 
 
-def _check_repeats(frame: pd.DataFrame) -> tuple[str, ...]:
-    """Counting a patient twice narrows every interval and flatters every validation."""
-    if repeated := repeated_identifier(frame):
-        raise InputError(
-            f"“{repeated[0]}” shows {plural(repeated[1], 'patient')} on more than one row. "
-            "On the Data page, say whether the rows are visits or different patients."
-        )
-    detail = np.log10(frame.head(10_000).nunique().clip(lower=1)).sum()
-    if detail < 2 * np.log10(max(len(frame), 1)) + 3:  # few enough values for rows to agree by chance
-        return ()
-    filled = frame.notna().sum(axis=1) > frame.shape[1] / 2
-    copies = int(pd.util.hash_pandas_object(frame, index=False)[filled].duplicated().sum())
-    return (f"The file has {plural(copies, 'exact duplicate')} of other rows, counted as patients.",) if copies else ()
+def about_rows(described: Described) -> list[str]:
+    """What is to be said of a file's rows before there is a study."""
+    if repeats := repeated_identifier(described.frame, described.variables):
+        return [f"{repeats}, so the rows may be visits."]
+    groups = copy_groups(described.frame, described.variables)
+    return [] if groups is None else [about_copies(groups)]
 
 
 def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) -> Patients:
-    order = rows.population.visit_order
+    order, variables = rows.population.visit_order, rows.variables
     rows.require([identifier, order] if order else [identifier])
-    selection = Selection(rows.flow)
-    selection.drop("No patient identifier", rows.frame[identifier].isna())
-    notes: tuple[str, ...] = ()
-    if order:
-        if rows.variables[order].kind not in ("date", "number", "ordinal"):
-            raise InputError(f"“{rows.variables[order].label}” holds no dates or numbers to order visits by.")
-        if undated := int(rows.frame[order][selection.kept].isna().sum()):
-            label = rows.variables[order].label
-            notes = (f"“{label}” is blank for {plural(undated, 'visit')}, taken to come last.",)
-    if not selection.kept.any():
-        raise InputError(f"“{rows.variables[identifier].label}” is blank on every row.")
+    if order and not can_order(variables[order]):
+        raise InputError(f"“{variables[order].label}” holds no dates or numbers to order visits by.")
+    if rows.frame[identifier].isna().all():
+        raise InputError(f"“{variables[identifier].label}” is blank on every row.")
+    selection, patient = Selection(rows.flow), patient_numbers(rows.frame[identifier])
+    selection.drop("No patient identifier", patient < 0)
+    frame, patient = take(rows.frame, selection.kept), patient[selection.kept]
+    notes = []
+    if carried := int(frame[identifier].isna().sum()):
+        notes.append(f"“{variables[identifier].label}” is blank on {plural(carried, 'row')}, taken from the row above.")
+    if order := order_of_visits(frame, variables, patient, rows.population):
+        rows.require([order])
+        if not rows.population.visit_order:
+            notes.append(f"Visits are ordered by “{variables[order].label}”.")
+        if undated := int(frame[order].isna().sum()):
+            notes.append(f"“{variables[order].label}” is blank for {plural(undated, 'visit')}, taken to come last.")
 
-    frame = take(rows.frame, selection.kept)
-    patient = pd.factorize(frame[identifier])[0]
-    in_order = frame[order].sort_values(kind="stable").index.to_numpy() if order else np.arange(len(frame))
+    in_order = in_visit_order(frame, patient, order)
     first = in_order[np.unique(patient[in_order], return_index=True)[1]]
     later = FlowStep("Later visits of the same patients", len(frame) - len(first), len(first), is_exclusion=False)
     defining = frame.columns.intersection([column for outcome in outcomes for column in outcome.columns])
+    visits = frame[defining].assign(**{VISIT: frame[order] if order else frame.index})
     return replace(
         rows,
         frame=frame.iloc[first].reset_index(drop=True),
-        visits=frame[defining].set_axis(patient) if later.removed else None,
+        visits=visits.iloc[in_order].set_axis(patient[in_order]) if later.removed else None,
+        population=rows.population.replace(visit_order=order),
         flow=selection.flow + ((later,) if later.removed else ()),
-        notes=notes,
+        notes=tuple(notes),
     )

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.follow_up import COMPETING, EVENT
-from diabcore.data.cohort.leakage import dated_by, gives_away, restates_time
+from diabcore.data.cohort.leakage import dated_by, gives_away, nearly_gives_away, restates_time
 from diabcore.data.cohort.outcomes import history
 from diabcore.data.cohort.patients import Patients
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL, pooled
 from diabcore.data.cohort.settings import DatesOutcome, Outcome, PredictorChoice
-from diabcore.data.meaning.identifiers import is_identifier, phrase
+from diabcore.data.meaning.identifiers import is_form_status, is_identifier, phrase
 from diabcore.errors import InputError
 from diabcore.formatting import percent
 
@@ -26,17 +27,25 @@ _FOLLOW_UP_NAME = re.compile(
     r"|(n|num|number of|total) visits|visit count|latest|last (contact|seen|visit)"
     r"|death|died|dead|deceased|vital status)\b"
 )
+# Measurements, and the complications that they define.
+_KIN = {r"album|\bu?acr\b|\bu?aer\b|proteinuri|gfr|creat": r"n[e]?(ph|f)ropat|kidney|renal|albuminuri|\b[cd]kd\b"}
+TOO_RARE = f"Fewer than {FEWEST_IN_A_LEVEL} patients differ from the rest"
 
 
 @dataclass(frozen=True)
 class Objection:
-    kind: Literal["unusable", "constant", "identifier", "leak", "missing"]
+    kind: Literal["unusable", "constant", "identifier", "leak", "missing", "doubt"]
     reason: str
 
     @property
     def final(self) -> bool:
         """Whether it stands even if the user asks for the column."""
         return self.kind in ("unusable", "constant")
+
+    @property
+    def leaves_out(self) -> bool:
+        """A doubt is only pointed out: the column may be an honest and very strong predictor."""
+        return self.kind != "doubt"
 
 
 def names_follow_up(column: str) -> bool:
@@ -45,7 +54,8 @@ def names_follow_up(column: str) -> bool:
 
 def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Outcome) -> dict[str, Objection]:
     """What speaks against each column as a predictor of `outcome`: the same at all its horizons."""
-    kept = history(patients, outcome).selection(patients).kept
+    past = history(patients, outcome)
+    kept = past.selection(patients).kept
     roles = {column: f"Defines “{other.name}”" for other in (*outcomes, outcome) for column in other.columns}
     if patients.population.patient:
         roles[patients.population.patient] = "Identifies the patient"
@@ -60,8 +70,12 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
             found[name] = Objection("unusable", "A date" if variable.kind == "date" else "An identifier, or free text")
         elif is_constant(column[kept]):
             found[name] = Objection("constant", "Blank, or the same for every patient")
-        elif not variable.concept and is_identifier(name, column):
+        elif name == patients.repeating or (not variable.concept and is_identifier(name, column)):
             found[name] = Objection("identifier", "Looks like an identifier")
+        elif is_form_status(name, column):
+            found[name] = Objection("identifier", "Says how far a form was filled in, not how the patient is")
+        elif is_constant(pooled(column[kept], variable)):
+            found[name] = Objection("constant", TOO_RARE)
         elif name == patients.population.visit_order and not variable.concept:
             found[name] = Objection("identifier", "Orders the visits")
     candidates = [name for name in patients.variables if name not in found]
@@ -71,7 +85,29 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
             found[name] = Objection("leak", leaks[name])
         elif (missing := patients.frame[name].isna()[kept].mean()) > MOST_MISSING:
             found[name] = Objection("missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
+    rows = _screened(kept)
+    sample, event = patients.frame.iloc[rows], past.status[rows] == EVENT
+    for name in (name for name in candidates if name not in found):
+        if how := nearly_gives_away(sample[name], event, _is_kin(name, outcome)):
+            found[name] = Objection("doubt", how)
     return found
+
+
+def _screened(kept: np.ndarray) -> np.ndarray:
+    return np.random.default_rng(0).permutation(np.flatnonzero(kept))[:SCREENED_ROWS]
+
+
+def _is_kin(name: str, outcome: Outcome) -> bool:
+    """By the file's headings, so that no label changes what is said."""
+    defined = phrase(" ".join(outcome.columns))
+    return any(re.search(part, phrase(name)) and re.search(whole, defined) for part, whole in _KIN.items())
+
+
+def about_doubt(label: str, outcome: Outcome, how: str) -> str:
+    return (
+        f"“{label}” nearly gives away “{outcome.name}”: {how}. If it is part of the definition, or was measured "
+        "at or after the diagnosis, leave it out."
+    )
 
 
 def is_constant(column: pd.Series) -> bool:
@@ -79,7 +115,7 @@ def is_constant(column: pd.Series) -> bool:
 
 
 def _leaks(patients: Patients, outcomes: Sequence[Outcome], candidates: list[str]) -> dict[str, str]:
-    rows = np.random.default_rng(0).permutation(len(patients.frame))[:SCREENED_ROWS]
+    rows = _screened(np.ones(len(patients.frame), bool))
     frame, variables = patients.frame.iloc[rows], patients.variables
     leaks: dict[str, str] = {}
     for outcome in outcomes:
@@ -107,5 +143,7 @@ def _leaks(patients: Patients, outcomes: Sequence[Outcome], candidates: list[str
 
 
 def reasons_left_out(objections: Mapping[str, Objection], choice: PredictorChoice) -> dict[str, str]:
-    standing = {name: o.reason for name, o in objections.items() if o.final or name not in choice.include}
+    standing = {
+        name: o.reason for name, o in objections.items() if o.final or (o.leaves_out and name not in choice.include)
+    }
     return dict.fromkeys(choice.exclude, "Left out by choice") | standing

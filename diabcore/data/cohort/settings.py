@@ -12,6 +12,7 @@ from diabcore.record import Record
 
 Design = Literal["present", "follow-up"]  # a patient "has" the outcome, or "develops" it
 Operator = Literal["is", "<", "<=", "=", ">=", ">"]
+Role = Literal["non_event", "unknown"]  # of a level that is not the event
 Summary = Literal["mean", "geometric", "median"]
 TimeUnit = Literal["years", "months", "weeks", "days"]
 
@@ -35,8 +36,30 @@ def years(horizon: float) -> str:
     return f"{exact(horizon)} year" + ("" if horizon == 1 else "s")
 
 
-class Condition(Record):
-    """`column` is one of `levels`, or compares with `value`. It is unknown where the column is blank."""
+class _OtherLevels(Record):
+    """What the levels of an outcome's column mean that are not the event. Those that are evident need no entry."""
+
+    non_event: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    rare_levels: Role | None = None  # the role of those left that are too rare to be named in a saved file
+    others_are_non_events: bool = False  # in place of a question about any that are left
+
+    @property
+    def other_levels(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _OtherLevels.model_fields}
+
+
+def _refuse_two_roles(*roles: tuple[str, ...]) -> None:
+    codes = [code for role in roles for code in set(role)]
+    if twice := next((code for code in codes if codes.count(code) > 1), None):
+        raise InputError(f"“{twice}” has been given two meanings. Choose one.")
+
+
+class Condition(_OtherLevels):
+    """`column` is one of `levels`, or compares with `value`. It is unknown where the column is blank.
+
+    Here and in every other setting, a level goes by its code, whatever the user has named it.
+    """
 
     column: str
     comparison: Operator = "is"
@@ -49,22 +72,24 @@ class Condition(Record):
             raise InputError(f"Choose at least one level of “{self.column}”.")
         if self.comparison != "is" and self.value is None:
             raise InputError(f"Give the number to compare “{self.column}” with.")
+        _refuse_two_roles(self.levels, self.non_event, self.unknown)
         return self
 
     def text(self, variables: Variables) -> str:
         variable = variables.get(self.column)
         label, unit = (variable.label, variable.unit) if variable else (self.column, "")
         if self.comparison == "is" or self.value is None:
-            return f"{label} is {listing(self.levels, 'or')}"
+            return f"{label} is {listing(map(variable.name_of, self.levels) if variable else self.levels, 'or')}"
         return f"{label} {SIGNS[self.comparison]} {exact(self.value)} {unit}".strip()
 
 
 class Population(Record):
-    """With `patient`, rows are visits: in `visit_order`, or else as in the file. Filters test the first."""
+    """With `patient`, rows are visits: in `visit_order`, or else as all their dates agree. Filters test the first."""
 
     filters: tuple[Condition, ...] = ()
     patient: str | None = None
     visit_order: str | None = None
+    in_file_order: bool = False  # confirmed, and believed unless the dates say otherwise
     rows_are_patients: bool = False  # confirmed, although an identifier repeats
 
 
@@ -110,7 +135,7 @@ class _Timed(_Named):
         return "follow-up"
 
 
-class ColumnOutcome(_Untimed):
+class ColumnOutcome(_Untimed, _OtherLevels):
     kind: Literal["column"] = "column"
     column: str
     event: tuple[str, ...]
@@ -119,11 +144,12 @@ class ColumnOutcome(_Untimed):
     def _has_event(self) -> Self:
         if not self.event:
             raise InputError("Choose which level is the event.")
+        _refuse_two_roles(self.event, self.non_event, self.unknown)
         return self
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        return (Condition(column=self.column, levels=self.event),)
+        return (Condition(column=self.column, levels=self.event, **self.other_levels),)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -134,6 +160,7 @@ class RuleOutcome(_Untimed):
     kind: Literal["rule"] = "rule"
     conditions: tuple[Condition, ...]
     combine: Literal["any", "all"] = "any"
+    confirmed: bool = False  # it must hold at two visits
 
     @model_validator(mode="after")
     def _has_parts(self) -> Self:
@@ -146,8 +173,8 @@ class RuleOutcome(_Untimed):
         return tuple(condition.column for condition in self.conditions)
 
 
-class TimeOutcome(_Timed):
-    """`time` runs from the first visit. A status that is neither `event` nor `competing` is censored."""
+class TimeOutcome(_Timed, _OtherLevels):
+    """`time` runs from the first visit. A status that is a non-event is censored."""
 
     kind: Literal["time"] = "time"
     time: str
@@ -162,8 +189,7 @@ class TimeOutcome(_Timed):
             raise InputError("The time and the status must be different columns.")
         if not self.event:
             raise InputError("Choose which status is the event.")
-        if set(self.event) & set(self.competing):
-            raise InputError("A level cannot be both the event and a competing event.")
+        _refuse_two_roles(self.event, self.competing, self.non_event, self.unknown)
         return self
 
     @property
@@ -172,7 +198,7 @@ class TimeOutcome(_Timed):
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        return (Condition(column=self.status, levels=self.event),)
+        return (Condition(column=self.status, levels=self.event, **self.other_levels),)
 
 
 class DatesOutcome(_Timed):
@@ -188,6 +214,7 @@ class DatesOutcome(_Timed):
     last_contact: str
     competing: str | None = None
     recorded: Condition | None = None
+    confirmed: bool = False  # without `onset`: it must be recorded again at a later visit
     exclude_short_follow_up: bool = False  # the paper's rule, in place of censoring weights
 
     @model_validator(mode="after")

@@ -4,14 +4,19 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from diabcore.data.cohort.conditions import levels_of
+import pandas as pd
+
+from diabcore.data.cohort.conditions import codes_of, levels_of
 from diabcore.data.cohort.leakage import dated_by
-from diabcore.data.cohort.outcomes import PER_YEAR, evident_event
+from diabcore.data.cohort.outcomes import PER_YEAR
 from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
+from diabcore.data.cohort.roles import evident_event
 from diabcore.data.cohort.settings import Population
+from diabcore.data.cohort.visits import patient_numbers
 from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.identifiers import phrase
+from diabcore.data.meaning.identifiers import is_form_status, phrase
 from diabcore.data.reading.options import Kind
+from diabcore.data.reading.spelling import NO
 
 _DATE_NAMES = {
     "first_visit": r"first visit|baseline|entry|enrol|start|index|inclusion|^(visit date|date( of visit)?)$",
@@ -36,10 +41,17 @@ def likely_outcomes(described: Described) -> list[str]:
         name
         for name, levels in reversed(coded_columns(described).items())
         if not described.variables[name].concept
-        and 2 <= len(levels) <= 4
-        and (evident_event(described.frame[name]) or time_of(described, name) or _named([name], _STATUS_NAME))
+        and 2 <= len(levels) <= 6
+        and not is_form_status(name, described.frame[name])
+        and (len(levels) <= 4 or described.variables[name].levels)
+        and (_has_a_no(described, name) or time_of(described, name) or _named([name], _STATUS_NAME))
     ]
     return sorted(likely, key=lambda name: not time_of(described, name))
+
+
+def _has_a_no(described: Described, name: str) -> bool:
+    codes = codes_of(described.frame[name], described.variables[name])
+    return any(code.casefold() in NO - {"f"} for code in codes) or {"T", "F"} <= set(codes)
 
 
 def suggested_fields(described: Described, column: str | None, population: Population) -> dict[str, Any]:
@@ -53,7 +65,7 @@ def suggested_fields(described: Described, column: str | None, population: Popul
     if column is None:
         return fields
     sample = described.frame.head(SCREENED_ROWS)
-    event, time = evident_event(described.frame[column]), time_of(described, column)
+    event, time = evident_event(described.frame[column], described.variables[column]), time_of(described, column)
     fields |= {"name": described.variables[column].label, "column": column, "status": column, "event": event}
     if time:
         return fields | {"kind": "time", "time": time, "time_unit": time_unit_of(described, time)}
@@ -61,12 +73,16 @@ def suggested_fields(described: Described, column: str | None, population: Popul
         death = None if fields["death"] == onset else fields["death"]
         recorded = {"column": column, "levels": event}
         return fields | {"kind": "dates", "onset": onset, "death": death, "recorded": recorded}
-    if event and population.patient in sample and (sample.groupby(population.patient)[column].nunique() > 1).any():
-        if (visit := population.visit_order) in dates:
+    if population.patient in sample and _changes(sample[column], sample[population.patient]):
+        if event and (visit := population.visit_order) in dates:
             recorded = {"column": column, "levels": event}
             return fields | {"kind": "dates", "first_visit": visit, "last_contact": visit, "recorded": recorded}
         return fields | {"design": "follow-up"}
     return fields
+
+
+def _changes(column: pd.Series, identifier: pd.Series) -> bool:
+    return bool((column.groupby(patient_numbers(identifier)).nunique().loc[0:] > 1).any())
 
 
 def time_unit_of(described: Described, column: str) -> str | None:
@@ -74,18 +90,6 @@ def time_unit_of(described: Described, column: str) -> str | None:
     text = phrase(f"{column} {variable.title}")
     units = [unit for unit in PER_YEAR if re.search(rf"\b{unit}?\b", text)]
     return units[0] if len(units) == 1 else None
-
-
-def visit_order_of(described: Described, patient: str) -> str | None:
-    """The one date or visit number that differs between a patient's rows, if there is only one."""
-    frame = described.frame.head(SCREENED_ROWS)
-    numbered = [name for name in columns_of(described, "number", "ordinal") if "visit" in phrase(name)]
-    for candidates in (columns_of(described, "date"), numbered):
-        filled = [name for name in candidates if frame[name].notna().mean() > 0.9]
-        varying = [name for name in filled if (frame.groupby(patient)[name].nunique() > 1).any()]
-        if len(varying) == 1:
-            return varying[0]
-    return None
 
 
 def _named(columns: Iterable[str], pattern: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from diabcore.data.meaning.vocabulary import words
@@ -16,6 +17,7 @@ _PERSONAL_NAME = re.compile(
     r"|(post|postal|zip) ?code|zip|(tele)?phone( n\w*)?|e ?mail|comments?|notes?|remarks?"
 )
 _ID_WORD = re.compile(r"\b(id|identifier|uuid|index|row|unnamed)\b")
+_FORM_STATUSES = {"incomplete", "unverified", "complete", "0", "1", "2"}
 
 
 def phrase(name: str) -> str:
@@ -23,16 +25,20 @@ def phrase(name: str) -> str:
     return " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
+def names_a_patient(name: str) -> bool:
+    return bool(_PATIENT_NAME.fullmatch(phrase(name)))
+
+
 def is_identifier(name: str, column: pd.Series) -> bool:
     """By its name, or because few rows share a level, or each has its own serial number."""
-    if _PATIENT_NAME.fullmatch(phrase(name)) and column.nunique() > 2:
+    if names_a_patient(name) and column.nunique() > 2:
         return True
     if _PERSONAL_NAME.fullmatch(phrase(name)):
         return True
     values = column.dropna()
     if isinstance(values.dtype, pd.CategoricalDtype):
         return phrase(name).endswith(" id") or values.nunique() > max(20, len(values) / 5)
-    if len(values) < 20 or not pd.api.types.is_float_dtype(values) or (values % 1 != 0).any():
+    if len(values) < 20 or not pd.api.types.is_float_dtype(values) or (np.floor(values) != values).any():
         return False
     if phrase(name).endswith(" id"):
         return True
@@ -41,11 +47,11 @@ def is_identifier(name: str, column: pd.Series) -> bool:
     return bool(serial) and values.nunique() >= 0.98 * len(values)
 
 
-def repeated_identifier(frame: pd.DataFrame) -> tuple[str, int] | None:
-    """A column named as a patient's identifier that repeats, with the number of patients who recur."""
-    for name in frame.columns:
-        if _PATIENT_NAME.fullmatch(phrase(name)):
-            counts = frame[name].value_counts()
-            if (counts > 0).sum() >= max(10, len(frame) / 1000) and (repeats := int((counts > 1).sum())):
-                return name, repeats
-    return None
+def is_form_status(name: str, column: pd.Series) -> bool:
+    """REDCap adds a column to each form that says how far it was filled in, and others that place the row."""
+    text = phrase(name)
+    if re.fullmatch(r"redcap (event name|repeat \w+|survey identifier)|event name|repeat (instrument|instance)", text):
+        return True
+    if not re.search(r"\bcomplete( \d+)?$", text):
+        return False
+    return {str(value).casefold().removesuffix(".0") for value in column.dropna().unique()} <= _FORM_STATUSES

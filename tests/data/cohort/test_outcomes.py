@@ -62,8 +62,8 @@ def test_dates_give_each_patient_a_status_and_a_time_or_a_reason():
     ]
 
 
-def test_a_time_is_converted_to_years_and_other_statuses_are_censored():
-    outcome = {"kind": "time", "name": "Eye", "time": "t", "time_unit": "months", "status": "s"}
+def test_a_time_is_converted_to_years_and_a_non_event_is_censored():
+    outcome = {"kind": "time", "name": "Eye", "time": "t", "time_unit": "months", "status": "s", "non_event": ["3"]}
     assert fates("t,s\n18,1\n24,2\n6,3\n0,1\n,1\n-1,0\n12,\n", {**outcome, "event": ["1"], "competing": ["2"]}) == [
         (1, 1.5),
         (2, 2),
@@ -136,13 +136,13 @@ def test_repeated_patients_are_refused_until_the_user_says_what_the_rows_are():
     frame = clinic().assign(PatientID=np.arange(400) // 2, ill=clinic(200).ill.repeat(2).to_numpy())
     with pytest.raises(InputError, match="“PatientID” shows 200 patients on more than one row"):
         cohort_of(frame, ILL)
-    assert len(cohort_of(frame, ILL, population={"patient": "PatientID"}).y) == 200
+    assert len(cohort_of(frame, ILL, population={"patient": "PatientID", "in_file_order": True}).y) == 200
     assert list(cohort_of(frame, ILL, population={"rows_are_patients": True}).X) == ["marker", "ward"]
 
 
 def test_copied_rows_are_named_even_without_an_identifier():
     frame = clinic().assign(**dict(zip("abc", np.random.default_rng(1).random((3, 400)), strict=True)))
-    assert "3 exact duplicates" in cohort_of(pd.concat([frame, frame.head(3)]), ILL).notes[0]
+    assert "3 duplicates" in cohort_of(pd.concat([frame, frame.head(3)]), ILL).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_copied_rows_are_named_even_without_an_identifier():
         (["0", "1", "1"], "0", [1, 0, 0]),
         (["Yes", "no", "Y "], None, [1, 0, 1]),
         (["1", "2", "2"], "2", [0, 1, 1]),
-        (["none", "mild", "severe"], "Severe", [0, 0, 1]),
+        (["none", "mild", "severe"], ["mild", "Severe"], [0, 1, 1]),
     ],
 )
 def test_a_column_outcome_takes_the_evident_or_the_named_event(cells, event, expected):

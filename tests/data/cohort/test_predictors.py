@@ -16,7 +16,7 @@ SUSPECTS = {
     "part": (np.where(SICK & COIN, "Yes", "No"), "every patient with “Yes” has it"),
     "ratio": (np.where(SICK & COIN, RNG.uniform(31, 300, 400), RNG.integers(20, 31, 400)), "above 30 has it"),
     "score": (SICK + RNG.normal(0, 0.3, 400), "Gives away “Ill”"),
-    "age_when": (np.where(SICK, RNG.integers(40, 80, 400), np.nan), "only for patients who have it"),
+    "age_when": (np.where(SICK, RNG.integers(40, 80, 400), np.nan), "recorded only for patients who have it"),
     "followup_years": (RNG.random(400), "suggests follow-up"),
     "record_no": (RNG.permutation(400) * 7, "identifier"),
     "serial": (RNG.permutation(400) + 1000, "identifier"),

@@ -1,0 +1,150 @@
+"""Files with a row for each visit: who the patient is, and which visit came first."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from diabcore.data.cohort.settings import Population, Unanswered
+from diabcore.data.meaning.identifiers import names_a_patient, phrase
+from diabcore.data.meaning.variable import Variable, Variables
+from diabcore.formatting import listing, plural
+
+_ROWS, _WITNESSES = 50_000, 30  # the most that are looked at
+_FEWEST_PATIENTS = 10
+_STEADY = 0.9  # the share of a patient's pairs of rows in which a steady column must be close
+_EVIDENCE = 18  # minus the log of the chance that so many pairs are close
+_FEW_VISITS = 8  # with more rows than this to a value, one steady column may only be a clinic's region
+
+
+@dataclass(frozen=True)
+class Repeats:
+    column: str
+    patients: int  # on more than one row
+
+    def __str__(self) -> str:
+        return f"“{self.column}” shows {plural(self.patients, 'patient')} on more than one row"
+
+
+def patient_numbers(identifier: pd.Series) -> np.ndarray:
+    """From 0, and -1 for none. An identifier that is written only on each patient's first row is carried down."""
+    numbers = pd.factorize(identifier)[0]
+    given = numbers >= 0
+    is_written_once = given[:1].all() and given.mean() < 0.8 and numbers.max(initial=-1) + 1 == given.sum()
+    return np.maximum.accumulate(numbers) if is_written_once else numbers
+
+
+def repeated_identifier(frame: pd.DataFrame, variables: Variables) -> Repeats | None:
+    """The column that shows rows to be visits: by its name, or as age, sex or the like is steady within each value."""
+    rows = np.sort(np.random.default_rng(0).permutation(len(frame))[:_ROWS])
+    known = [name for name, variable in variables.items() if variable.concept in ("age", "sex")]
+    others = [name for name, variable in variables.items() if variable.kind != "text"]
+    witnesses = {name: _numbers(frame[name].iloc[rows]) for name in known or others[:_WITNESSES]}
+    found = {}
+    for name, variable in variables.items():
+        if variable.concept or variable.kind == "date" or not _has_many_codes(frame[name].iloc[rows]):
+            continue
+        named, column = names_a_patient(name), frame[name]
+        carried = column.hasnans and ((patient_numbers(column) >= 0) & column.isna()).any()
+        if carried or not named:
+            values = (column.ffill() if carried else column).iloc[rows]
+            if not _is_steady_within(values, [each for key, each in witnesses.items() if key != name], bool(known)):
+                continue
+        numbers = patient_numbers(column)
+        sizes = np.bincount(numbers[numbers >= 0])
+        if (sizes > 1).any():
+            found[named, len(sizes)] = Repeats(name, int((sizes > 1).sum()))
+    return found[max(found)] if found else None
+
+
+def _has_many_codes(column: pd.Series) -> bool:
+    return not (column.dtype == float and (column.to_numpy() % 1 > 0).any()) and column.nunique() >= _FEWEST_PATIENTS
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    values = column.cat.codes if isinstance(column.dtype, pd.CategoricalDtype) else column
+    return np.where(column.isna(), np.nan, values.to_numpy().astype(float))
+
+
+def _is_steady_within(column: pd.Series, witnesses: list[np.ndarray], are_age_or_sex: bool) -> bool:
+    """Rows with one value must be alike, and those with the next value not, as they would be for a measurement."""
+    numbers = pd.factorize(column, sort=True)[0]
+    order = np.argsort(numbers, kind="stable")[(numbers < 0).sum() :]
+    same = np.diff(numbers[order]) == 0
+    if not same.any():
+        return False
+    shuffled = np.random.default_rng(0).permutation(order)
+    evidence = []
+    for values in witnesses:
+        gaps = np.abs(np.diff(values[order]))
+        within, between, anyhow = (
+            g[~np.isnan(g)] for g in (gaps[same], gaps[~same], np.abs(np.diff(values[shuffled])))
+        )
+        if not (len(within) and len(between) and len(anyhow)):
+            continue
+        close = np.quantile(within, _STEADY, method="higher")
+        chance = max((anyhow <= close).mean(), (between <= close).mean(), 1 / len(anyhow))
+        if chance <= (0.4 if close else 0.75) and (between > close).mean() > (anyhow > close).mean() * 0.8:
+            share = min((within <= close).mean(), 1 - 1e-9)
+            surprise = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
+            evidence.append(len(within) * surprise)
+    needed = 1 if are_age_or_sex or len(order) <= _FEW_VISITS * (numbers.max() + 1) else 2
+    return len(evidence) >= needed and sum(evidence) > _EVIDENCE
+
+
+def can_order(variable: Variable) -> bool:
+    """A visit's number may have been read as a category."""
+    if variable.kind == "category":
+        codes = [variable.code_of(level) for level in variable.levels]
+        return all(map(str.isdecimal, codes)) and codes == sorted(codes, key=int)
+    return variable.kind != "text"
+
+
+def visit_orders(frame: pd.DataFrame, variables: Variables, patient: np.ndarray) -> list[str]:
+    """The columns that could order a patient's rows: dates that differ between them, or else a visit's number."""
+    dates = [name for name, variable in variables.items() if variable.kind == "date"]
+    numbered = [name for name, v in variables.items() if can_order(v) and "visit" in phrase(name)]
+    for names in (dates, numbered):
+        filled = (name for name in names if frame[name].notna().mean() > 0.5)
+        if varying := [name for name in filled if _varies(_numbers(frame[name]), patient)]:
+            return varying
+    return []
+
+
+def _varies(values: np.ndarray, patient: np.ndarray) -> bool:
+    each = pd.Series(values).groupby(patient)
+    return bool((each.max() > each.min()).any())
+
+
+def in_visit_order(frame: pd.DataFrame, patient: np.ndarray, order: str | None) -> np.ndarray:
+    """The rows by patient, and then by `order` with blanks last, or else as in the file."""
+    return np.lexsort((_numbers(frame[order]), patient)) if order else np.argsort(patient, kind="stable")
+
+
+def order_of_visits(frame: pd.DataFrame, variables: Variables, patient: np.ndarray, said: Population) -> str | None:
+    """The column that orders the visits, or None for the file's order. It is asked unless all the evidence agrees."""
+    if said.visit_order or len(patient) == patient.max() + 1:
+        return said.visit_order
+    candidates = visit_orders(frame, variables, patient)
+
+    def fits(order: str | None, name: str) -> bool:
+        """Whether, in that order, no patient's `name` ever goes back."""
+        rows = in_visit_order(frame, patient, order)
+        values = _numbers(frame[name])[rows]
+        given = ~np.isnan(values)
+        return not ((np.diff(values[given]) < 0) & (np.diff(patient[rows][given]) == 0)).any()
+
+    if said.in_file_order and (not candidates or any(fits(None, name) for name in candidates)):
+        return None
+    fullest = max(candidates, key=lambda name: frame[name].count(), default=None)
+    if fullest and frame[fullest].notna().mean() > 0.9 and all(fits(fullest, name) for name in candidates):
+        return fullest
+    if not candidates and len(frame.drop_duplicates()) == patient.max() + 1:
+        return None
+    labels = listing([f"“{variables[name].label}”" for name in candidates], "or")
+    raise Unanswered(
+        f"Which of a patient's visits came first? Say what orders them: {labels}."
+        if candidates
+        else "No date shows which of a patient's visits came first. Name a column, or say the earliest is on top.",
+        ("visit_order",) if candidates else ("visit_order", "in_file_order"),
+    )
