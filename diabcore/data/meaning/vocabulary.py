@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, Literal
 
@@ -50,9 +51,9 @@ class Concept(Record):
     target: Bounds = (None, None)
     target_for_women: Bounds | None = None
     too_low: float | None = None  # not a goal to print, but nothing below it is on target
-    healthy: Literal["lower", "higher"] | None = None
-    on_target: tuple[str, ...] = ()
-    off_target: tuple[str, ...] = ()
+    healthy: Literal["lower", "higher"] | None = None  # of a number, or of a category's grades
+    grades: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # a category's, lowest first, with spellings
+    group: Literal["glucose", "pressure", "lipids", "body size", "kidney", "history"] | None = None
     modifiable: bool = False
     treatment: bool = False
     source: str = ""  # of the target
@@ -99,14 +100,26 @@ class Concept(Record):
         low, high = self.target_for_women if female and self.target_for_women else self.target
         return rounded(low), rounded(high)
 
-    def healthy_level(self, level: str) -> bool | None:
-        """Whether a level is on target, or None if its wording does not say."""
+    def grade_of(self, level: str) -> str | None:
+        """The grade that a level spells, such as `former` for Ex-smoker, or None if its wording does not say."""
         # A bare 1 may as well be "never" in a coding of 1, 2 and 3.
-        if not self.on_target or level.strip().isdigit():
+        if not self.grades or level.strip().isdigit():
             return None
-        if squeezed(level) in self.on_target or level.casefold() in NO - {"f"}:
-            return True
-        return False if squeezed(level) in self.off_target or level.casefold() in YES else None
+        if level.casefold() in NO - {"f"}:
+            return next(iter(self.grades))
+        word = "yes" if level.casefold() in YES else squeezed(level)
+        return next((grade for grade, spellings in self.grades.items() if word in (grade, *spellings)), None)
+
+    def ends_of(self, levels: Iterable[str]) -> tuple[str, str] | None:
+        """The healthiest and the riskiest of a column's levels, if their wording tells them apart."""
+        places = {level: list(self.grades).index(grade) for level in levels if (grade := self.grade_of(level))}
+        if self.healthy is None or len(set(places.values())) < 2:
+            return None
+        return min(places, key=places.__getitem__), max(places, key=places.__getitem__)
+
+    def healthy_level(self, level: str) -> bool | None:
+        grade = self.grade_of(level)
+        return grade and grade in ("never", "former", "normal", "no")  # type: ignore[return-value]
 
 
 @cache

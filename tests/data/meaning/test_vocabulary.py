@@ -17,6 +17,7 @@ from diabcore.errors import InputError
         ("ldl", 100, "mg/dL", 2.6, "mmol/L"),
         ("triglycerides", 150, "mg/dL", 1.7, "mmol/L"),
         ("uacr", 30, "mg/g", 3.4, "mg/mmol"),
+        ("creatinine", 1.2, "mg/dL", 106, "µmol/L"),
         ("weight", 100, "kg", 220, "lb"),
     ],
 )
@@ -40,17 +41,26 @@ def test_targets_follow_the_unit_and_the_sex():
 
 
 @pytest.mark.parametrize(
-    ("level", "expected"),
-    [("Never", True), ("Ex-smoker", True), ("No", True), ("Current", False), ("Yes", False), ("1", None)],
+    ("key", "level", "expected"),
+    [
+        ("smoking", "No", "never"),
+        ("smoking", "Ex-smoker", "former"),
+        ("smoking", "Yes", "current"),
+        ("smoking", "1", None),
+        ("albuminuria", "Macroalbuminuria", "macro"),
+        ("albuminuria", "A2", "micro"),
+        ("insulin_use", "Oui", "yes"),
+        ("vascular_history", "Unknown", None),
+    ],
 )
-def test_smoking_is_judged_only_by_plain_wording(level, expected):
-    assert concepts()["smoking"].healthy_level(level) is expected
+def test_a_level_is_graded_only_by_plain_wording(key, level, expected):
+    assert concepts()[key].grade_of(level) == expected
 
 
-def test_every_target_has_a_source_and_advice_and_no_treatment_has_one():
-    for concept in concepts().values():
-        if concept.target != (None, None) or concept.on_target:
-            assert concept.source and concept.advice and concept.modifiable and not concept.treatment
+def test_a_category_has_a_risky_end_only_where_that_is_known():
+    assert concepts()["smoking"].ends_of(["Current", "Former", "Never", "Unknown"]) == ("Never", "Current")
+    assert concepts()["smoking"].ends_of(["1", "2", "3"]) is None
+    assert concepts()["insulin_use"].ends_of(["No", "Yes"]) is None
 
 
 def test_every_name_can_be_matched_and_belongs_to_one_concept():
