@@ -1,0 +1,136 @@
+"""The machine's worker processes. Each can be stopped alone, and users take turns at them."""
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor, Future, InvalidStateError, wait
+from contextlib import suppress
+from importlib import import_module
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+CORES = min(os.cpu_count() or 1, 8)
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+WORKER_ENVIRONMENT = {**ONE_THREAD, "PYTHONWARNINGS": "ignore"}  # a warning may quote a patient's value
+_GRACE = 0.7  # seconds in which a cancelled task may end by itself, since a new worker is slow to start
+
+
+class WorkerLost(RuntimeError):
+    """A task's process died, and so did the one that tried again. It is no result, so it is never stored."""
+
+    def __str__(self) -> str:
+        return "The computer stopped this work twice, most likely for lack of memory."
+
+
+class Pool:
+    """One user may fill every core. A user with nothing running does not wait for that, but gets a spare worker."""
+
+    def __init__(self, cores: int = CORES, spares: int = 2) -> None:
+        self._cores, self._most = cores, cores + spares
+        self._idle: list[Any] = []  # the latest used is last
+        self._running: Counter[Share] = Counter()
+        self._waiting: list[tuple[Share, Future[Any]]] = []
+        self._changed = threading.Condition()
+        self._ready_with: str | None = None
+
+    def warm(self, module: str) -> None:
+        """Start the workers now. They, and any that replace them, import `module` before it is needed."""
+        with self._changed:
+            self._ready_with = module
+            missing = self._cores - self._running.total() - len(self._idle)
+            self._idle[:0] = [self._new_worker() for _ in range(missing)]
+
+    def serve(self, user: "Share", result: Future[T], call: tuple[Any, ...]) -> None:
+        """Runs in the task's own thread. `result` stays pending until the end, so it can always be cancelled."""
+        result.add_done_callback(self._wake)
+        with self._changed:
+            self._waiting.append(turn := (user, result))
+            self._changed.wait_for(lambda: result.cancelled() or self._next() is turn)
+            self._waiting.remove(turn)
+            self._changed.notify_all()
+            if result.cancelled():
+                return
+            self._running[user] += 1
+            worker = self._idle.pop() if self._idle else None
+        with suppress(InvalidStateError):  # cancelled at the last moment
+            try:
+                result.set_result(self._run(worker, result, call, user))
+            except BaseException as error:
+                result.set_exception(error)
+
+    def _run(self, worker: Any, result: Future[T], call: tuple[Any, ...], user: "Share") -> Any:
+        try:
+            for _ in range(2):
+                worker = worker or self._new_worker()
+                try:
+                    task = worker.submit(*call)
+                    while not (wait([task], 0.1).done or result.cancelled()):
+                        pass
+                    if wait([task], _GRACE).done:
+                        return task.result()
+                except BrokenExecutor:
+                    worker = None
+                else:
+                    worker.shutdown(kill_workers=True)
+                    worker = self._new_worker()
+                    return None
+            raise WorkerLost
+        finally:
+            with self._changed:
+                self._running -= Counter([user])
+                self._idle += [worker] if worker else []
+                self._changed.notify_all()
+
+    def _next(self) -> tuple["Share", Future[Any]] | None:
+        """The task that may start now: the oldest of the user with the fewest running."""
+        turn = min(self._waiting, key=lambda each: self._running[each[0]])
+        limit = self._cores if self._running[turn[0]] else self._most
+        return turn if self._running.total() < limit else None
+
+    def _wake(self, _: object) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _new_worker(self) -> Any:
+        """An executor of one process, because the death of a process breaks its whole executor."""
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        worker = ProcessPoolExecutor(
+            1, timeout=3600, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
+        )
+        if self._ready_with:
+            worker.submit(_load, self._ready_with)
+        return worker
+
+
+POOL = Pool()
+
+
+class Share(Executor):
+    """One user's way into the pool. Cancelling one of its futures stops the task, even in mid-run."""
+
+    def __init__(self, pool: Pool = POOL) -> None:
+        self._pool = pool
+
+    def submit(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:  # type: ignore[override]
+        result: Future[T] = Future()
+        threading.Thread(target=self._pool.serve, args=(self, result, (function, *arguments)), daemon=True).start()
+        return result
+
+
+def _load(module: str) -> None:
+    import_module(module)
+
+
+def _start_worker(parent: int) -> None:
+    def leave_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(0)
+
+    if os.name == "posix":
+        os.nice(10)  # pages come first
+        threading.Thread(target=leave_with_parent, daemon=True).start()
