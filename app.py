@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from diabcore.paths import ASSETS, DASHBOARD
-from pages.shell.server import KeepLocal, lifespan, show_error
+from pages.shell.server import KeepLocal, lifespan, on_script_error
 
 PAGES = ("data", "cohort", "tree", "models", "fuzzy", "patient", "report", "learn")
 
@@ -20,4 +20,4 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, middleware=[Middleware(KeepLocal)], lifespan=lifespan, on_script_error=show_error)
+app = st.App(main, middleware=[Middleware(KeepLocal)], lifespan=lifespan, on_script_error=on_script_error)

@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
@@ -11,47 +10,24 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from diabcore.errors import Cancelled
+from diabcore.workers import CORES, ONE_THREAD, Share
 
 T = TypeVar("T")
 
-WORKERS = min(os.cpu_count() or 1, 8)
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-WORKER_ENVIRONMENT = {**_ONE_THREAD, "PYTHONWARNINGS": "ignore"}  # a warning may quote a patient's value
-_pool_lock = threading.Lock()
+_EVERYONE = Share()  # for work that belongs to no tab
 
 
 def use_one_thread() -> None:
     """Call before NumPy loads. The pool has the other cores, and threads that compete for them only spin."""
-    os.environ.update(_ONE_THREAD)
-
-
-def _start_worker(parent: int) -> None:
-    def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(0)
-
-    if os.name == "posix":
-        os.nice(10)  # pages come first
-        threading.Thread(target=leave_with_parent, daemon=True).start()
-
-
-def process_pool() -> Executor:
-    """The server-wide pool. loky replaces it if a worker dies, and retires workers that sit idle."""
-    from joblib.externals.loky import get_reusable_executor
-
-    with _pool_lock:
-        return get_reusable_executor(
-            WORKERS, timeout=900, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
-        )
+    os.environ.update(ONE_THREAD)
 
 
 @dataclass
 class Work:
     """Where one job's tasks run, how far it has come, and whether it is still wanted."""
 
-    pool: Callable[[], Executor] = process_pool
-    width: int = WORKERS  # tasks in flight: few, so that jobs take turns and a cancel acts soon
+    pool: Callable[[], Executor] = lambda: _EVERYONE
+    width: int = CORES  # tasks in flight: few, so that jobs take turns
     cancelled: threading.Event = field(default_factory=threading.Event)
     done: float = 0.0
     share: float = 1.0  # of the whole job, for the loop that is now running
@@ -100,7 +76,7 @@ def steps(items: Iterable[T]) -> Iterator[T]:
 
 
 def run_tasks(function: Callable[..., T], arguments: Iterable[tuple[Any, ...]]) -> list[T]:
-    """`function(*each)` for each tuple, in order. The function is module-level and takes seconds at most."""
+    """`function(*each)` for each tuple, in order. The function is module-level."""
     work = _work.get()
     if work is None:
         return [function(*each) for each in arguments]

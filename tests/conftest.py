@@ -40,7 +40,7 @@ def app(monkeypatch):
     from pages.shell.state import Tab
 
     monkeypatch.setattr(jobs, "PATIENCE", 300)
-    monkeypatch.setattr(background, "Work", lambda: executor.Work(pool=_InProcess, width=math.inf))
+    monkeypatch.setattr(background, "Work", lambda _: executor.Work(pool=_InProcess, width=math.inf))
 
     def run(page, analysis=None, like=None):
         at = AppTest.from_function(_one_page, args=(DASHBOARD / "pages" / page / "page.py",), default_timeout=300)

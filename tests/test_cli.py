@@ -8,8 +8,8 @@ import pytest
 from diabcore.cli import main
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
-from diabcore.executor import WORKER_ENVIRONMENT
 from diabcore.study.study_file import open_study, reopen
+from diabcore.workers import WORKER_ENVIRONMENT
 from tests.cohorts import as_source, clinic
 
 FRAME = clinic(250)

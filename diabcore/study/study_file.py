@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from diabcore import __version__
+from diabcore.data.cohort.settings import Target
 from diabcore.data.reading.options import Kind
 from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
@@ -35,15 +36,26 @@ class StudyFile(Record):
     data_digest: str
     columns: dict[str, ColumnOutline]
     study: Study
+    chosen: Target | None = None  # the outcome and horizon on show, which change no result
 
 
-def study_json(analysis: Analysis) -> str:
-    saved = StudyFile(data_digest=analysis.source.digest, columns=_outlines(analysis), study=analysis.study)
+def study_json(analysis: Analysis, chosen: Target | None = None) -> str:
+    digest = analysis.source.digest
+    saved = StudyFile(data_digest=digest, columns=_outlines(analysis), study=analysis.study, chosen=chosen)
     return saved.model_dump_json(indent=1)
 
 
 def open_study(content: bytes) -> StudyFile:
     return open_saved(StudyFile, content, {1: study_file_2})
+
+
+def suits(saved: StudyFile, analysis: Analysis) -> bool:
+    """Whether the analysis's file has the columns of the study's outcomes, as another export of its data would."""
+    try:
+        columns = analysis.changed(reading=saved.study.reading).table.get().frame.columns
+    except InputError:
+        return False
+    return all(column in columns for outcome in saved.study.outcomes for column in outcome.columns)
 
 
 def reopen(saved: StudyFile, source: Source) -> Analysis:

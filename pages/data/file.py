@@ -11,7 +11,7 @@ from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import FORMATS, Table
 from diabcore.formatting import count, plural
 from diabcore.paths import DASHBOARD
-from diabcore.study.analysis import Analysis, open_sample
+from diabcore.study.analysis import open_sample
 from diabcore.study.samples import samples
 from diabcore.study.saved import format_of
 from diabcore.study.study_file import open_study
@@ -37,7 +37,7 @@ ENCODINGS = {
     "mac-roman": "Western European (old Mac)",
 }
 _MODEL_OPENED = "model opened"
-_OWN = "own file"  # the user's draft, kept in the session while a sample is on show
+_OWN = "own file"
 
 
 def show_loaded(tab: Tab, table: Table | None) -> None:
@@ -100,26 +100,31 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             "or a saved study or model file. It goes only to the computer that runs diabcore."
         )
     show_refusal("upload")
-    if tab.waiting_study:
-        st.info("The study is open. Now open its data, in the same place.")
+    if tab.study_waits:
+        _show_waiting_study(tab)
     if tab.draft.changes:
         listed = "".join(f"\n- {literal(change)}" for change in tab.draft.changes)
         st.warning(f"This file differs from the one on which the study was set up.{listed}")
     if st.session_state.pop(_MODEL_OPENED, False):
-        st.switch_page(DASHBOARD / "pages" / "patient.py")
+        st.switch_page(DASHBOARD / "pages" / "patient" / "page.py")
+
+
+def _show_waiting_study(tab: Tab) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.info("The study is open. Now open its data, in the same place.")
+        if tab.draft.sample is None:
+            label = literal(f"Apply it to {tab.draft.source.name} instead")
+            st.button(label, on_click=lambda: attempt(tab.apply_study, key="upload"))
 
 
 def _choose_cohort(tab: Tab) -> None:
-    own = st.session_state.get(_OWN) if tab.draft.sample else tab.draft
+    own = tab.set_aside if tab.draft.sample else tab.draft
     titles = {key: f"Sample: {sample.title}" for key, sample in samples().items()}
     if own:
         titles = {_OWN: own.source.name, **titles}
 
     def switch(key: str) -> None:
-        st.session_state[_OWN] = None if key == _OWN else own
-        if own and key != _OWN:
-            own.store.clear()
-        tab.propose(own if own and key == _OWN else open_sample(key))
+        tab.show_instead(own if own and key == _OWN else open_sample(key))
 
     chosen = tab.draft.sample.key if tab.draft.sample else _OWN
     bound(st.selectbox, "Cohort", chosen, switch, key="cohort", options=list(titles), format_func=titles.get)
@@ -137,12 +142,7 @@ def _upload(tab: Tab) -> None:
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
     source = Source(file.name, file.getvalue())
     if not source.name.lower().endswith(".json"):
-        earlier = st.session_state.pop(_OWN, None) or tab.draft
-        # A corrected copy of the same file keeps all that was said about it.
-        if earlier.sample is None and earlier.source.name == file.name and not tab.waiting_study:
-            tab.propose(Analysis(source, earlier.study))
-        else:
-            tab.open(source)
+        tab.open(source)
     elif format_of(source.content) == "diabcore-model":
         tab.open_model(open_model(source.content))
         st.session_state[_MODEL_OPENED] = True

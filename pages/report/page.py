@@ -44,7 +44,7 @@ for title, purpose, name, make in (
         "Study file",
         "Every setting. Open it with the data on the Data page to carry on, or to rerun next year.",
         "study.json",
-        lambda: study_json(analysis),
+        lambda: study_json(analysis, tab.target),
     ),
 ):
     with cards.container(height="stretch", vertical_alignment="distribute"):

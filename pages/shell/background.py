@@ -6,12 +6,13 @@ from typing import Any
 from diabcore.errors import Cancelled, InputError
 from diabcore.executor import Work, parallel
 from diabcore.stage import Stage
+from diabcore.workers import Share
 
 
 class Job:
-    def __init__(self, stage: Stage[Any]) -> None:
+    def __init__(self, stage: Stage[Any], share: Share) -> None:
         self.key = stage.key
-        self.work = Work()
+        self.work = Work(lambda: share)
         self.error: Exception | None = None
         self.thread = threading.Thread(target=self._run, args=(stage,), daemon=True)
         self.thread.start()
@@ -31,6 +32,7 @@ class Jobs:
 
     def __init__(self) -> None:
         self._by_label: dict[str, Job] = {}
+        self._share = Share()
         self._lock = threading.RLock()  # a tab's runs can overlap
 
     def find(self, stage: Stage[Any], label: str) -> Job | None:
@@ -46,7 +48,7 @@ class Jobs:
         with self._lock:
             job = self.find(stage, label)
             if job is None or job.work.cancelled.is_set() or not job.thread.is_alive():
-                self._by_label[label] = Job(stage)
+                self._by_label[label] = Job(stage, self._share)
 
     def cancel_all(self) -> None:
         with self._lock:

@@ -10,8 +10,9 @@ from diabcore.paths import ASSETS
 
 
 @cache
-def _code(file_name: str) -> str:
-    return (ASSETS / "components" / file_name).read_text(encoding="utf-8")
+def _code(file_name: str) -> str | None:
+    path = ASSETS / "components" / file_name
+    return path.read_text(encoding="utf-8") if path.exists() else None
 
 
 def show_picture(html: str, key: str) -> None:

@@ -7,7 +7,8 @@ import streamlit as st
 from diabcore.errors import InputError
 from diabcore.paths import ASSETS
 from pages.shell.server import first_page_shown
-from pages.shell.sidebar import show_cohort, show_model
+from pages.shell.sessions import resume
+from pages.shell.sidebar import show_cohort, show_model, show_undo_and_clear
 from pages.shell.state import current
 from pages.shell.widgets import literal
 
@@ -17,16 +18,20 @@ _STYLE = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("sheet
 def show(page: st.Page) -> None:
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
     st.html(f"<style>{_STYLE}</style>")
+    if not resume():
+        return
     with st.sidebar:
         tab = current()
         if tab.model and page.url_path == "patient":
             show_model(tab, tab.model)
         else:
             show_cohort(tab)
+        show_undo_and_clear(tab)
     if page.title != "Data":  # which alone needs none of the heavy libraries
         import_module("pages.shell.warm_up")
     try:
         page.run()
     except InputError as error:
         st.error(literal(str(error)))
-    first_page_shown.set()
+    finally:
+        first_page_shown.set()

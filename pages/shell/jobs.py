@@ -7,7 +7,7 @@ import streamlit as st
 from diabcore.stage import Stage
 from pages.shell.background import Job
 from pages.shell.state import current
-from pages.shell.widgets import literal
+from pages.shell.widgets import literal, show_error
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ def wait_for(stage: Stage[T], label: str, *, start: bool | str = True, patient: 
     if job and job.error:
         error, job.error = job.error, None
         job.work.cancelled.set()
-        raise error
+        show_error(error)
     cancelled = job is not None and job.work.cancelled.is_set()
     if not stage.ready and (job is None or cancelled or not job.thread.is_alive()):
         if cancelled or start is not True:
@@ -36,6 +36,8 @@ def wait_for(stage: Stage[T], label: str, *, start: bool | str = True, patient: 
         job = jobs.find(stage, label)
     if job and patient and not stage.ready:
         job.thread.join(PATIENCE)
+        if job.error:
+            return wait_for(stage, label, start=start)
     if job is None or stage.ready:
         return stage.get()
     with st.container(key=f"job {label}"):

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
+from typing import Any
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
@@ -16,9 +17,8 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from diabcore.errors import InputError, whereabouts
+from diabcore.errors import whereabouts
 from diabcore.executor import use_one_thread
-from pages.shell.sessions import sweep_forever
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -53,23 +53,18 @@ def _is_foreign(headers: Headers) -> bool:
     return "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host")
 
 
-def without_values(record: logging.LogRecord) -> bool:
-    """A filter for the log."""
-    if not record.exc_info or record.exc_info[1] is None:
-        return True
-    error = record.exc_info[1]
-    record.msg, record.args, record.exc_info = whereabouts(error), (), None
-    return not isinstance(error, InputError)
+def without_values(*arguments: Any, **options: Any) -> logging.LogRecord:
+    """Makes every library's log records, with an error's type and place but not its message."""
+    record = logging.LogRecord(*arguments, **options)
+    if record.exc_info and (error := record.exc_info[1]):
+        record.msg, record.args, record.exc_info = whereabouts(error), (), None
+    return record
 
 
-def show_error(error: Exception) -> bool:
-    from pages.shell.widgets import literal
+def on_script_error(error: Exception) -> bool:
+    from pages.shell.widgets import explanation
 
-    fault = (
-        f"diabcore met a fault of its own ({type(error).__name__}). Your data and settings are still loaded. "
-        "The console shows where it happened, without any values."
-    )
-    st.error(literal(str(error) if isinstance(error, InputError) else fault))
+    st.error(explanation(error))
     return True
 
 
@@ -82,14 +77,21 @@ def _warm_up() -> None:
     import_module("pages.shell.warm_up").warm_up()
 
 
+async def _sweep() -> None:
+    while not first_page_shown.is_set():  # until then there is no tab, and its modules may be half loaded
+        await asyncio.sleep(1)
+    await import_module("pages.shell.sessions").sweep_forever()
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     use_one_thread()
     # A library's warning may quote a patient's value. The variable reaches the processes that we start.
     warnings.simplefilter("ignore")
     os.environ["PYTHONWARNINGS"] = "ignore"
-    logging.getLogger("streamlit.error_util").addFilter(without_values)
+    logging.setLogRecordFactory(without_values)
+    threading.excepthook = lambda fault: logging.error("", exc_info=fault.exc_value)
     threading.Thread(target=_warm_up, daemon=True).start()
-    sweeper = asyncio.create_task(sweep_forever())
+    sweeper = asyncio.create_task(_sweep())
     yield
     sweeper.cancel()

@@ -1,4 +1,4 @@
-"""What is loaded, and the switch of outcome and horizon for every page."""
+"""What is loaded, the switch of outcome and horizon, Undo and Clear: the same on every page."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,9 +8,25 @@ import streamlit as st
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
-from diabcore.formatting import count, exact, percent
+from diabcore.formatting import count, exact, listing, percent
+from pages.shell.sessions import clear
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal
+
+_PARTS = {  # of a study
+    "reading": "how the file is read",
+    "variables": "the columns",
+    "population": "who is included",
+    "outcomes": "the outcomes",
+    "predictors": "the predictors",
+    "baseline": "the baseline table",
+    "imputation": "how blanks are filled",
+    "tree": "the tree's settings",
+    "tree_edits": "the tree",
+    "clinic": "the clinic's model",
+    "comparison": "the comparison of models",
+    "fcp": "the FCP model",
+}
 
 
 def show_cohort(tab: Tab) -> None:
@@ -33,6 +49,20 @@ def show_model(tab: Tab, file: ModelFile) -> None:
     _switch(targets, model.target, partial(setattr, tab, "model_target"), lambda _: None)
     if model.at.origin:
         _counts(model.at.origin.patients, model.at.origin.events, model.at.origin.rate, model.target)
+
+
+def show_undo_and_clear(tab: Tab) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        # Never disabled, since a fragment can change the study without redrawing the sidebar.
+        st.button("Undo", icon=":material/undo:", type="tertiary", key="undo", on_click=_undo, args=(tab,))
+        with st.popover("Clear", icon=":material/delete:", type="tertiary"):
+            st.markdown("Forget this tab's file, study, model and patient? This cannot be undone.")
+            st.button("Clear everything", type="primary", on_click=clear)
+
+
+def _undo(tab: Tab) -> None:
+    parts = dict.fromkeys(_PARTS.get(name, "the study") for name in tab.undo())
+    st.toast(f"Undid a change to {listing(parts)}." if parts else "The study has no change to undo.")
 
 
 def _counts(patients: int, events: int, rate: float, target: Target) -> None:

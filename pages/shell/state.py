@@ -1,7 +1,7 @@
-"""What one browser tab has loaded."""
+"""What one browser tab has loaded. All of it survives a reload."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -14,9 +14,18 @@ from diabcore.stage import Store
 from diabcore.study.analysis import Analysis, open_sample
 from diabcore.study.samples import samples
 from diabcore.study.study import Study
-from diabcore.study.study_file import StudyFile, reopen
+from diabcore.study.study_file import StudyFile, reopen, suits
 from pages.shell.background import Jobs
-from pages.shell.sessions import on_leaving
+
+_STEPS_BACK = 100
+_LEAST_BYTES = 2_000_000  # stands for the study, the model and the patient
+
+
+class _Step(NamedTuple):
+    analysis: Analysis
+    draft: Analysis
+    problem: str | None
+    target: Target
 
 
 @dataclass
@@ -28,7 +37,10 @@ class Tab:
     target: Target
     problem: str | None = None  # why the draft has not taken over
     jobs: Jobs = field(default_factory=Jobs)
-    waiting_study: StudyFile | None = None  # opened before its data
+    history: list[_Step] = field(default_factory=list)  # of the draft's file, for Undo
+    set_aside: Analysis | None = None  # the user's own file, while a sample is on show
+    opened_study: StudyFile | None = None  # until its own data arrive
+    study_waits: bool = False  # it has not been applied to any file yet
     model: ModelFile | None = None  # opened on the Patient page, in place of the cohort's own
     model_target: Target | None = None
     consultation: Consultation | None = None
@@ -39,25 +51,59 @@ class Tab:
     def study(self) -> Study:
         return self.analysis.study
 
+    @property
+    def size(self) -> int:
+        """Roughly, in bytes."""
+        sources = [*self._held(Source), *(each.source for each in self._held(Analysis))]
+        files = {id(source): len(source.content) for source in sources}
+        return _LEAST_BYTES + sum(files.values()) + sum(store.size for store in self._stores())
+
     def open(self, source: Source) -> None:
-        """Start a draft on an uploaded file, with a store of its own, under the study that waits for it."""
-        saved, self.waiting_study = self.waiting_study, None
-        self.propose(Analysis(source, Study()))
-        if saved:
-            self.open_study(saved)
+        """Start a draft on an uploaded file, with a store of its own, under the study that is meant for it."""
+        earlier, self.set_aside = self.set_aside or self.draft, None
+        # A corrected copy of the same file keeps all that was said about it.
+        is_copy = earlier.sample is None and earlier.source.name == source.name
+        self.propose(Analysis(source, earlier.study if is_copy else Study()))
+        saved = self.opened_study
+        if saved and (saved.data_digest == source.digest or (self.study_waits and suits(saved, self.draft))):
+            self.apply_study()
 
     def open_study(self, saved: StudyFile) -> None:
-        """Apply it to the sample that it was made on, or to the uploaded file; or else wait for one."""
-        own = [key for key, sample in samples().items() if sample.source().digest == saved.data_digest]
-        if own and self.draft.sample:
-            self.propose(replace(open_sample(own[0]), study=saved.study))
-        elif self.draft.sample:
-            self.waiting_study = saved
+        """It goes to its own data, or to a file that suits it and has no set-up to lose. Otherwise it waits."""
+        self.opened_study, self.study_waits = saved, True
+        if self.set_aside and self.set_aside.source.digest == saved.data_digest:
+            self.show_instead(self.set_aside)
+        elif self.draft.source.digest != saved.data_digest:
+            for key, sample in samples().items():
+                if sample.source().digest == saved.data_digest:
+                    self.show_instead(open_sample(key))
+        is_own = self.draft.source.digest == saved.data_digest
+        if is_own or (not self.draft.study.outcomes and suits(saved, self.draft)):
+            self.apply_study()
+
+    def apply_study(self) -> None:
+        if (saved := self.opened_study) is None:
+            return
+        if saved.data_digest == self.draft.source.digest:
+            self.propose(replace(self.draft, study=saved.study, changes=()))
+            self.opened_study = None
         else:
             self.propose(reopen(saved, self.draft.source))
+        self.study_waits = False
+        if self.problem is None:
+            self.target = self.analysis.first_usable(saved.chosen)
+
+    def show_instead(self, analysis: Analysis) -> None:
+        """Switch between the samples and the user's own file."""
+        if analysis.sample is None:
+            self.set_aside = None
+        elif self.draft.sample is None:
+            self.set_aside = self.draft
+            self.draft.store.clear()
+        self.propose(analysis)
 
     def propose(self, draft: Analysis) -> None:
-        self.draft = draft
+        before, self.draft = self._step(), draft
         try:
             draft.table.get()
             self._adopt(draft)
@@ -65,26 +111,56 @@ class Tab:
             self.problem = str(error)
         else:
             self.problem = None
+        self._remember(before)
 
     def change(self, **settings: Any) -> None:
         """Change the loaded study, or raise InputError and leave it as it was."""
+        before = self._step()
         self._adopt(self.analysis.changed(**settings))
         if self.problem is None:
             self.draft = self.analysis
         elif self.draft.source == self.analysis.source:
             self.draft = self.draft.changed(**settings)
+        self._remember(before)
+
+    def undo(self) -> list[str]:
+        """Take back the latest change to the study. Returns the names of the fields that it had changed."""
+        if not self.history:
+            return []
+        step, now = self.history.pop(), self._step()
+        self._adopt(step.analysis)
+        self.draft, self.problem, self.target = step.draft, step.problem, step.target
+        return _changed_fields(step, now)
 
     def open_model(self, model: ModelFile | None, target: Target | None = None) -> None:
         self.model, self.consultation = model, None
         self.model_target = target or (model.targets[0].target if model else None)
 
-    def rest(self) -> None:
-        """The browser has gone: stop working for it and let go of all that can be computed again."""
+    def forget_results(self) -> None:
+        """Let go of all that can be computed again."""
+        for store in self._stores():
+            store.clear()
+
+    def erase(self) -> None:
+        """In place, because Streamlit's widgets go on holding the tab."""
         self.jobs.cancel_all()
-        self.private_store.clear()
-        for analysis in (self.analysis, self.draft):
-            if analysis.sample is None:
-                analysis.store.clear()
+        self.forget_results()
+        vars(self).update(vars(on_the_sample()))
+
+    def _held(self, kind: type[Any]) -> list[Any]:
+        return [value for value in vars(self).values() if isinstance(value, kind)]
+
+    def _stores(self) -> set[Store]:
+        return {*self._held(Store), *(each.store for each in self._held(Analysis) if each.sample is None)}
+
+    def _step(self) -> _Step:
+        return _Step(self.analysis, self.draft, self.problem, self.target)
+
+    def _remember(self, before: _Step) -> None:
+        if before.draft.source.key != self.draft.source.key:
+            self.history = []
+        elif _changed_fields(before, self._step()):
+            self.history = [*self.history, before][-_STEPS_BACK:]
 
     def _adopt(self, analysis: Analysis) -> None:
         self.target = analysis.first_usable(self.target)
@@ -94,9 +170,18 @@ class Tab:
         self.analysis = analysis
 
 
+def _changed_fields(before: _Step, after: _Step) -> list[str]:
+    same_draft = before.draft.study == after.draft.study
+    old, new = (step.analysis.study if same_draft else step.draft.study for step in (before, after))
+    return [name for name, value in old if value != getattr(new, name)]
+
+
+def on_the_sample() -> Tab:
+    analysis = open_sample()
+    return Tab(analysis, analysis, analysis.first_usable())
+
+
 def current() -> Tab:
     if "tab" not in st.session_state:
-        analysis = open_sample()
-        st.session_state.tab = Tab(analysis, analysis, analysis.first_usable())
-        on_leaving(st.session_state.tab.rest)
+        st.session_state.tab = on_the_sample()
     return st.session_state.tab

@@ -6,8 +6,10 @@ them by different doors can each get a half-loaded module.
 
 from diabcore.study.analysis import open_sample
 from diabcore.views.report.bundle import bundle
+from diabcore.workers import POOL, Share
 from pages.shell.background import Job
 
 
 def warm_up() -> None:
-    Job(bundle(open_sample()))
+    POOL.warm(bundle.__module__)
+    Job(bundle(open_sample()), Share())

@@ -1,7 +1,9 @@
 """Widgets that every page uses."""
 
 import html
+import logging
 import re
+import secrets
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +13,8 @@ from diabcore.errors import InputError
 from diabcore.views.markup import render
 from diabcore.views.sheet import Sheet
 from diabcore.views.spreadsheet import csv_bytes
+from diabcore.workers import WorkerLost
+from pages.shell.components import component
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -19,6 +23,7 @@ if TYPE_CHECKING:
 _LIGATURES = re.compile(r"(?<=[<>~-])(?=[=>-])|(?<=www)(?=\.)|(?<=[:@])(?=\S)", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 _LONGEST_HTML_TABLE = 300
+_NO_CHOICE = "\u2060"
 
 
 def literal(text: str) -> str:
@@ -44,6 +49,22 @@ def show_refusal(key: str) -> None:
         st.error(literal(refusal))
 
 
+def explanation(error: Exception) -> str:
+    """Markdown. Only our own messages are fit to show."""
+    fault = (
+        f"diabcore met a fault of its own ({type(error).__name__}). Your data and settings are still loaded. "
+        "The console shows where it happened, without any values."
+    )
+    return literal(str(error) if isinstance(error, InputError | WorkerLost) else fault)
+
+
+def show_error(error: Exception) -> None:
+    """For a failure that the rest of the page can survive."""
+    if not isinstance(error, InputError):
+        logging.error("", exc_info=error)  # the server's log leaves out the message
+    st.error(explanation(error))
+
+
 def bound(
     widget: Callable[..., Any], label: str, value: Any, apply: Callable[[Any], object], *, key: str, **options: Any
 ) -> Any:
@@ -51,21 +72,51 @@ def bound(
 
     def changed() -> None:
         st.session_state[f"{key} fresh"] = True
-        attempt(apply, st.session_state[key], key=key)
+        new = st.session_state[key]
+        attempt(apply, None if new == _NO_CHOICE else new, key=key)
 
+    shown = value
+    if widget == st.selectbox and (value is None or "index" in options):
+        options, shown = _with_no_choice(options), _NO_CHOICE if value is None else value
     # The browser forgets a widget that an interrupted run left out, so the value is sent every time, except
     # straight after the user has set it, when an echo could undo their next click.
-    if not st.session_state.pop(f"{key} fresh", False) or st.session_state.get(key) != value:
-        st.session_state[key] = value
+    if not st.session_state.pop(f"{key} fresh", False) or st.session_state.get(key) != shown:
+        st.session_state[key] = shown
     widget(literal(label), key=key, on_change=changed, **options)
     show_refusal(key)
     return value
 
 
+def _with_no_choice(options: dict[str, Any]) -> dict[str, Any]:
+    """Escape empties a dropdown that may be empty, so none may be: having no choice is an option like the others."""
+    choices, name = list(options["options"]), options.get("format_func", str)
+    no_choice = name(None) if None in choices else options.get("placeholder", "Choose")
+    return {
+        **options,
+        "index": 0,
+        "options": [_NO_CHOICE, *(choice for choice in choices if choice is not None)],
+        "format_func": lambda choice: no_choice if choice == _NO_CHOICE else name(choice),
+    }
+
+
 def download(label: str, make: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
-    """The file is made on the click, so no link to it outlives the tab. `make` cannot see session state."""
+    """The file is made on the click and sent over the tab's own connection, so it never has an address."""
     options = {"key": f"download {file_name}", "icon": ":material/download:", "type": "tertiary", **options}
-    st.download_button(label, make, file_name, on_click="ignore", **options)
+    state, wanted = st.session_state, f"{options['key']} wanted"
+    st.button(label, on_click=state.__setitem__, args=(wanted, None), **options)
+    if wanted not in state:
+        return
+    try:
+        if state[wanted] is None:
+            content = make()
+            heading = f"{secrets.token_hex(8)}/{file_name}\n".encode()
+            state[wanted] = heading + (content.encode() if isinstance(content, str) else content)
+    except Exception as error:
+        del state[wanted]
+        show_error(error)
+    else:  # sent in every run until the browser has it, since a run can be cut short
+        key = f"unseen {file_stem(options['key'])}"
+        component("saver")(data=state[wanted], key=key, on_saved_change=lambda: state.pop(wanted, None))
 
 
 def file_stem(title: str) -> str:

@@ -93,12 +93,11 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
 
 def show_edits(tab: Tab, model: CartClassifier, variables: Variables) -> None:
     analysis, target = tab.analysis, tab.target
-    if not (edits := trees.edits_of(analysis, target)):
+    if not trees.edits_of(analysis, target):
         return
 
-    def keep(count: int) -> None:
-        kept = trees.edits_of(tab.analysis, target)[:count]
-        tab.change(tree_edits=trees.with_edits(tab.analysis, target, kept).study.tree_edits)
+    def remove_all() -> None:
+        tab.change(tree_edits=trees.with_edits(tab.analysis, target, ()).study.tree_edits)
 
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         text = "The tree is as its rules grow it."
@@ -108,8 +107,6 @@ def show_edits(tab: Tab, model: CartClassifier, variables: Variables) -> None:
                 f"{trees.apparent_auc(analysis, target).get():.2f} is apparent only, and likely too high."
             )
         st.markdown(literal(text), width="stretch")
-        st.button("Undo", icon=":material/undo:", on_click=keep, args=(-1,))
-        if len(edits) > 1:
-            st.button("Undo all", on_click=keep, args=(0,))
+        st.button("Remove all edits", on_click=remove_all)
     if dropped := dropped_texts(model, variables):
         st.warning("\n\n".join(map(literal, dropped)))

@@ -93,7 +93,7 @@ def test_every_page_gives_a_result(app, frame):
         at = app(page, like=first)
         assert not at.exception, page
         assert not at.main.error, page
-        assert at.main.get("download_button"), f"{page} has no result to offer"
+        assert any(str(button.key).startswith("download ") for button in at.button), f"{page} has no result to offer"
 
 
 def test_a_change_of_data_in_the_middle_of_a_job_shows_nothing_old(app, monkeypatch, clinic_analysis):

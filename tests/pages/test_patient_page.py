@@ -64,4 +64,4 @@ def test_a_file_with_outcomes_is_validated_and_the_intercept_can_be_shifted(app,
 
 def test_the_report_page_offers_four_files(app, clinic_analysis):
     at = app("report", clinic_analysis)
-    assert [button.proto.disabled for button in at.get("download_button")] == [False] * 4
+    assert [button.disabled for button in at.main.button] == [False] * 4

@@ -44,8 +44,7 @@ def test_the_log_has_an_errors_place_but_not_its_values():
     try:
         float(cell)
     except ValueError:
-        record = logging.LogRecord("streamlit", logging.ERROR, "", 0, "Uncaught", (), sys.exc_info())
-    assert without_values(record)
+        record = without_values("any library", logging.ERROR, "", 0, "Uncaught", (), sys.exc_info())
     line = logging.Formatter().format(record)
     assert line.startswith("ValueError at test_server.py:")
     assert cell not in line

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -8,7 +9,7 @@ from diabcore.executor import steps
 from diabcore.study.analysis import open_sample
 from diabcore.study.study_file import open_study, study_json
 from pages.shell.state import Tab
-from tests.cohorts import OUTCOME, as_source, clinic
+from tests.cohorts import OUTCOME, analysis_of, as_source, clinic
 
 started = threading.Event()
 
@@ -63,13 +64,61 @@ def test_a_samples_study_finds_its_sample(tab):
     assert tab.analysis.key == tuned.key
 
 
+def test_a_study_leaves_another_files_set_up_alone_and_waits_for_its_own_data(tab, clinic_analysis):
+    other = analysis_of(clinic(200, seed=5)).changed(seed=9)
+    other = replace(other, source=Source("other.csv", other.source.content))
+    tab.propose(other)
+    tab.open_study(open_study(study_json(clinic_analysis).encode()))
+    assert tab.analysis.key == other.key
+    tab.open(Source("unrelated.csv", b"a,b\n1,2\n3,4\n"))
+    assert tab.study_waits
+    tab.open(clinic_analysis.source)
+    assert tab.analysis.key == clinic_analysis.key
+
+
+def test_a_study_tried_on_next_years_export_still_meets_its_own_data(tab, clinic_analysis):
+    tab.open(Source("next year.csv", as_source(clinic(200, seed=5)).content))
+    tab.open_study(open_study(study_json(clinic_analysis).encode()))
+    assert (tab.analysis.source.name, tab.study.outcomes) == ("next year.csv", clinic_analysis.study.outcomes)
+    tab.open(clinic_analysis.source)
+    assert tab.analysis.key == clinic_analysis.key
+
+
+def test_a_samples_study_sets_the_users_file_aside_and_restores_the_outcome_and_horizon(tab, clinic_analysis):
+    sample = open_sample("simulated")
+    tab.propose(clinic_analysis)
+    tab.open_study(open_study(study_json(sample, sample.targets[-1]).encode()))
+    assert tab.target == sample.targets[-1] != sample.targets[0]
+    assert tab.set_aside.key == clinic_analysis.key
+
+
+def test_undo_retraces_the_changes_from_every_page(tab, clinic_analysis):
+    tab.change(seed=1)  # of another file, so beyond reach
+    tab.propose(clinic_analysis)
+    moves = [
+        lambda: tab.change(seed=2),
+        lambda: tab.propose(tab.draft.changed(outcomes=[])),
+        lambda: tab.change(tree=tab.study.tree.replace(max_depth=2)),
+        lambda: tab.open_study(open_study(study_json(clinic_analysis).encode())),
+    ]
+    states = []
+    for move in moves:
+        states.append((tab.analysis.key, tab.draft.key, tab.problem))
+        move()
+        tab.change(seed=tab.draft.study.seed)  # changes nothing, so it is no step
+    for state in reversed(states):
+        assert tab.undo()
+        assert (tab.analysis.key, tab.draft.key, tab.problem) == state
+    assert tab.undo() == []
+
+
 def test_an_upload_never_enters_the_store_that_tabs_share(tab):
     tab.open(as_source(clinic(100)))
     assert tab.draft.table.ready
     assert tab.draft.table.key not in open_sample().store
 
 
-@pytest.mark.parametrize("event", ["newer result wanted", "other data", "tab closed"])
+@pytest.mark.parametrize("event", ["newer result wanted", "other data", "tab cleared"])
 def test_work_that_nobody_wants_stops(tab, clinic_analysis, event):
     started.clear()
     tab.jobs.start(stage := tab.analysis.stage(endless, 1), "Work")
@@ -81,6 +130,6 @@ def test_work_that_nobody_wants_stops(tab, clinic_analysis, event):
     elif event == "other data":
         tab.propose(clinic_analysis)
     else:
-        tab.rest()
+        tab.erase()
     job.thread.join(30)
     assert not job.thread.is_alive()

@@ -27,13 +27,13 @@ def press(at, label):
 
 
 def test_the_page_leads_with_the_riskiest_subgroup_and_lists_them_all(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     assert "is most common where Age &gt; 54.5 years" in shown(at)
     assert "Relative risk" in shown(at) and "Best split" in shown(at)
 
 
 def test_the_stopping_rules_change_the_study_and_the_tree(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     at.slider(key="tree max_depth").set_value(1).run()
     assert len(tree_of(at).nodes) == 3
     at.session_state["tree node"] = 14  # no longer there, so the leaf that took it in is shown
@@ -43,7 +43,7 @@ def test_the_stopping_rules_change_the_study_and_the_tree(app):
 
 
 def test_the_papers_preset_and_pruning_are_each_one_choice(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     default = len(tree_of(at).nodes)
     at.selectbox(key="tree sizing").set_value("paper").run()
     settings = at.session_state.tab.study.tree
@@ -53,7 +53,7 @@ def test_the_papers_preset_and_pruning_are_each_one_choice(app):
 
 
 def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     labelled(at.selectbox, "Predictor").set_value("sbp").run()
     labelled(at.number_input, "Cutoff").set_value(140)
     press(at, "Split here")
@@ -65,14 +65,14 @@ def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
 
 
 def test_levels_can_be_regrouped(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     labelled(at.selectbox, "Predictor").set_value("smoking").run()
     labelled(at.multiselect, "Levels that go left").set_value(["Former"])
     assert tree_of(press(at, "Split here")).forks[1].split.left == ("Former",)
 
 
 def test_an_impossible_cutoff_is_refused_and_stays_in_its_box(app):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     labelled(at.number_input, "Cutoff").set_value(200)
     press(at, "Split here")
     assert "at least 7 patients" in at.error[0].value
@@ -89,7 +89,7 @@ def test_an_impossible_cutoff_is_refused_and_stays_in_its_box(app):
     ],
 )
 def test_each_view_shows_its_table(app, key, view, heading):
-    at = app("tree")
+    at = app("tree", open_sample("heart"))
     at.session_state["tree node"] = 7
     at.session_state[key] = view
     assert heading in shown(at.run())
