@@ -35,7 +35,8 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
     lines = [size_sentence(table), ""]
     lines += ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     if described.notes:
-        lines += ["", "Changed", *("- " + ": ".join(row) for row in changes_sheet(described).frame.to_numpy())]
+        changes = changes_sheet(described, quote_cells=True)
+        lines += ["", "Changed", *("- " + ": ".join(row) for row in changes.frame.to_numpy())]
     if described.questions:
         lines += ["", "Questions, to answer on the Data page before these columns are used"]
         lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]
@@ -63,16 +64,20 @@ def columns_sheet(described: Described) -> Sheet:
     return Sheet("Columns", pd.DataFrame(rows))
 
 
-def alike(notes: Iterable[Note]) -> list[list[Note]]:
+def alike(notes: Iterable[Note], quote_cells: bool = True) -> list[list[Note]]:
     """Notes with the same text together. What is said of many columns is routine, so it comes last."""
     groups: dict[str, list[Note]] = {}
     for note in notes:
-        groups.setdefault(note.text, []).append(note)
+        groups.setdefault(note.in_full if quote_cells else note.text, []).append(note)
     return sorted(groups.values(), key=lambda group: len(group) > 1)
 
 
-def changes_sheet(described: Described) -> Sheet:
-    rows = [(", ".join(note.column or "File" for note in group), group[0].text) for group in alike(described.notes)]
+def changes_sheet(described: Described, quote_cells: bool = False) -> Sheet:
+    """Only what stays on the user's own screen may `quote_cells`."""
+    rows = [
+        (", ".join(note.column or "File" for note in group), group[0].in_full if quote_cells else group[0].text)
+        for group in alike(described.notes, quote_cells)
+    ]
     return Sheet("Changes made in reading", pd.DataFrame(rows, columns=["Columns", "Change"]))
 
 

@@ -63,7 +63,8 @@ def show_questions(tab: Tab) -> None:
     st.caption("A column is not used until its question is answered.")
     for i, question in enumerate(described.questions[:_MOST_QUESTIONS]):
         with st.container(border=True):
-            st.markdown(f"**{literal(described.variables[question.column].label)}** · {literal(question.text)}")
+            label = described.variables[question.column].label
+            st.markdown(f"**{literal(label)}** · {literal(question.in_full)}")
             with st.container(horizontal=True):
                 _buttons(tab, [question.column], question.answers, f"question {i} {question.column}")
 
@@ -78,7 +79,7 @@ def reading_section(tab: Tab) -> None:
     if len(groups) > _MOST_NOTES:
         with st.expander(f"All {len(groups):,} changes"):
             st.caption("To overrule one, pick its column under “Change a column”.")
-            show_sheet(changes_sheet(described))
+            show_sheet(changes_sheet(described, quote_cells=True))
     with st.container(border=True):
         _column_editor(tab, described)
     columns, rows = st.tabs(["Columns", "First rows"])
@@ -95,7 +96,7 @@ def _show_notes(tab: Tab, described: Described, groups: list[list[Note]], key: s
             about = described.variables[note.column].label if note.column else "File"
             about += f" and {plural(len(others), 'other column')}" if others else ""
             text, buttons = st.columns([5, 2], vertical_alignment="center")
-            text.markdown(f"**{literal(about)}** · {literal(note.text)}")
+            text.markdown(f"**{literal(about)}** · {literal(note.in_full)}")
             with buttons.container(horizontal=True, horizontal_alignment="right", gap="xsmall"):
                 columns = [each.column for each in (note, *others) if each.column]
                 _buttons(tab, columns, note.alternatives, f"{key} {i} {note.column}", type="tertiary", icon=_UNDO)
@@ -198,7 +199,4 @@ def _meaning(variable: Variable) -> str:
         return f"Say whether it is in {listing(concept.units, 'or')}: until then it has no clinical target."
     low, high = concept.plausible(variable.unit)
     text = f"Plausible from {number(low)} to {number(high)} {variable.unit}".strip() + "."
-    ends = zip(("at least", "up to"), concept.target_range(variable.unit), strict=True)
-    if target := [f"{side} {number(end)}" for side, end in ends if end is not None]:
-        text += f" Usual target: {listing(target)} ({concept.source})."
     return text + " Choosing a unit says what the values are in; it does not convert them."

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
+from diabcore.data.meaning.nominal import are_codes
+from diabcore.data.meaning.units import evident_unit, in_one_unit
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
-from diabcore.data.reading.findings import Findings, Note, Question, examples
+from diabcore.data.reading.findings import Findings, Note, Question, Topic, found
 from diabcore.data.reading.options import Kind
 from diabcore.data.reading.spelling import NO, UNIT, YES
 from diabcore.data.reading.table import Table
@@ -19,9 +21,12 @@ from diabcore.errors import InputError
 from diabcore.formatting import exact, number, plural
 from diabcore.record import Record
 
-_FILLERS = frozenset({"baseline", "bl", "patient", "level", "value"})
+_FILLERS = frozenset(
+    {"baseline", "bl", "patient", "current", "latest", "last", "most", "recent", "lab", "measured", "measurement"}
+    | {"level", "value", "reading", "result", "results", "wert", "valeur", "valor", "resultat", "resultado"}
+)
 _UNIT_AT_END = re.compile(rf"(.+?)\s*(?:[(\[]\s*({UNIT})\s*[)\]]|,\s*({UNIT}))", re.IGNORECASE)
-_STRAY_SHARE = 0.05  # more impossible values than this suggest a second unit or a wrong match
+_STRAY_SHARE = 0.05  # more impossible values than this suggest a wrong unit or a wrong match
 
 
 class VariableChoice(Record):
@@ -31,6 +36,7 @@ class VariableChoice(Record):
     unit: str | None = None
     concept: str | None = None  # "" for no match
     keep_implausible: bool | None = None
+    convert: bool | None = None  # values in a second unit
 
     @field_validator("concept")
     @classmethod
@@ -85,23 +91,61 @@ def suitable_concepts(table: Table, name: str) -> list[Concept]:
 
 
 def apply_meaning(table: Table, choices: Choices) -> Described:
-    """Turns coded columns into categories, and blanks the values that no patient can have."""
+    """Turns coded columns into categories, converts a second unit, and blanks the values that no patient can have."""
     variables = describe_variables(table, choices)
-    columns, notes, questions = {}, list(table.notes), list(table.questions)
-    unsettled = {question.column for question in questions}
+    doubts: dict[str, set[Topic]] = {name: set() for name in variables}
+    for question in table.questions:
+        doubts[question.column].add(question.topic)
+    columns, notes, questions = {}, list[Note](), list[Question]()
+    settled: set[tuple[str | None, Topic]] = set()
     for name, variable in variables.items():
         column, findings = table.frame[name], Findings(name)
+        choice = choices.get(name, VariableChoice())
+        if variable.kind == "number" and "" not in doubts[name]:
+            column, variable, topics = _as_measured(table, variable, choice, doubts[name], findings)
+            settled |= {(name, topic) for topic in topics}
+            is_open = not (variable.concept or variable.unit or table.options.column(name).kind)
+            is_read = doubts[name] <= topics and not findings.questions
+            if is_open and is_read and are_codes(table.labels.get(name, name), column, findings):
+                variable = variable.replace(kind="category", levels=_codes_in(column))
         if column.dtype == float and variable.kind == "category":
-            codes = [0, 1] if variable.levels == ("No", "Yes") else [float(x) for x in variable.levels]
+            codes = [0, 1] if variable.levels == ("No", "Yes") else np.unique(column.dropna())
             places = np.where(column.isna(), -1, np.searchsorted(codes, column))
             column = pd.Series(pd.Categorical.from_codes(places, variable.levels))
-        elif variable.kind == "number" and variable.concept and name not in unsettled:
-            keep = choices.get(name, VariableChoice()).keep_implausible
-            column = _without_implausible(column, variable, keep, findings)
-        columns[name] = column
+        columns[name], variables[name] = column, variable
         notes += findings.notes
         questions += findings.questions
-    return Described(pd.DataFrame(columns, copy=False), variables, tuple(notes), tuple(questions))
+    return Described(
+        pd.DataFrame(columns, copy=False),
+        variables,
+        (*(note for note in table.notes if (note.column, note.topic) not in settled), *notes),
+        (*(question for question in table.questions if (question.column, question.topic) not in settled), *questions),
+    )
+
+
+def _as_measured(
+    table: Table, variable: Variable, choice: VariableChoice, doubts: set[Topic], findings: Findings
+) -> tuple[pd.Series, Variable, set[Topic]]:
+    """A column of numbers in one unit and a plausible range, and the reader's doubts that this has settled."""
+    column, settled = table.frame[variable.name], set[Topic]()
+    may_convert = choice.convert is not False and choice.concept != ""
+    if may_convert and (converted := in_one_unit(table, variable, findings)):
+        column, variable = converted[0], variable.replace(unit=converted[1])
+        settled.add("units")
+    concept = concepts().get(variable.concept or "")
+    if concept is None or (variable.unit and variable.unit not in concept.units):
+        return column, variable, settled
+    low, high = concept.plausible(variable.unit)
+    codes = table.codes.get(variable.name, ())
+    if not any(low <= code <= high for code in codes):
+        settled.add("codes")
+    if doubts <= settled and not choice.keep_implausible:
+        column = _without_implausible(column, variable, choice.keep_implausible is None, codes, findings)
+    return column, variable, settled
+
+
+def _codes_in(column: pd.Series) -> tuple[str, ...]:
+    return tuple(exact(code) for code in np.unique(column.dropna()))
 
 
 def _describe(table: Table, name: str, choice: VariableChoice) -> Variable:
@@ -113,7 +157,7 @@ def _describe(table: Table, name: str, choice: VariableChoice) -> Variable:
 
     concept = None
     if choice.concept is None:
-        concept, stated = _match([heading, name], stated, column, typed_number)
+        concept, stated = _match([heading, name, table.subheadings.get(name, "")], stated, column, typed_number)
     elif choice.concept and _suits(concepts()[choice.concept], column, typed_number):
         concept = concepts()[choice.concept]
         stated = stated or _unit_in_name(concept, name) or ""
@@ -123,7 +167,7 @@ def _describe(table: Table, name: str, choice: VariableChoice) -> Variable:
     if concept and concept.kind == "number":
         unit = concept.unit_named(unit) or unit
         if not unit and choice.unit is None:
-            unit = _evident_unit(concept, column)
+            unit = evident_unit(concept, _median(column))
     # "Current smoker" says what Yes means, and a file's own label may say more than the name does.
     is_renamed = concept and concept.key != "smoking" and name not in table.labels
     suggested = concept.label if concept and is_renamed else _readable(heading)
@@ -152,7 +196,7 @@ def _kind(column: pd.Series, concept: Concept | None, typed_number: bool) -> tup
     if yes_no(column) is not None and not (concept and concept.key == "sex"):
         return "category", ("No", "Yes")
     if concept:
-        return "category", tuple(exact(code) for code in np.unique(column.dropna()))
+        return "category", _codes_in(column)
     return "number", ()
 
 
@@ -167,7 +211,7 @@ def _suits(concept: Concept, column: pd.Series, typed_number: bool) -> bool:
 
 def _match(headings: list[str], stated: str, column: pd.Series, typed: bool) -> tuple[Concept | None, str]:
     """A match needs a usual name in full, with nothing after it but a unit, and values that fit."""
-    for heading in headings:
+    for heading in filter(None, headings):
         parts = [word for word in words(heading) if word not in _FILLERS]
         splits = [("".join(parts[:i]), "".join(parts[i:])) for i in range(len(parts), 0, -1)]
         for concept in concepts().values():
@@ -202,34 +246,25 @@ def _could_be(concept: Concept, column: pd.Series) -> bool:
     return low <= _median(column) <= high and not is_flag
 
 
-def _evident_unit(concept: Concept, column: pd.Series) -> str:
-    median = _median(column)
-    for unit, scale in concept.scales.items():
-        if scale.medians and scale.medians[0] <= median <= scale.medians[1]:
-            return unit
-    return ""
-
-
-def _without_implausible(column: pd.Series, variable: Variable, keep: bool | None, findings: Findings) -> pd.Series:
+def _without_implausible(
+    column: pd.Series, variable: Variable, may_ask: bool, codes: tuple[float, ...], findings: Findings
+) -> pd.Series:
     concept = concepts()[str(variable.concept)]
     low, high = concept.plausible(variable.unit)
     impossible = (column < low) | (column > high)
-    if keep or not impossible.any() or (variable.unit and variable.unit not in concept.units):
+    if not impossible.any():
         return column
-    found = (
-        f"{plural(impossible.sum(), 'value')} outside the plausible {number(low)} to "
-        f"{f'{number(high)} {variable.unit}'.strip()} ({examples(map(number, column[impossible].unique()))})"
-    )
-    strays = (impossible & (column != 0)).sum()
-    if keep is None and strays > max(2, _STRAY_SHARE * column.count()):
-        findings.ask(
-            f"It has {found}. Are they codes for missing? If they are in another unit, correct the file.",
-            {
-                "Leave them blank": {"keep_implausible": False},
-                "Keep them": {"keep_implausible": True},
-                f"This is not {concept.label}": {"concept": ""},
-            },
-        )
+    ends = f"{number(low)} to {number(high)} {variable.unit}".strip()
+    fault = f"{plural(impossible.sum(), 'value')} outside the plausible {ends}"
+    example = found(map(exact, column[impossible].unique()))
+    strays = (~column[impossible].isin([0, *codes])).sum()
+    if may_ask and strays > max(2, _STRAY_SHARE * column.count()):
+        answers = {
+            "Leave them blank": {"keep_implausible": False},
+            "Keep them": {"keep_implausible": True},
+            f"This is not {concept.label}": {"concept": ""},
+        }
+        findings.ask(f"It has {fault}. What should be done?", answers, example)
         return column
-    findings.note(f"{found} left blank.", {"Keep": {"keep_implausible": True}})
+    findings.note(f"{fault} left blank.", {"Keep": {"keep_implausible": True}}, example)
     return column.mask(impossible)

@@ -19,6 +19,7 @@ class Declared:
     value_labels: Mapping[Any, str] = field(default_factory=dict)
     missing_ranges: tuple[tuple[Any, Any], ...] = ()
     ordinal: bool = False
+    subheading: str = ""  # its own part of a name that two rows make up
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Cells:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     separator: str | None = None
+    encoding: str | None = None
     header_row: int | None = None
 
 

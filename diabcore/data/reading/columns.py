@@ -1,7 +1,7 @@
 """Gives a column its type. Clean numbers and dates go through Arrow; all else is done per distinct value."""
 
 import re
-from dataclasses import replace
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from diabcore.data.reading import limits
 from diabcore.data.reading.cells import Declared
+from diabcore.data.reading.codes import ask_about_codes
 from diabcore.data.reading.dates import from_day_numbers, iso_dates, looks_like_date, parse_dates
-from diabcore.data.reading.findings import Findings, examples
+from diabcore.data.reading.findings import Findings, Topic, examples, found
 from diabcore.data.reading.levels import merge_spellings, natural_order
-from diabcore.data.reading.numbers import is_bound, note_decimal_commas, parse_numbers
+from diabcore.data.reading.numbers import is_bound, note_decimal_commas, other_units, parse_numbers
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.reading.spelling import FIGURES, MISSING_MARKS, MISSING_WORDS, fold, tidy
 from diabcore.errors import InputError
@@ -21,6 +22,8 @@ from diabcore.formatting import exact, plural
 
 _DATE_NAME = re.compile(r"dat[eau]|dob|birth|visit|fecha|onset|contact|(?:^|_)dt(?:_|$)", re.IGNORECASE)
 _LARGEST = 1e15  # longer numbers are identifiers, whose last digits a float would lose
+_STRAY_SHARE = 0.05  # more unreadable cells than this are asked about
+_LETTERED_CODE = r"[A-Z]\d{2,3}(?:\.?\d+)?"
 _KEEP_MISSING = {"Keep as values": {"keep_missing_codes": True}}
 
 
@@ -28,14 +31,22 @@ class ColumnReader:
     def __init__(self, name: str, options: ColumnOptions, declared: Declared, file_mark: str | None) -> None:
         self.options, self.declared, self.file_mark = options, declared, file_mark
         self.findings = Findings(name)
+        self.coded = 0  # cells that hold one of the user's codes for missing
 
     def read(self, cells: pd.Series) -> pd.Series:
         """`cells` is indexed by row number, and so is the result."""
         column = self._typed(cells)
-        if not self.options.names or column.dtype.kind == "M":
-            return column
-        named = column.astype("category").map(lambda code: self.options.names.get(_spell(code), _spell(code)), "ignore")
-        return self._from_text(named.astype("str"), labelled=True)
+        if column.dtype.kind == "M":
+            column = self._without_named_codes(column)
+        if self.options.missing:
+            text = f"{plural(self.coded, 'cell')} with a code for missing left blank."
+            text = text if self.coded else "No cell holds any of the codes that were named for missing."
+            self.findings.note(text, {"Clear the codes": {"missing": ()}}, f"Codes: {examples(self.options.missing)}.")
+        keeps_codes = self.options.keep_codes or self.options.keep_missing_codes
+        is_read = all(question.topic for question in self.findings.questions)
+        if column.dtype.kind in "fM" and is_read and not keeps_codes:
+            ask_about_codes(column, self.options, self.findings)
+        return column
 
     def _typed(self, cells: pd.Series) -> pd.Series:
         cells = self._without_declared_missing(cells)
@@ -46,19 +57,18 @@ class ColumnReader:
             return self._from_text(self._labelled(cells), labelled=True)
         if kind in (None, "number", "date") and (numbers := self._clean_numbers(cells)) is not None:
             return self._numbers_or_dates(numbers)
-        if kind in (None, "date") and not self.options.missing and (dates := iso_dates(cells)) is not None:
+        if kind in (None, "date") and (dates := iso_dates(cells)) is not None:
             return dates
         return self._from_text(cells)
 
     def _without_declared_missing(self, cells: pd.Series) -> pd.Series:
-        if self.options.keep_missing_codes or not (cells.dtype.kind == "f" or cells.dtype == "str"):
+        if self.options.keep_missing_codes or not self.declared.missing_ranges:
             return cells
         coded = np.any([cells.between(low, high) for low, high in self.declared.missing_ranges], axis=0)
         if not coded.any():
             return cells
-        codes = examples(map(_spell, cells[coded].unique()))
-        text = f"{plural(coded.sum(), 'value')} that the file declares missing ({codes}) left blank."
-        self.findings.note(text, _KEEP_MISSING)
+        text = f"{plural(coded.sum(), 'value')} that the file declares missing left blank."
+        self.findings.note(text, _KEEP_MISSING, found(map(_spell, cells[coded].unique())))
         return cells.mask(coded)
 
     def _uses_labels(self, cells: pd.Series) -> bool:
@@ -85,7 +95,7 @@ class ColumnReader:
         labels = self.declared.value_labels
         if any(code != label for code, label in labels.items()):
             self.findings.note("Codes are shown by the file's labels.", {"Keep codes": {"keep_codes": True}})
-        cells = cells.mask(cells.isin(self._missing_numbers()))
+        cells = self._without_cells(cells, cells.isin(self._missing_numbers()))
         return cells.map({code: labels.get(code) or _spell(code) for code in cells.dropna().unique()})
 
     def _clean_numbers(self, cells: pd.Series) -> pd.Series | None:
@@ -110,12 +120,28 @@ class ColumnReader:
         return pd.Series(parsed.to_numpy(zero_copy_only=False), index=cells.index)
 
     def _missing_numbers(self) -> list[float]:
-        codes = pd.Series(self.options.missing, dtype="str")
-        return pd.to_numeric(codes, errors="coerce").dropna().tolist()
+        """The user's codes, read as the file's cells are. The page saves them with a decimal point."""
+        if not self.options.missing:
+            return []
+        codes = tidy(pd.Series(self.options.missing, dtype="str"))
+        plain = pd.to_numeric(codes, errors="coerce")
+        as_cells = parse_numbers(codes, pd.Series(1, codes.index), self.options, self.file_mark, Findings(""))
+        return plain.fillna(as_cells.mask(is_bound(codes))).dropna().tolist()
+
+    def _without_named_codes(self, column: pd.Series) -> pd.Series:
+        if not self.options.missing:
+            return column
+        if column.dtype == float:
+            return self._without_cells(column, column.isin(self._missing_numbers()))
+        days = parse_dates(tidy(pd.Series(self.options.missing, dtype="str")), self.options, Findings(""))
+        return self._without_cells(column, column.dt.normalize().isin(days.dropna()))
+
+    def _without_cells(self, column: pd.Series, coded: pd.Series) -> pd.Series:
+        self.coded += int(coded.sum())
+        return column.mask(coded)
 
     def _numbers_or_dates(self, numbers: pd.Series) -> pd.Series:
-        if self.options.missing:
-            numbers = numbers.mask(numbers.isin(self._missing_numbers()))
+        numbers = self._without_named_codes(numbers)
         if self.options.kind == "date":
             dates = from_day_numbers(numbers)
             if lost := numbers.count() - dates.count():
@@ -128,8 +154,9 @@ class ColumnReader:
             # Counts from 1960, as SAS and Stata keep them, are lower than this.
             if middle.item() > 30_000 and pd.notna(date):
                 self.findings.ask(
-                    f"Is {exact(middle.item())} a date, {date:%d %B %Y}?",
+                    "Are its numbers dates?",
                     {"Yes, dates": {"kind": "date"}, "No, numbers": {"kind": "number"}},
+                    f"{exact(middle.item())} would be {date:%d %B %Y}.",
                 )
         return numbers
 
@@ -138,7 +165,11 @@ class ColumnReader:
         texts = pd.Series(distinct if distinct.dtype == "str" else map(_spell, distinct), dtype="str")
         texts = tidy(texts).str.replace(r'^"(.*)"$', r"\1", regex=True)
         counts = pd.Series(np.bincount(codes[codes >= 0], minlength=len(texts)))
-        texts = texts[(texts != "") & ~texts.isin(self.options.missing)]
+        if self.options.missing:
+            coded = fold(texts).isin(fold(tidy(pd.Series(self.options.missing, dtype="str"))))
+            self.coded += counts[coded].sum()
+            texts = texts[~coded]
+        texts = texts[texts != ""]
         marks = MISSING_MARKS - {"-"} if texts.str.fullmatch(r"\++").any() else MISSING_MARKS
         texts = self._without(marks, texts, counts, self.findings)
 
@@ -164,38 +195,55 @@ class ColumnReader:
         some = texts.head(limits.LEVELS)
         if not kind and len(some) and not (fold(some).str.fullmatch(FIGURES) | looks_like_date(some)).any():
             return None
-        trial = replace(self.findings, notes=[], questions=[])
+        trial = deepcopy(self.findings)  # kept only if they do turn out to be numbers or dates
         texts = self._without(MISSING_WORDS, texts, counts, trial)
         counts = counts[texts.index]
         if not kind and self.options.keep_missing_codes and fold(texts).isin(MISSING_MARKS | MISSING_WORDS).any():
             return None
         dated = looks_like_date(texts) & ~texts.str.fullmatch(r"\d+")
         if dated.any() and (kind == "date" or (not kind and 2 * counts[dated].sum() > counts.sum())):
-            noun, values = "date", parse_dates(texts, self.options.date_order, trial)
+            noun, values = "date", parse_dates(texts, self.options, trial)
         else:
             noun, values = "number", parse_numbers(texts, counts, self.options, self.file_mark, trial)
             if not kind and _are_codes(texts, values):
                 return None
-        unread = values.isna()
-        share = counts[unread].sum() / max(counts.sum(), 1)
-        if not kind and share > 0.5:
+        unread, total = values.isna(), max(counts.sum(), 1)
+        if not kind and counts[unread].sum() > total / 2:
             return None
-        if unread.any():
-            self.findings.unreadable = np.flatnonzero(np.isin(codes, unread.index[unread]))
-            row = rows[self.findings.unreadable[0]]
-            fault = f"{plural(counts[unread].sum(), 'cell')} cannot be read as a {noun}"
-            found = f"{fault}: {examples(texts[unread])} (first in row {row})."
-            as_text = {"Read as text": {"kind": "text"}, "Read as categories": {"kind": "category"}}
-            if kind or share <= 0.05:
-                trial.note(f"{found} Left blank.", as_text, f"{fault}. Left blank.")
+
+        def cells_of(chosen: pd.Series) -> np.ndarray:
+            return np.flatnonzero(np.isin(codes, chosen.index))
+
+        def leave_blank(chosen: pd.Series, fault: str, must_ask: bool = False, topic: Topic = "") -> None:
+            places = cells_of(chosen)
+            trial.unreadable = places if trial.unreadable is None else np.union1d(trial.unreadable, places)
+            text, example = f"{plural(len(places), 'cell')} {fault}.", found(chosen, rows[places[0]])
+            as_text = {"Read as categories": {"kind": "category"}, "Read as text": {"kind": "text"}}
+            if kind or (len(places) <= _STRAY_SHARE * total and not must_ask):
+                trial.note(f"{text} Left blank.", as_text, example, topic)
             else:
                 answers = {"Leave them blank": {"kind": noun}, **as_text}
-                trial.ask(f"{found} What should be done?", answers)
-        if noun == "number" and self.options.detection_limits == "missing":
-            values = values.mask(is_bound(texts))
-        self.findings.notes += trial.notes
-        self.findings.questions += trial.questions
-        self.findings.unit = trial.unit
+                trial.ask(f"{text} What should be done?", answers, example, topic)
+
+        if unread.any():
+            # V58 among 250.01 and 401 is no slip: it shows that they are all codes.
+            leave_blank(texts[unread], f"cannot be read as a {noun}", texts[unread].str.fullmatch(_LETTERED_CODE).any())
+        if noun == "number":
+            if self.options.detection_limits == "missing":
+                values = values.mask(is_bound(texts))
+            units = other_units(texts[values.notna()], counts[values.notna()], trial)
+            for unit, typed in units.groupby(units):
+                places = cells_of(typed)
+                trial.other_units[unit] = pd.Series(values[codes[places]].to_numpy(), places)
+            # A percent sign is often typed on some cells only.
+            foreign = units.index if trial.unit else units.index[units != "%"]
+            if len(foreign):
+                leave_blank(texts[foreign], "had a unit that the rest do not", topic="units")
+                values = values.mask(values.index.isin(foreign))
+            if not trial.unit and (units == "%").any():
+                text = f"The percent sign was taken off {plural(len(trial.other_units['%']), 'value')}."
+                trial.note(text, {"Read as categories": {"kind": "category"}}, topic="units")
+        self.findings = trial
         return values
 
     def _levels(self, texts: pd.Series, counts: pd.Series, labelled: bool) -> pd.Series:
@@ -211,7 +259,7 @@ class ColumnReader:
         if not self.options.keep_spellings and not labelled:
             texts = merge_spellings(texts, counts, self.findings)
         present = set(texts)
-        in_file = (*self.options.names.values(), *self.declared.value_labels.values()) if labelled else ()
+        in_file = self.declared.value_labels.values() if labelled else ()
         order = dict.fromkeys([*self.options.levels, *in_file, *sorted(present, key=natural_order)])
         ordered = kind == "ordinal" or (not kind and labelled and self.declared.ordinal)
         levels = pd.Index([level for level in order if level in present], dtype="str")

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diabcore.data.reading.findings import Findings
-from diabcore.data.reading.options import DateOrder
+from diabcore.data.reading.findings import Findings, found
+from diabcore.data.reading.options import ColumnOptions, DateOrder
 from diabcore.data.reading.spelling import fold
 
 _MONTHS = (
@@ -53,9 +53,9 @@ def from_day_numbers(numbers: pd.Series) -> pd.Series:
     return counted.dt.round("s").astype("datetime64[us]").fillna(spelled)
 
 
-def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) -> pd.Series:
+def parse_dates(texts: pd.Series, options: ColumnOptions, findings: Findings) -> pd.Series:
     """Distinct texts as dates, or NaT. A time zone is dropped: the clinic's own clock counts."""
-    dated = separated(texts)
+    chosen, dated = options.date_order, separated(texts)
     dated = dated[dated.str.match(_DATE)]
     first, second, third, clock, half = (dated.str.replace(_DATE, rf"\{i}", regex=True) for i in range(1, 6))
     # A four-digit year in front, or the name of a month, settles a date's order by itself.
@@ -76,22 +76,52 @@ def parse_dates(texts: pd.Series, chosen: DateOrder | None, findings: Findings) 
     if not chosen and len(fitting) > 1 and differs.any():
         example = differs.idxmax()
         answers = {_ORDERS[way]: {"date_order": way} for way in fitting}
-        findings.ask(f"Which comes first in dates such as “{texts[example]}”?", answers)
+        findings.ask("Which comes first in its dates?", answers, found([texts[example]]))
     elif (shown := (open_ & dates.notna())).any():
         example = shown.idxmax()
-        text = f"Dates were read {_ORDERS[order].lower()}: “{texts[example]}” is {dates[example]:%d %B %Y}."
-        findings.note(text, {_ORDERS[way]: {"date_order": way} for way in fitting if way != order})
+        findings.note(
+            f"Dates were read {_ORDERS[order].lower()}.",
+            {_ORDERS[way]: {"date_order": way} for way in fitting if way != order},
+            f"“{texts[example]}” is {dates[example]:%d %B %Y}.",
+        )
     if not chosen and len(fitting) == 1 and (against := differs & dates.isna() & open_).any():
         findings.ask(
-            f"Most dates have the {_ORDERS[order].lower()}, but “{texts[against.idxmax()]}” does not, "
-            "so others may be swapped too. Correct the file, or choose one order; dates that do not fit "
-            "become missing.",
+            f"Most dates have the {_ORDERS[order].lower()}, but some do not, so others may be swapped too. "
+            "Correct the file, or choose one order; dates that do not fit become missing.",
             {_ORDERS[order]: {"date_order": order}, **others},
+            found(texts[against.index[against]]),
         )
     if (dates.notna() & (first.str.len() < 4) & (third.str.len() <= 2)).any():
-        text = f"Two-digit years were read as {dates.min().year} to {dates.max().year}."
-        findings.note(text, {"Read as text": {"kind": "text"}})
+        text, span = "Two-digit years were read as past years.", f"They run from {dates.min():%Y} to {dates.max():%Y}."
+        findings.note(text, {"Read as text": {"kind": "text"}}, span)
+    dates = _unswapped(dates, own == "ymd", open_, options.swap_dates, findings)
     return (dates + _time_of_day(clock, half)).reindex(texts.index).astype("datetime64[us]")
+
+
+def _unswapped(
+    dates: pd.Series, converted: pd.Series, typed: pd.Series, swap: bool | None, findings: Findings
+) -> pd.Series:
+    """A spreadsheet that expects the other order turns 03/09 into the wrong date, and leaves 14/09 as text."""
+    day, month = dates.dt.day, dates.dt.month
+    doubtful = converted & (day <= 12) & (day != month)
+    is_split = (day[typed] > 12).any() and not (day[typed] <= 12).any() and not (day[converted] > 12).any()
+    if swap is False or not is_split or not doubtful.any():
+        return dates
+    swapped = dates.mask(doubtful, _from_digits((dates.dt.year * 10_000 + day * 100 + month).where(doubtful)))
+    example = doubtful.idxmax()
+    change = f"{dates[example]:%d %B %Y} would be {swapped[example]:%d %B %Y}."
+    if swap:
+        text = "Day and month were swapped back in the dates that a spreadsheet had converted."
+        findings.note(text, {"Leave them": {"swap_dates": False}})
+        return swapped
+    if doubtful.sum() > 1:
+        findings.ask(
+            "Every date up to the 12th was converted by a spreadsheet, and every later one was left as typed, "
+            "so it seems to have taken days for months. Swap them back?",
+            {"Yes, swap them": {"swap_dates": True}, "No, they are right": {"swap_dates": False}},
+            change,
+        )
+    return dates
 
 
 def _as_number(part: pd.Series) -> pd.Series:

@@ -1,5 +1,7 @@
 """Finds the table in a grid of text: below titles, and above totals and footnotes."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -48,11 +50,18 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         raise InputError(f"Row {header} is empty, so it cannot hold the column names.")
 
     notes, headings, units = [], [""] * grid.shape[1], [""] * grid.shape[1]
-    body, dropped = grid.loc[header + 1 :], {}
-    if header:
+    upper, subheadings = header, list(headings)
+    if header and options.header_row is None and (pair := _two_header_rows(top, header)):
+        upper, header = pair
+        headings, subheadings = _joined(*(grid.loc[row].fillna("").str.strip().tolist() for row in pair))
+        grid.loc[header] = grid.loc[header].fillna(grid.loc[upper])
+        text = f"The column names were joined from rows {upper} and {header}."
+        notes.append(Note(None, text, {f"Use row {row}": {"header_row": row} for row in pair}))
+    elif header:
         headings = grid.loc[header].fillna("").str.strip().tolist()
-    if above := int((used < header).sum()):
-        text = f"The column names are in row {header}; {plural(above, 'row')} above them left out."
+    body, dropped = grid.loc[header + 1 :], {}
+    if above := int((used < upper).sum()):
+        text = f"The column names are in row {upper}; {plural(above, 'row')} above them left out."
         notes.append(Note(None, text, {f"Use row {used[0]}": {"header_row": int(used[0])}}))
     if not options.keep_all_rows:
         for row in np.flatnonzero(top.rows > header)[:1]:
@@ -81,7 +90,9 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         renamed = [Note(None, text, {f"Use row {used[0]}": {"header_row": int(used[0])}})]
     return Cells(
         body.iloc[:, kept].set_axis(names, axis=1),
-        declared={name: Declared(unit=units[i]) for name, i in zip(names, kept, strict=True)},
+        declared={
+            name: Declared(unit=units[i], subheading=subheadings[i]) for name, i in zip(names, kept, strict=True)
+        },
         notes=notes + renamed,
         header_row=header,
     )
@@ -112,6 +123,37 @@ def _header_row(top: _Glance) -> int:
     if is_data and 2 * top.figure[best].sum() > top.numeric.sum():
         return int(top.rows[best - 1]) if best else 0
     return int(top.rows[best])
+
+
+def _two_header_rows(top: _Glance, header: int) -> tuple[int, int] | None:
+    """The header and its neighbour, if one names groups of columns and neither names every column by itself."""
+    place = int(np.searchsorted(top.rows, header))
+    for upper, lower in ((place - 1, place), (place, place + 1)):
+        if upper < 0 or lower >= len(top.rows) or top.rows[lower] - top.rows[upper] > 1:
+            continue
+        groups, names, named = top.text[upper], top.text[lower], top.filled[lower]
+        spans = named & ((groups == "") | (groups == np.append("", groups[:-1])))
+        if not spans.any() or len(set(groups) - {""}) < 2 or (top.figure | top.unit)[lower, spans].all():
+            continue
+        if lower != place and (top.figure[lower].any() or not (top.word[lower] & top.numeric).any()):
+            continue
+        # Export details, such as "Printed by, Registry", stop at the left; the names of groups reach across.
+        reaches_across = 3 * np.flatnonzero(top.filled[upper])[-1] >= len(groups)
+        leaves_to_upper = (top.filled[upper] & (~named | ((names == groups) & ~spans))).any()
+        if reaches_across and (leaves_to_upper or len(set(names[named])) < named.sum()):
+            return int(top.rows[upper]), int(top.rows[lower])
+    return None
+
+
+def _joined(groups: list[str], names: list[str]) -> tuple[list[str], list[str]]:
+    """Each column's whole name, and its own part where no other column shares that."""
+    whole, group = [], ""
+    is_repeated = any(left == right != "" for left, right in pairwise(groups))  # or else written once, at the left
+    for upper, lower in zip(groups, names, strict=True):
+        stands_alone = lower in ("", upper)
+        whole.append(upper if stands_alone else f"{upper or group} {lower}".strip())
+        group = "" if stands_alone or is_repeated else upper or group
+    return whole, [name if names.count(name) == 1 else "" for name in names]
 
 
 def _is_subheading(top: _Glance, row: int) -> bool:
@@ -147,7 +189,7 @@ def _check_row_lengths(body: pd.DataFrame, headings: pd.Series) -> list[Note]:
         raise InputError(
             f"Row {row} has more values than there are column names: {examples([cells[row]])} is left over. "
             "Put quotes around values that contain the separator, such as decimal commas, or choose another "
-            "separator or header row."
+            "separator or header row. From R, save it with row.names = FALSE."
         )
     short = body.index[body.iloc[:, -1].isna()]
     if short.empty:

@@ -13,8 +13,8 @@ _SHORT_FORMS = (
     {"m": "male", "f": "female"},
 )
 _SCALE = (
-    "no", "n", "false", "none", "never", "absent", "negative", "low", "normal", "former", "ex", "mild",
-    "micro", "medium", "moderate", "current", "high", "macro", "severe",
+    "no", "n", "false", "unchecked", "none", "never", "absent", "negative", "low", "normal", "former", "ex",
+    "mild", "micro", "medium", "moderate", "current", "high", "macro", "severe",
 )  # fmt: skip
 
 
@@ -34,7 +34,7 @@ def merge_spellings(texts: pd.Series, counts: pd.Series, findings: Findings) -> 
         pairs = list(dict.fromkeys(zip(texts[changed], merged[changed], strict=True)))
         shown = ", ".join(f"“{old}” as “{new}”" for old, new in pairs[:3])
         rest = f", and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
-        findings.note(f"Spellings were merged: {shown}{rest}.", {"Keep apart": {"keep_spellings": True}})
+        findings.note("Spellings were merged.", {"Keep apart": {"keep_spellings": True}}, f"Read {shown}{rest}.")
     return merged
 
 

@@ -15,9 +15,9 @@ def check_size(size: int) -> None:
         raise InputError(f"The file is larger than the limit of {MEGABYTES} MB.")
 
 
-def check_unpacked(size: int) -> None:
-    if size > UNPACKED_MEGABYTES * 2**20:
-        raise InputError(f"The file unpacks to more than the limit of {UNPACKED_MEGABYTES:,} MB.")
+def check_unpacked(size: int, megabytes: int) -> None:
+    if size > megabytes * 2**20:
+        raise InputError(f"The file unpacks to more than the limit of {megabytes:,} MB.")
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from diabcore.data.reading.findings import Findings, examples
+from diabcore.data.reading.findings import Findings, found
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.data.reading.spelling import UNIT, fold
 from diabcore.formatting import exact, plural
@@ -13,6 +13,7 @@ _BOUND = r"^[<>≤≥]=? ?"
 _WITH_UNIT = rf"^(.*\d) ?({UNIT})$"
 _OTHER = {",": ".", ".": ","}
 _NAMES = {",": "comma", ".": "point"}
+_FATES = {"half": "read as the limit, or as half a lower one", "limit": "read as the limit", "missing": "left blank"}
 
 
 def _is_doubtful(texts: pd.Series, mark: str) -> pd.Series:
@@ -42,8 +43,8 @@ def decimal_mark(rows: pd.DataFrame, separator: str) -> str | None:
 def parse_numbers(
     texts: pd.Series, counts: pd.Series, options: ColumnOptions, file_mark: str | None, findings: Findings
 ) -> pd.Series:
-    """Distinct texts as numbers, or NaN. `counts` says how many cells hold each."""
-    bare = _without_unit(fold(texts).str.replace("^[−–]", "-", regex=True), texts, counts, findings)
+    """Distinct texts as numbers, or NaN, without any unit. `counts` says how many cells hold each."""
+    bare = fold(texts).str.replace("^[−–]", "-", regex=True).str.replace(_WITH_UNIT, r"\1", regex=True)
     below, bounded = bare.str.match("[<≤]"), bare.str.match(_BOUND)
     bare = bare.str.replace(_BOUND, "", regex=True)
     spaced = bare.str.fullmatch(r"[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")
@@ -58,10 +59,12 @@ def parse_numbers(
             numbers = numbers.mask(below & (numbers > 0), numbers / 2)
         first = bounded.idxmax()
         result = "missing" if options.detection_limits == "missing" else exact(numbers[first])
+        fate = _FATES[options.detection_limits]
         ways = {"half": "Halve lower limits", "limit": "Use the limit", "missing": "Make missing"}
         findings.note(
-            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit: “{texts[first]}” is {result}.",
+            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit {fate}.",
             {label: {"detection_limits": way} for way, label in ways.items() if way != options.detection_limits},
+            f"“{texts[first]}” is {result}.",
         )
     return numbers
 
@@ -74,23 +77,19 @@ def is_bound(texts: pd.Series) -> pd.Series:
     return fold(texts).str.match(_BOUND)
 
 
-def _without_unit(bare: pd.Series, texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
-    """Removes the commonest unit. Values in any other stay unreadable, since they are on another scale."""
-    units = bare[bare.str.match(_WITH_UNIT)].str.replace(_WITH_UNIT, r"\2", regex=True)
-    if units.empty:
-        return bare
+def other_units(texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
+    """The unit of each text that is not in the column's own: a unit typed on a few cells may mark them out."""
+    folded = fold(texts)
+    units = folded[folded.str.match(_WITH_UNIT)].str.replace(_WITH_UNIT, r"\2", regex=True)
     totals = counts[units.index].groupby(units).sum()
+    if 2 * totals.sum() < counts.sum() or units.empty:
+        return units
     unit = totals.idxmax()
-    chosen = units.index[units == unit]
-    # A unit typed on a few cells may mark them out as different from the rest.
-    if 2 * totals.sum() < counts.sum() and unit != "%":
-        return bare
-    findings.unit = texts[chosen[0]][-len(unit) :]
-    findings.note(
-        f"The unit was taken off {plural(totals[unit], 'value')}, such as {examples(texts[chosen[:1]])}.",
-        {"Read as categories": {"kind": "category"}},
-    )
-    return bare.mask(bare.index.isin(chosen), bare[chosen].str.replace(_WITH_UNIT, r"\1", regex=True))
+    example = texts[(units == unit).idxmax()]
+    findings.unit = example[-len(unit) :]
+    text = f"The unit was taken off {plural(totals[unit], 'value')}."
+    findings.note(text, {"Read as categories": {"kind": "category"}}, found([example]))
+    return units[units != unit]
 
 
 def _with_decimal_points(bare: pd.Series, chosen: str | None, file_mark: str | None, findings: Findings) -> pd.Series:
@@ -110,15 +109,16 @@ def _with_decimal_points(bare: pd.Series, chosen: str | None, file_mark: str | N
         else:
             is_decimal = True
             for text in bare[doubtful].head(1):
-                readings = {exact(float(text.replace(mark, "."))): mark, text.replace(mark, ""): other}
-                answers = {f"It is {value}": {"decimal": way} for value, way in readings.items()}
-                findings.ask(f"Is “{text}” {' or '.join(readings)}?", answers)
+                ways = {"Decimals": {"decimal": mark}, "Thousands": {"decimal": other}}
+                example = f"“{text}” is {exact(float(text.replace(mark, '.')))} or {text.replace(mark, '')}."
+                findings.ask(f"Does the {_NAMES[mark]} mark decimals or thousands?", ways, example)
         thousands = grouped[mark] | (doubtful & (not is_decimal))
         result = result.mask(thousands, bare[thousands].str.replace(mark, "", regex=False))
         if thousands.any():
             findings.note(
-                f"The {_NAMES[mark]} in {examples(bare[thousands], 1)} separates thousands.",
+                f"The {_NAMES[mark]} separates thousands.",
                 {"Read as decimals": {"decimal": mark}} if doubtful.any() else {},
+                found(bare[thousands].head(1)),
             )
     commas = result.str.fullmatch(r"[+-]?\d*,\d+(?:e[+-]?\d+)?")
     if commas.any():

@@ -9,7 +9,7 @@ import pandas as pd
 MISSING_MARKS = frozenset(
     {"?", "??", "/", "-", "--", "---", ".", "..", "...", "–", "—", "*", "\\n", "<na>", "nat"}
     | {"na", "n/a", "n.a.", "n.a", "nan", "null", "missing"}
-    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+    | {"#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#getting_data"}
 )
 # In a column of categories, these are answers.
 MISSING_WORDS = frozenset(
@@ -17,8 +17,14 @@ MISSING_WORDS = frozenset(
     | {"inf", "-inf", "infinity", "-infinity"}
 )
 
-YES = frozenset({"yes", "y", "true", "t", "1", "ja", "oui", "si", "sí", "sì", "sim", "positive", "present"})
-NO = frozenset({"no", "n", "false", "f", "0", "nein", "nee", "non", "não", "negative", "absent"})
+YES = frozenset(
+    {"yes", "y", "true", "t", "1", "positive", "present", "checked"}
+    | {"ja", "oui", "si", "sí", "sì", "sim", "tak", "evet", "да", "是", "有", "あり", "はい"}
+)
+NO = frozenset(
+    {"no", "n", "false", "f", "0", "negative", "absent", "unchecked"}
+    | {"nein", "nee", "nej", "non", "não", "nie", "hayır", "нет", "否", "無", "无", "なし", "いいえ"}
+)
 
 UNIT = r"%|[a-zµμ]+/[a-zµμ][a-z0-9²^./]*|mm ?hg|kg|lbs?|[cm]?m|m?g|in|years?|yrs?|y|months?|weeks?|days?"
 # A number, date or time, in any of the usual spellings.

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.reading import limits
+from diabcore.data.reading.archive import is_archive, only_table
 from diabcore.data.reading.cells import Cells, Declared
 from diabcore.data.reading.columns import ColumnReader
 from diabcore.data.reading.delimited import read_delimited
@@ -29,6 +30,7 @@ FORMATS = {
     "SAS": ("sas7bdat",),
     "SAS transport": ("xpt",),
     "Parquet": ("parquet",),
+    "zip": ("zip",),
 }
 _SIGNATURES = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "Excel",
@@ -49,11 +51,17 @@ class Table:
     questions: tuple[Question, ...]
     labels: dict[str, str]  # of the columns to which the file gives one
     units: dict[str, str]  # likewise
+    subheadings: dict[str, str]  # likewise, under a header of two rows
+    other_units: dict[str, dict[str, pd.Series]] = field(repr=False)  # by column and unit, the numbers typed with it
+    codes: dict[str, tuple[float, ...]]  # by column, the numbers that seem to stand for missing
     unreadable: dict[str, np.ndarray]  # by column, the rows that are blank because their cell made no sense
     format: str
     sheets: tuple[str, ...]
     sheet: str | None
     header_row: int | None  # None for the formats that name their own columns
+    separator: str | None  # None unless the file is text
+    decimal: str  # the mark that a text file writes in its numbers
+    encoding: str | None  # in which to write a text file back
     source: Source
     options: ReadOptions
 
@@ -63,38 +71,54 @@ class Table:
 
 
 def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
-    """Read a CSV, Excel, SPSS, Stata, SAS or Parquet file. Raises InputError if it cannot be read.
+    """Read a CSV, Excel, SPSS, Stata, SAS or Parquet file, or a zip of one. Raises InputError if it cannot be read.
 
     Only the representation of values changes, and `.notes` lists each change. Where the file is
-    ambiguous, `.questions` says so, and the column is provisional until `options` settles it.
+    ambiguous, `.questions` says so, and the column of `.frame` is provisional until `options` settles it.
+
+    Parameters
+    ----------
+    source : a path, or a file opened in binary mode.
+    options : a `ReadOptions`, to answer a question or overrule a note. By default, as the file suggests.
+
+    Examples
+    --------
+    >>> import io
+    >>> import diabcore as dc
+    >>> table = dc.read_table(io.BytesIO(b"Clinic audit\\nage;crp\\n61;4,7\\n55;<1\\n70;n/a\\n"))
+    >>> table.frame["crp"].tolist()
+    [4.7, 0.5, nan]
+    >>> print(table.notes[0])
+    The column names are in row 2; 1 row above them left out.
     """
     source, options = as_source(source), options or ReadOptions()
     cells = with_pressures_split(_read_cells(source, options), options)
     # Only text shows the writer's decimal mark: other formats store their numbers without one.
     mark = decimal_mark(cells.frame.head(200), cells.separator) if cells.separator else None
 
-    columns, notes, questions, labels, units = {}, cells.notes, [], {}, {}
-    unreadable = {}
+    columns, findings = {}, {}
+    declared = {name: cells.declared.get(name, Declared()) for name in cells.frame}
     for name, column in cells.frame.items():
-        declared = cells.declared.get(name, Declared())
-        reader = ColumnReader(name, options.column(name), declared, mark)
+        reader = ColumnReader(name, options.column(name), declared[name], mark)
         columns[name] = reader.read(column).reset_index(drop=True)
-        notes += reader.findings.notes
-        questions += reader.findings.questions
-        if reader.findings.unreadable is not None:
-            unreadable[name] = reader.findings.unreadable
-        labels[name], units[name] = declared.label.strip(), reader.findings.unit or declared.unit
+        findings[name] = reader.findings
     return Table(
         frame=pd.DataFrame(columns, copy=False),
-        notes=tuple(notes),
-        questions=tuple(questions),
-        labels={name: label for name, label in labels.items() if label},
-        units={name: unit for name, unit in units.items() if unit},
-        unreadable=unreadable,
+        notes=(*cells.notes, *(note for each in findings.values() for note in each.notes)),
+        questions=tuple(question for each in findings.values() for question in each.questions),
+        labels={name: label for name, each in declared.items() if (label := each.label.strip())},
+        units={name: unit for name, each in findings.items() if (unit := each.unit or declared[name].unit)},
+        subheadings={name: each.subheading for name, each in declared.items() if each.subheading},
+        other_units={name: each.other_units for name, each in findings.items() if each.other_units},
+        codes={name: each.codes for name, each in findings.items() if each.codes},
+        unreadable={name: each.unreadable for name, each in findings.items() if each.unreadable is not None},
         format=cells.format,
         sheets=cells.sheets,
         sheet=cells.sheet,
         header_row=cells.header_row,
+        separator=cells.separator,
+        decimal=mark or ".",
+        encoding=cells.encoding,
         source=source,
         options=options,
     )
@@ -124,15 +148,18 @@ def _format_of(source: Source) -> str:
             return format
     suffix = source.name.rpartition(".")[2].lower()
     named = next((format for format, suffixes in FORMATS.items() if suffix in suffixes), "text")
-    return "text" if suffix == "xls" else named
+    return "text" if suffix in ("xls", "zip") else named
 
 
 def _read_cells(source: Source, options: ReadOptions) -> Cells:
     limits.check_size(len(source.content))
     if not source.content:
         raise InputError("The file is empty.")
-    format = _format_of(source)
+    format = "a workbook or zip file"
     try:
+        if is_archive(source.content):
+            source = only_table(source.content, {each for suffixes in FORMATS.values() for each in suffixes} - {"zip"})
+        format = _format_of(source)
         if format == "text":
             return read_delimited(source.content, options)
         # Imported here, so that the first page does not wait for readers that it has no use for.

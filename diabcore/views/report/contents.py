@@ -128,9 +128,8 @@ def _data(analysis: Analysis) -> Iterator[Block]:
     yield analysis.sample.credit if analysis.sample else f"The data were read from {analysis.source.name}."
     if analysis.changes:
         yield f"This file differs from the one on which the study was set up: {' '.join(analysis.changes)}"
-    # Notes on other columns could quote a name or an identifier.
     described, used = analysis.described.get(), analysis.columns_in_use()
-    notes = [replace(note, text=note.discreet or note.text) for note in described.notes if note.column in used]
+    notes = [note for note in described.notes if note.column in used]
     yield changes_sheet(replace(described, notes=tuple(notes)))
 
 

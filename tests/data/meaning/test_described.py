@@ -66,8 +66,8 @@ def test_a_real_extreme_survives(name, values):
     assert result.variables[name].concept and result.frame[name].tolist() == values
 
 
-def test_a_column_in_two_units_is_asked_about_and_not_blanked():
-    values = [6.5, 7, 7.5, 8, 9, 53, 58, 64]
+def test_many_impossible_values_are_asked_about_and_not_blanked():
+    values = [6.5, 7, 7.5, 8, 9, 530, 580, 640]
     result = described("hba1c", values)
     assert result.frame["hba1c"].tolist() == values
     (question,) = result.questions

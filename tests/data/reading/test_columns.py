@@ -47,7 +47,7 @@ def test_other_columns_settle_a_doubtful_mark(read):
 
 def test_a_detection_limit_is_noted_and_can_be_overruled(column):
     (note,) = column("<5", "12.5").notes
-    assert "“<5” is 2.5" in note.text
+    assert "“<5” is 2.5" in note.example
     firsts = [column("<5", "12.5", **way).frame["x"][0] for way in note.alternatives.values()]
     assert_array_equal(firsts, [5, nan])
 
@@ -55,7 +55,7 @@ def test_a_detection_limit_is_noted_and_can_be_overruled(column):
 def test_a_rare_word_among_numbers_is_blanked_and_named_with_its_row(column):
     table = column(*range(40, 70), "see note")
     assert table.frame["x"].count() == 30 and not table.questions
-    assert "“see note” (first in row 32)" in table.notes[0].text
+    assert "“see note” (first in row 32)" in table.notes[0].example
 
 
 def test_many_words_among_numbers_are_asked_about(column):
@@ -146,7 +146,7 @@ def test_dates_that_fit_both_orders_are_asked_about(column):
 
 def test_dates_in_both_orders_are_asked_about(column):
     (question,) = column(*[f"{day}/09/2018" for day in range(1, 30)], "09/14/2018").questions
-    assert "09/14/2018" in question.text
+    assert "09/14/2018" in question.example
 
 
 def test_a_two_digit_year_of_birth_is_in_the_past(column):
