@@ -10,9 +10,10 @@ import pandas as pd
 
 from diabcore.data.cohort.cohort import Cohort, CohortAt, build_cohort, learnable_at
 from diabcore.data.cohort.patients import Patients, select_patients
-from diabcore.data.cohort.settings import DatesOutcome, Target, outcome_of
+from diabcore.data.cohort.settings import DatesOutcome, Target, Unanswered, outcome_of
 from diabcore.data.meaning.described import Described, apply_meaning
 from diabcore.data.missing.imputation import impute
+from diabcore.data.reading.findings import Question
 from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import Table, read_table
 from diabcore.errors import InputError
@@ -32,6 +33,7 @@ class Analysis:
     store: Store = field(default_factory=Store)
     sample: Sample | None = None
     changes: tuple[str, ...] = ()  # how the file differs from the one on which a reopened study was made
+    used_before: tuple[str, ...] = ()  # the columns that it used then
 
     @property
     def name(self) -> str:
@@ -44,6 +46,12 @@ class Analysis:
     @property
     def targets(self) -> tuple[Target, ...]:
         return self.study.targets
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """Those open on columns that a reopened study used, and that it would now go on without."""
+        used = set(self.used_before) - set(self.study.predictors.exclude)
+        return tuple(question for question in self.described.get().questions if question.column in used)
 
     def changed(self, **settings: Any) -> "Analysis":
         return replace(self, study=self.study.replace(**settings))
@@ -95,12 +103,12 @@ class Analysis:
         """The predictors with their blanks filled, once for all horizons."""
         return self.stage(impute, self.whole_cohort(target), self.study.imputation, self.study.seed)
 
-    def refusal(self, target: Target) -> str | None:
-        """Why this target cannot be analysed, if it cannot."""
+    def refusal(self, target: Target, discreet: bool = False) -> str | None:
+        """Why this target cannot be analysed, if it cannot. `discreet` is for what is sent on."""
         try:
             self.cohort(target).get()
         except InputError as error:
-            return str(error)
+            return error.discreet if discreet and isinstance(error, Unanswered) else str(error)
         return None
 
     def usable_targets(self) -> list[Target]:
@@ -121,9 +129,7 @@ class Analysis:
             raise InputError("Choose an outcome.")
         ranked = sorted(self.targets, key=lambda target: preferred is None or target.key != preferred.key)
         usable = next((target for target in ranked if self.refusal(target) is None), None)
-        if usable is None:
-            raise InputError(self.refusal(ranked[0]))
-        return usable
+        return usable or self.cohort(ranked[0]).get().target
 
 
 def open_sample(key: str | None = None) -> Analysis:

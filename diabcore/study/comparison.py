@@ -16,6 +16,7 @@ from diabcore.executor import run_task, steps
 from diabcore.models.kinds import KINDS, ModelKind
 from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
+from diabcore.study.levels import named_fcp
 
 PAPERS_CHOICE = {"kind": "logistic", "select": True, "balance": True}
 PAPERS_HORIZON = 3
@@ -128,7 +129,7 @@ def papers_target(analysis: Analysis, target: Target) -> Target:
 def estimator(analysis: Analysis, entry: Entry) -> Any:
     """Unfitted. Each kind takes the study's settings that its constructor names."""
     study = analysis.study
-    own = {"balance": entry.balance, "spec": study.fcp, "random_state": study.seed}
+    own = {"balance": entry.balance, "spec": named_fcp(analysis), "random_state": study.seed}
     return entry.kind.make(dict(study.tree) | dict(study.clinic) | own)
 
 

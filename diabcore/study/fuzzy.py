@@ -8,7 +8,7 @@ import numpy as np
 
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.variable import OTHER, Variables
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
 from diabcore.executor import run_task
@@ -19,6 +19,7 @@ from diabcore.models.fcp.spec import PAPER_TABLE, Group, Indicator
 from diabcore.models.inputs import as_weights
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
+from diabcore.study.levels import named_fcp
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Ranking:
 
 
 def fitted_fcp(analysis: Analysis, target: Target) -> Stage[FcpClassifier]:
-    return analysis.stage(_fit, analysis.cohort(target), analysis.study.fcp)
+    return analysis.stage(_fit, analysis.cohort(target), named_fcp(analysis))
 
 
 def ranking(analysis: Analysis, target: Target) -> Stage[Ranking]:
@@ -113,7 +114,9 @@ def _misfit(indicator: Indicator, cohort: CohortAt) -> str | None:
     if bool(levels) != bool(indicator.levels):
         kinds = ("a number", "a category") if levels else ("a category", "a number")
         return f"The FCP model takes {name} for {kinds[0]}, but here it is {kinds[1]}."
-    if strangers := [f"“{level}”" for level in levels if level not in indicator.levels]:
+    if strangers := [
+        f"“{level}”" for level in levels if level not in (*indicator.levels, OTHER)
+    ]:  # Other counts as blank
         return f"The FCP model gives no value to {listing(strangers[:5])} in {name}."
     return None
 

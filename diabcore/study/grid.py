@@ -1,6 +1,6 @@
 """The scenario grid: every outcome and horizon, by every model, with and without imputation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from diabcore.data.cohort.settings import Target
 from diabcore.data.missing.imputation import ImputationSettings, Method
@@ -51,8 +51,27 @@ class _Request:
         return key_of(plans, self.analysis.study.clinic)
 
 
+class _NamedAfresh(Stage[Grid]):
+    """A finished grid outlives a renaming, so the names in it are those of the study that asks for it."""
+
+    def __init__(self, request: _Request) -> None:
+        super().__init__(request.analysis.store, _run, request)
+        self._request = request
+        self.downstream_key = key_of(self.key, request.analysis)
+
+    def get(self) -> Grid:
+        grid = super().get()
+        return replace(grid, scenarios=[self._renamed(row) for row in grid.scenarios])
+
+    def _renamed(self, row: Scenario) -> Scenario:
+        analysis = self._request.variants[row.blanks == "complete"]
+        target = next(each for each in analysis.targets if each.key == row.target.key)
+        refusal = analysis.refusal(target, discreet=True) if row.patients is None else None
+        return replace(row, target=target, skipped=dict.fromkeys(row.skipped, refusal) if refusal else row.skipped)
+
+
 def scenario_grid(analysis: Analysis) -> Stage[Grid]:
-    return analysis.stage(_run, _Request(analysis))
+    return _NamedAfresh(_Request(analysis))
 
 
 def _run(request: _Request) -> Grid:

@@ -10,6 +10,7 @@ from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
+from diabcore.study.levels import TO_CODES, TO_NAMES, edit_in
 
 
 def fitted_tree(analysis: Analysis, target: Target) -> Stage[CartClassifier]:
@@ -21,11 +22,11 @@ def fitted_tree(analysis: Analysis, target: Target) -> Stage[CartClassifier]:
 
 
 def edits_of(analysis: Analysis, target: Target) -> tuple[Edit, ...]:
-    return analysis.study.tree_edits.get(target.key, ())
+    return tuple(edit_in(analysis, edit, TO_NAMES) for edit in analysis.study.tree_edits.get(target.key, ()))
 
 
 def with_edits(analysis: Analysis, target: Target, edits: tuple[Edit, ...]) -> Analysis:
-    every = analysis.study.tree_edits | {target.key: edits}
+    every = analysis.study.tree_edits | {target.key: tuple(edit_in(analysis, edit, TO_CODES) for edit in edits)}
     return analysis.changed(tree_edits={key: made for key, made in every.items() if made})
 
 

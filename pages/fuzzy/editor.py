@@ -15,6 +15,7 @@ from diabcore.formatting import percent
 from diabcore.models.fcp import editing
 from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.study import fuzzy
+from diabcore.study.levels import TO_CODES, fcp_in, named_fcp
 from diabcore.views.fcp.tables import name_of
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal
@@ -30,7 +31,7 @@ class Editor:
 
     @property
     def spec(self) -> Group:
-        return self.tab.study.fcp or self.drawn
+        return named_fcp(self.tab.analysis) or self.drawn
 
     def show(self) -> Member:
         """The controls for the member that the user has chosen, which is returned."""
@@ -210,7 +211,7 @@ class Editor:
 
     def _commit(self, change: Callable[[], Group]) -> None:
         with fuzzy.in_labels(self.cohort.variables):
-            self.tab.change(fcp=change())
+            self.tab.change(fcp=fcp_in(self.tab.analysis, change(), TO_CODES))
 
     def _choose(self, key: str) -> None:
         st.session_state[_CHOSEN] = key

@@ -6,6 +6,7 @@ from diabcore.errors import InputError
 from diabcore.models.fcp.spec import Group
 from diabcore.study import fuzzy
 from diabcore.study.comparison import Entry, clinic_entry, validation
+from diabcore.study.levels import named_fcp
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot, ranking_figure
@@ -73,7 +74,7 @@ def show_model(spec: Group) -> None:
 
 
 st.title("Fuzzy Composite Programming", anchor=False)
-if tab.study.fcp:
-    show_model(tab.study.fcp)
+if own := named_fcp(analysis):
+    show_model(own)
 elif fitted := wait_for(fuzzy.fitted_fcp(analysis, target), "Fitting the FCP model"):
     show_model(fitted.model_.spec)

@@ -95,4 +95,4 @@ def test_a_leak_can_be_put_back_with_a_warning(app):
 def test_an_outcome_with_too_few_events_leaves_the_loaded_cohort_in_place(uploaded):
     at = uploaded(clinic().assign(ill=[1] * 3 + [0] * 397)).button(key="outcome offer ill").click().run()
     assert any("3 events" in alert.value for alert in (*at.error, *at.warning))
-    assert at.session_state.tab.analysis.sample.key == "heart"
+    assert at.session_state.tab.analysis.sample.key == "complications"

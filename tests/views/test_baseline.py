@@ -52,10 +52,9 @@ def test_a_category_with_blanks_states_its_denominator():
 
 
 def test_a_test_that_cannot_run_says_why():
-    table = table_of(clinic().assign(dose=5, site="a", empty=np.nan, rare=["x", "y"] + ["z"] * 398))
+    table = table_of(clinic().assign(dose=5, site="a", empty=np.nan))
     assert table.loc["Dose, mean (SD)", "Test"] == "None: all values are the same"
     assert table.loc["Site, n (%)", "Test"] == "None: all values are the same"
-    assert table.loc["Rare, n (%)", "Test"] == "None: too few patients in a level"
 
 
 def test_each_summary_is_named_and_a_geometric_mean_needs_positive_values():

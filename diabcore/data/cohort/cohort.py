@@ -75,8 +75,7 @@ def cohort_with(
     if followed_beyond is not None:
         selection.drop(f"Followed for {years(followed_beyond)} or less", np.asarray(past.contact) <= followed_beyond)
     if complete_only:
-        while (blank := _incomplete(patients, predictors, selection.kept)).any():
-            selection.drop("A predictor is missing", blank)
+        selection.drop("A predictor is missing", patients.frame[list(predictors)].isna().any(axis=1))
     kept = selection.kept
     if not kept.any():
         raise InputError(f"No patient is left for “{outcome.name}”.{_exclusions(selection.flow)}")
@@ -95,14 +94,6 @@ def cohort_with(
     )
 
 
-def _incomplete(patients: Patients, predictors: Sequence[str], kept: np.ndarray) -> np.ndarray:
-    """Leaving patients out can make a level rare, and so blank."""
-    blank = np.zeros(len(kept), bool)
-    for name in predictors:
-        blank[kept] |= pooled(patients.frame[name][kept], patients.variables[name]).isna().to_numpy()
-    return blank
-
-
 def build_cohort(
     patients: Patients,
     outcomes: Sequence[Outcome],
@@ -117,7 +108,7 @@ def build_cohort(
     chosen = [name for name in patients.variables if name not in reasons]
     cohort = cohort_with(patients, outcome, chosen, complete_only, followed_beyond)
     weak = {name for name, objection in objections.items() if objection.kind in ("missing", "constant")}
-    shown = {*chosen, *(weak - set(predictors.exclude))}
+    shown = {*chosen, *(name for name in weak - set(predictors.exclude) if not _shows_a_few(cohort, name))}
     cohort = _without_rare_levels(cohort, [name for name in patients.variables if name in shown])
     reasons |= {name: "The same for every patient" for name in chosen if is_constant(cohort.frame[name])}
     X = cohort.frame[[name for name in chosen if name not in reasons]]
@@ -144,6 +135,13 @@ def build_cohort(
     return replace(cohort, X=X, notes=notes, left_out=left_out)
 
 
+def _shows_a_few(cohort: Cohort, name: str) -> bool:
+    """Whether to describe the column would be to describe a few patients."""
+    column = cohort.frame[name]
+    is_nearly_constant = not is_constant(column) and is_constant(pooled(column, cohort.variables[name]))
+    return is_nearly_constant or 0 < column.count() < FEWEST_IN_A_LEVEL
+
+
 def _without_rare_levels(cohort: Cohort, characteristics: list[str]) -> Cohort:
     frame, variables = cohort.frame.copy(deep=False), dict(cohort.variables)
     fates: dict[str, list[str]] = {}
@@ -151,12 +149,12 @@ def _without_rare_levels(cohort: Cohort, characteristics: list[str]) -> Cohort:
         before = frame[name]
         frame[name] = after = pooled(before, variables[name])
         variables[name] = with_pooled_levels(variables[name], after)
-        if after.count() < before.count():
-            fates.setdefault("are left blank", []).append(variables[name].label)
-        elif (after == OTHER).sum() > (before == OTHER).sum():
-            fates.setdefault(f"count as “{OTHER}”", []).append(variables[name].label)
+        if before.cat.categories[before.value_counts(sort=False) > 0].difference(after.cat.categories).size:
+            neighbour = "the nearest level" if before.cat.ordered else "the commonest level"
+            fate = f"“{OTHER}”" if OTHER in variables[name].levels and not before.cat.ordered else neighbour
+            fates.setdefault(fate, []).append(variables[name].label)
     notes = tuple(
-        f"Levels of fewer than {FEWEST_IN_A_LEVEL} patients {fate} in {listing(labels)}."
+        f"Levels of fewer than {FEWEST_IN_A_LEVEL} patients count as {fate} in {listing(labels)}."
         for fate, labels in fates.items()
     )
     shown = tuple(characteristics)

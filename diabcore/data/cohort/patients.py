@@ -41,10 +41,7 @@ class Selection:
         leaving = self.kept & np.asarray(rows, bool)
         if removed := int(leaving.sum()):
             self.kept &= ~leaving
-            remaining = self.flow[-1].remaining - removed
-            if self.flow[-1].reason == reason:
-                self.flow, removed = self.flow[:-1], removed + self.flow[-1].removed
-            self.flow += (FlowStep(reason, removed, remaining),)
+            self.flow += (FlowStep(reason, removed, self.flow[-1].remaining - removed),)
 
 
 @dataclass(frozen=True, eq=False)

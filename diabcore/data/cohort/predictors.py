@@ -29,7 +29,7 @@ _FOLLOW_UP_NAME = re.compile(
 )
 # Measurements, and the complications that they define.
 _KIN = {r"album|\bu?acr\b|\bu?aer\b|proteinuri|gfr|creat": r"n[e]?(ph|f)ropat|kidney|renal|albuminuri|\b[cd]kd\b"}
-TOO_RARE = f"Fewer than {FEWEST_IN_A_LEVEL} patients differ from the rest"
+TOO_RARE = f"Fewer than two of its levels have {FEWEST_IN_A_LEVEL} patients"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ FEWEST_IN_A_LEVEL = 5
 def pooled(column: pd.Series, variable: Variable) -> pd.Series:
     """A category with its rare levels as "Other", unless the user has named them, and with no empty level.
 
-    They are blank instead if "Other" would itself be rare, or would have no place in an order.
+    An "Other" that is itself rare would show a few patients' outcomes, and so would blanks. Those patients join the
+    commonest level instead; in an ordered category, a rare level always joins the nearest.
     """
     if not isinstance(column.dtype, pd.CategoricalDtype):
         return column
@@ -20,11 +21,14 @@ def pooled(column: pd.Series, variable: Variable) -> pd.Series:
     stays = (counts >= FEWEST_IN_A_LEVEL) | (levels.isin(variable.names.values()) & (counts > 0))
     if stays.all():
         return column
-    kept = levels[stays]
-    has_other = not column.cat.ordered and (OTHER in kept or counts[~stays].sum() >= FEWEST_IN_A_LEVEL)
-    if has_other and OTHER not in kept:
-        kept = kept.insert(len(kept), OTHER)
-    places = np.where(stays, np.cumsum(stays) - 1, kept.get_loc(OTHER) if has_other else -1)
+    kept, places = levels[stays], np.cumsum(stays) - 1
+    if not column.cat.ordered and (OTHER in kept or counts[~stays].sum() >= FEWEST_IN_A_LEVEL):
+        kept = kept if OTHER in kept else kept.insert(len(kept), OTHER)
+        places[~stays] = kept.get_loc(OTHER)
+    elif stays.any() and column.cat.ordered:
+        places = np.abs(np.arange(len(levels))[:, None] - np.flatnonzero(stays)).argmin(axis=1)
+    elif stays.any():
+        places[~stays] = counts[stays].argmax()
     merged = pd.Categorical.from_codes(np.append(places, -1)[codes], kept, column.cat.ordered)
     return pd.Series(merged, column.index, name=column.name)
 
