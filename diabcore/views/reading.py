@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from diabcore.data.cohort.conditions import levels_of
+from diabcore.data.cohort.patients import about_rows
 from diabcore.data.meaning.described import Described, apply_meaning
 from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.data.meaning.vocabulary import concepts
@@ -37,6 +38,8 @@ def describe(source: Readable, options: ReadOptions | None = None) -> str:
     if described.notes:
         changes = changes_sheet(described, quote_cells=True)
         lines += ["", "Changed", *("- " + ": ".join(row) for row in changes.frame.to_numpy())]
+    if about := about_rows(described):
+        lines += ["", "Rows", *(f"- {line}" for line in about)]
     if described.questions:
         lines += ["", "Questions, to answer on the Data page before these columns are used"]
         lines += [f"- {question} ({' / '.join(question.answers)})" for question in described.questions]

@@ -178,13 +178,15 @@ def _code_names(tab: Tab, column: str) -> None:
 
 def _level_order(tab: Tab, variable: Variable) -> None:
     first = tab.draft.study.reading.column(variable.name).levels
+    codes = [variable.code_of(level) for level in variable.levels]
     bound(
         st.multiselect,
         "Order of levels",
-        [level for level in first if level in variable.levels],
+        [level for level in first if level in codes],
         lambda levels: _apply(tab, [variable.name], {"levels": levels}),
         key=f"column levels {variable.name}",
-        options=sorted(variable.levels),
+        options=sorted(codes),
+        format_func=variable.name_of,
         placeholder="Pick them in order; the rest follow",
     )
     st.caption(literal(f"Now: {', '.join(variable.levels[:30])}{(' …' if len(variable.levels) > 30 else '')}"))

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
+from diabcore.data.meaning.names import with_names
 from diabcore.data.meaning.nominal import are_codes
 from diabcore.data.meaning.units import evident_unit, in_one_unit
 from diabcore.data.meaning.variable import Variable
@@ -112,7 +113,7 @@ def apply_meaning(table: Table, choices: Choices) -> Described:
             codes = [0, 1] if variable.levels == ("No", "Yes") else np.unique(column.dropna())
             places = np.where(column.isna(), -1, np.searchsorted(codes, column))
             column = pd.Series(pd.Categorical.from_codes(places, variable.levels))
-        columns[name], variables[name] = column, variable
+        columns[name], variables[name] = with_names(column, variable, table.options.column(name))
         notes += findings.notes
         questions += findings.questions
     return Described(
