@@ -12,6 +12,9 @@ Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 _NAMES = {"diabcore-model": "model file", "diabcore-study": "study file"}
 _LARGEST = 50_000_000
+_MOST_GROUPS, _MOST_VALUES = 50_000, 250_000  # counted by their brackets and commas, before anything is built
+_LONGEST_LIST = 10_000
+_LONGEST = {"outcomes": 100, "models": 100, "horizons": 50, "targets": 500}  # each of these is work on every page
 
 
 def format_of(content: bytes) -> str:
@@ -45,8 +48,20 @@ def open_saved(kind: type[R], content: bytes, migrations: Mapping[int, Migration
 def _document(content: bytes, name: str) -> dict[str, Any]:
     if len(content) > _LARGEST:
         raise InputError(f"This is not a diabcore {name}: it is over {_LARGEST // 10**6} MB.")
+    if content.count(b"{") + content.count(b"[") > _MOST_GROUPS or content.count(b",") > _MOST_VALUES:
+        raise InputError(f"This {name} is past the limit of {_MOST_GROUPS:,} lists or {_MOST_VALUES:,} values.")
+
+    def within_limits(fields: dict[str, Any]) -> dict[str, Any]:
+        for field, value in fields.items():
+            limit = _LONGEST.get(field, _LONGEST_LIST)
+            if isinstance(value, list | dict) and len(value) > limit:
+                raise InputError(f"This {name} lists {len(value):,} {field[:40]}, and the limit is {limit:,}.")
+        return fields
+
     try:
-        document = json.loads(content)
+        document = json.loads(content, object_hook=within_limits)
+    except InputError:
+        raise
     except (ValueError, RecursionError):
         raise InputError(f"This is not a diabcore {name}, or it is damaged: it is not whole JSON.") from None
     return document if isinstance(document, dict) else {}

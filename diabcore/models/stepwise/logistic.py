@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from diabcore.errors import InputError
+from diabcore.errors import CannotFit, InputError
 from diabcore.executor import run_tasks
 from diabcore.formatting import listing
 from diabcore.models import newton
@@ -19,6 +19,8 @@ from diabcore.models.stepwise.redundancy import independent_rows
 from diabcore.models.stepwise.search import StepwiseSearch
 
 _FOLDS_AT_ONCE = 250
+_ALWAYS_SEARCHED = 30  # parameters
+_PARAMETERS_PER_INFORMATION = 1.25
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,8 @@ class StepwiseLogistic(RiskClassifier):
         self, layout: "_Layout", Z: np.ndarray, y: np.ndarray, W: np.ndarray
     ) -> tuple[StepwiseSearch, np.ndarray]:
         """The search, and how far balancing raises each fit's log-odds."""
+        if self._movable(layout).any():
+            _refuse_hopeless(len(Z) - 1, y)
         factor = balancing(y, W) if self.balance else np.ones(len(W))
         W = balanced(y, W, factor)
         return StepwiseSearch(Z, y, W, layout.owner, any(map(newton.is_weighted, W))), np.log(factor)
@@ -151,6 +155,16 @@ class _Layout:
             terms=tuple(each.replace(coefficients=(rule @ beta).tolist()) for each, rule in used),
             covariance=(whole @ covariance @ whole.T).tolist(),
             selection_variance=extra,
+        )
+
+
+def _refuse_hopeless(parameters: int, y: np.ndarray) -> None:
+    """Past this line the search fits noise: its risks are worse than giving every patient the event rate."""
+    most = max(_ALWAYS_SEARCHED, int(_PARAMETERS_PER_INFORMATION * len(y) * y.var()))
+    if parameters > most:
+        raise CannotFit(
+            f"Stepwise selection would only fit noise: the predictors have {parameters:,} parameters, and this many "
+            f"patients and events can bear about {most:,}. Use fewer predictors, or a model that shrinks."
         )
 
 
