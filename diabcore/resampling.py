@@ -1,10 +1,16 @@
-"""Seeded folds and bootstrap samples."""
+"""Seeded folds and bootstrap samples. Rows that share one of `groups`, numbered from 0, stay together."""
 
 import numpy as np
 
 
-def stratified_folds(strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def first_rows(groups: np.ndarray) -> np.ndarray:
+    return np.unique(groups, return_index=True)[1]
+
+
+def stratified_folds(strata: np.ndarray, folds: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """A fold number for each row, with every stratum dealt evenly over the folds."""
+    if groups is not None:
+        return stratified_folds(strata[first_rows(groups)], folds, seed)[groups]
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     dealt = shuffled[np.argsort(strata[shuffled], kind="stable")]
     fold = np.empty(len(strata), dtype=np.intp)
@@ -12,7 +18,9 @@ def stratified_folds(strata: np.ndarray, folds: int, seed: int) -> np.ndarray:
     return fold
 
 
-def bootstrap_counts(rows: int, sample: int, seed: int) -> np.ndarray:
+def bootstrap_counts(rows: int, sample: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """How often each row is drawn into one bootstrap sample; the same however samples are cut into tasks."""
+    if groups is not None:
+        return bootstrap_counts(groups.max() + 1, sample, seed)[groups]
     drawn = np.random.default_rng([seed, sample]).integers(rows, size=rows)
     return np.bincount(drawn, minlength=rows)

@@ -24,6 +24,7 @@ class Refitter:
     y: np.ndarray
     weight: np.ndarray
     follow_up: FollowUpAt | None
+    groups: np.ndarray | None = None  # numbered from 0, and shared by rows that are copies
 
     @property
     def final(self) -> Any:

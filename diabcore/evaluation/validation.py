@@ -17,7 +17,7 @@ from diabcore.formatting import listing
 from diabcore.models.estimator import HeldOut
 from diabcore.models.inputs import refuse_above, training_data
 from diabcore.models.stepwise.logistic import StepwiseLogistic
-from diabcore.resampling import bootstrap_counts, stratified_folds
+from diabcore.resampling import bootstrap_counts, first_rows, stratified_folds
 
 MAX_LEAVE_ONE_OUT = 10_000
 MAX_BOOTSTRAP = 50_000
@@ -35,6 +35,7 @@ def validate(
     sample_weight: Any = None,
     *,
     follow_up: FollowUpAt | None = None,
+    groups: Any = None,
     seed: int = 0,
     **settings: Any,
 ) -> Validation:
@@ -48,6 +49,7 @@ def validate(
     scheme : "kfold", "loo", "bootstrap" (logistic regression only) or "holdout".
     sample_weight : such as the weights of `at_horizon`. Zero leaves a patient out.
     follow_up : goes to a model whose `fit` takes it.
+    groups : a label for each row, shared by rows that are copies of each other. No scheme parts them.
     seed : decides the folds and samples.
     settings : `folds` (10), `repeats` (1), `bootstrap_samples` (200) and `holdout_share` (0.3).
 
@@ -62,16 +64,25 @@ def validate(
     if scheme not in SCHEME_LABELS:
         raise InputError(f"There is no scheme named {scheme!r}. Choose {listing(SCHEME_LABELS, 'or')}.")
     plan = Resampling.parse({"scheme": scheme, **settings})
-    common_index(X=X, y=y, sample_weight=sample_weight, follow_up=follow_up.whole if follow_up else None)
-    refitter = Refitter(model, *training_data(X, y, sample_weight), follow_up)
+    common_index(X=X, y=y, sample_weight=sample_weight, groups=groups, follow_up=follow_up.whole if follow_up else None)
+    refitter = Refitter(model, *training_data(X, y, sample_weight), follow_up, _numbered(groups))
+    if refitter.groups is not None and refitter.groups.shape != refitter.y.shape:
+        raise InputError("`groups` must have a label for each patient.")
     if _rarer_outcome(refitter) < 2:
         raise InputError("Validation needs at least two patients with the event and two without.")
     schemes = {"kfold": _kfold, "loo": _leave_one_out, "bootstrap": _bootstrap, "holdout": _holdout}
     return schemes[scheme](refitter, plan, seed)
 
 
-def held_out_rows(y: np.ndarray, weight: np.ndarray | None, share: float, seed: int) -> np.ndarray:
+def _numbered(groups: Any) -> np.ndarray | None:
+    return None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+
+
+def held_out_rows(y: np.ndarray, weight: np.ndarray | None, share: float, seed: int, groups: Any = None) -> np.ndarray:
     """The hold-out set: that share of the events, of the non-events and of the unknown outcomes."""
+    if (numbers := _numbered(groups)) is not None:
+        first = first_rows(numbers)
+        return held_out_rows(y[first], None if weight is None else weight[first], share, seed)[numbers]
     strata, held = _strata(y, weight), np.zeros(len(y), bool)
     order = np.random.default_rng(seed).permutation(len(y))
     for stratum in np.unique(strata):
@@ -85,7 +96,8 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
     at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
     rounds, attempts = [], []
     for repeat in steps(range(plan.repeats)):
-        fold = stratified_folds(_strata(refitter.y, refitter.weight), folds, seed + repeat).astype(np.int8)
+        strata = _strata(refitter.y, refitter.weight)
+        fold = stratified_folds(strata, folds, seed + repeat, refitter.groups).astype(np.int8)
         risk = np.full(len(fold), np.nan)
         for numbers in steps(_blocks(folds, at_once)):
             found = run_tasks(refitter.leave_out, [(fold, [number]) for number in numbers])
@@ -98,7 +110,7 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
 
 
 def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
-    held = held_out_rows(refitter.y, refitter.weight, plan.holdout_share, seed)
+    held = held_out_rows(refitter.y, refitter.weight, plan.holdout_share, seed, refitter.groups)
     found, risk = run_task(refitter.score, ~held, held), np.full(len(held), np.nan)
     risk[held] = found.risk
     result = _result(refitter, [Round(risk)], f"Hold-out of {plan.holdout_share:.0%}", [found])
@@ -108,18 +120,23 @@ def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
 def _leave_one_out(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
     known = np.flatnonzero(refitter.weight)
     refuse_above(MAX_LEAVE_ONE_OUT, len(known), "Leave-one-out")
+    groups = np.arange(len(refitter.y)) if refitter.groups is None else refitter.groups
+    numbers, first, group = np.unique(groups[known], return_index=True, return_inverse=True)
     attempts: list[Attempt]
     if short_cut := getattr(refitter.model, "leave_one_out", None):
-        attempts = [short_cut(refitter.X.iloc[known], refitter.y[known], refitter.weight[known], seed)]
+        rows = known[first]  # a short cut cannot leave out several rows, so it is shown no copy
+        attempts = [short_cut(refitter.X.iloc[rows], refitter.y[rows], refitter.weight[rows], seed)]
+        risks = getattr(attempts[0], "risk", np.full(len(rows), np.nan))
     else:
-        tasks = [(np.arange(len(refitter.y)), known[rows]) for rows in _blocks(len(known), _FITS_IN_A_TASK)]
+        tasks = [(groups, numbers[block]) for block in _blocks(len(numbers), _FITS_IN_A_TASK)]
         attempts = [each for found in run_tasks(refitter.leave_out, tasks) for each in found]
+        risks = np.array([each.risk[0] if isinstance(each, HeldOut) else np.nan for each in attempts])
     apparent = _apparent(refitter)
     risk = apparent.copy()  # no fit has seen an unknown outcome
-    risk[known] = np.concatenate([getattr(each, "risk", [np.nan]) for each in attempts])
+    risk[known] = risks[group]
     method = getattr(refitter.model, "leave_one_out_name", "Leave-one-out")
-    result = replace(_result(refitter, [Round(risk)], method, attempts), fits=len(known))
-    empty = sum(not chosen for chosen in result.selected) > _MOST_EMPTY * len(known)
+    result = replace(_result(refitter, [Round(risk)], method, attempts), fits=len(numbers))
+    empty = sum(not chosen for chosen in result.selected) > _MOST_EMPTY * len(numbers)
     return _by_ten_folds(result, refitter, seed) if empty or _is_coarse(apparent) else result
 
 
@@ -145,7 +162,7 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> Validation:
 def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Attempt, float]]:
     y, weight, found = refitter.y, refitter.weight, []
     for sample in samples:
-        counts = bootstrap_counts(len(y), int(sample), seed)
+        counts = bootstrap_counts(len(y), int(sample), seed, refitter.groups)
         attempt, optimism = refitter.attempt(np.repeat(np.arange(len(y)), counts), slice(None)), np.nan
         if isinstance(attempt, HeldOut):
             optimism = area(y, attempt.risk, weight * counts).value - area(y, attempt.risk, weight).value
@@ -194,7 +211,8 @@ def _strata(y: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
 
 
 def _rarer_outcome(refitter: Refitter) -> int:
-    return int(np.bincount(refitter.y[refitter.weight > 0]).min())
+    rows = slice(None) if refitter.groups is None else first_rows(refitter.groups)
+    return int(np.bincount(refitter.y[rows][refitter.weight[rows] > 0], minlength=2).min())
 
 
 def _blocks(count: int, size: int) -> list[np.ndarray]:

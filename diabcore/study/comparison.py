@@ -156,6 +156,7 @@ def _validate(
         cohort.y,
         sample_weight=cohort.weight,
         follow_up=cohort.follow_up,
+        groups=cohort.groups,
         seed=seed,
         **dict(resampling),
     )
@@ -164,5 +165,5 @@ def _validate(
 def _imputed_from_training(cohort: CohortAt, settings: ImputationSettings, share: float, seed: int) -> pd.DataFrame:
     if not cohort.X.isna().any(axis=None):
         return cohort.X
-    training = cohort.X[~held_out_rows(cohort.y, cohort.weight, share, seed)]
+    training = cohort.X[~held_out_rows(cohort.y, cohort.weight, share, seed, cohort.groups)]
     return imputer(settings, seed).fit(training).transform(cohort.X)

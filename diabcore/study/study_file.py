@@ -1,10 +1,14 @@
 """The study file: every setting, and enough about the columns to notice when an export has changed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
 from diabcore import __version__
-from diabcore.data.cohort.settings import Target
+from diabcore.data.cohort.rare import with_pooled_levels
+from diabcore.data.cohort.roles import discreetly, level_counts, roles
+from diabcore.data.cohort.settings import Target, TimeOutcome
+from diabcore.data.meaning.variable import OTHER, Variable
 from diabcore.data.reading.options import Kind
 from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
@@ -20,7 +24,7 @@ _OTHER_SCALE = 2  # a median that doubles or halves suggests a new unit
 
 
 class ColumnOutline(Record):
-    """Levels and medians only of the columns in use, so that no identifier is kept."""
+    """Medians and common levels, and only of the columns in use, so that it describes nobody."""
 
     kind: Kind
     unit: str = ""
@@ -60,9 +64,14 @@ def suits(saved: StudyFile, analysis: Analysis) -> bool:
 
 def reopen(saved: StudyFile, source: Source) -> Analysis:
     """The saved study on `source`. Its `changes` name each column that differs from the study's own file."""
-    analysis = Analysis(source, saved.study)
+    used = tuple(name for name, outline in saved.columns.items() if outline.is_predictor)
+    analysis = Analysis(source, saved.study, used_before=used)
+    asked = {
+        each.column: f"“{each.column}” has a new question, and is left out until it is answered. {each.text}"
+        for each in analysis.questions
+    }
     if source.digest == saved.data_digest:
-        return analysis
+        return replace(analysis, changes=tuple(asked.values()))
     # A column that the study never saw could be anything, even the outcome again.
     new = [name for name in analysis.described.get().variables if name not in saved.columns]
     choice = saved.study.predictors
@@ -70,10 +79,30 @@ def reopen(saved: StudyFile, source: Source) -> Analysis:
     now = _outlines(analysis)
     _refuse_new_units(saved, now)
     changes = [f"“{name}” is new, and is left out." for name in new]
+    variables = analysis.described.get().variables
     for name, before in saved.columns.items():
-        if change := _change(before, now[name]) if name in now else "is no longer in the file":
+        if name in asked:
+            changes.append(asked[name])
+        elif change := _change(before, now[name], variables[name]) if name in now else "is no longer in the file":
             changes.append(f"“{name}” {change}.")
-    return replace(analysis, changes=tuple(changes))
+    return replace(analysis, changes=(*changes, *_taken_as_non_events(saved, analysis)))
+
+
+def _taken_as_non_events(saved: StudyFile, analysis: Analysis) -> Iterator[str]:
+    """A study that takes any other level as no event meets a new one without a question."""
+    described = analysis.described.get()
+    for outcome in saved.study.outcomes:
+        competing = outcome.competing if isinstance(outcome, TimeOutcome) else ()
+        for condition in outcome.conditions:
+            name = condition.column
+            if not (condition.others_are_non_events and name in saved.columns and name in described.variables):
+                continue
+            variable = described.variables[name]
+            seen = {variable.code_of(level) for level in saved.columns[name].levels}
+            counts = level_counts(described.frame[name], variable)
+            found = roles(condition.replace(others_are_non_events=False), counts, variable, competing)
+            if new := {code: counts[code] for code, role in found.items() if role is None and code not in seen}:
+                yield f"“{name}” holds {discreetly(new, variable)}, which “{outcome.name}” counts as no event."
 
 
 def _refuse_new_units(saved: StudyFile, now: dict[str, ColumnOutline]) -> None:
@@ -102,21 +131,21 @@ def _outlines(analysis: Analysis) -> dict[str, ColumnOutline]:
             kind=variable.kind,
             unit=variable.unit,
             is_predictor=name in predictors,
-            levels=variable.levels if name in in_use else (),
+            levels=with_pooled_levels(variable, described.frame[name]).levels if name in in_use else (),
             median=float(f"{described.frame[name].median():.2g}") if has_median else None,
         )
     return outlines
 
 
-def _change(before: ColumnOutline, now: ColumnOutline) -> str | None:
+def _change(before: ColumnOutline, now: ColumnOutline, variable: Variable) -> str | None:
     if before.kind != now.kind:
         return f"held {_WORDS.get(before.kind, 'text')}, and now holds {_WORDS.get(now.kind, 'text')}"
     if before.unit != now.unit:
         return f"was in {before.unit or 'no stated unit'}, and is now in {now.unit or 'no stated unit'}"
     if before.is_predictor != now.is_predictor:
         return "is now a predictor" if now.is_predictor else "is no longer a predictor"
-    gained = [level for level in now.levels if level not in before.levels]
-    lost = [level for level in before.levels if level not in now.levels]
+    gained = [level for level in now.levels if level not in (*before.levels, OTHER)]
+    lost = [level for level in before.levels if level not in (*variable.levels, OTHER)]
     if gained or lost:
         parts = (
             f"{verb} the level {listing(levels)}" for verb, levels in (("gained", gained), ("lost", lost)) if levels

@@ -34,6 +34,7 @@ class Cohort:
     notes: tuple[str, ...]
     left_out: Mapping[str, str]  # the reason, by column
     characteristics: tuple[str, ...]  # the predictors, and the columns too incomplete or constant to be one
+    rows: np.ndarray  # each patient's place in the table, from 0
     groups: np.ndarray | None  # a number that each row shares with its copies, if there are any
 
     @property
@@ -90,6 +91,7 @@ def cohort_with(
         notes=patients.notes + past.notes,
         left_out={},
         characteristics=tuple(predictors),
+        rows=patients.rows[kept],
         groups=None if patients.groups is None else patients.groups[kept],
     )
 

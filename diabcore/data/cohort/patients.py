@@ -52,6 +52,7 @@ class Patients:
     population: Population  # with whatever was found to order the visits
     questions: Mapping[str, str]  # by column, what must be answered before it can be used
     flow: tuple[FlowStep, ...]
+    rows: np.ndarray  # each patient's place in the table, from 0
     notes: tuple[str, ...] = ()
     groups: np.ndarray | None = None  # a number that each row shares with its copies, if there are any
     repeating: str | None = None  # a column like an identifier, whose rows the user says are different patients
@@ -71,9 +72,9 @@ def take(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
 
 def select_patients(described: Described, population: Population, outcomes: Sequence[Outcome]) -> Patients:
     frame = described.frame
-    questions = {question.column: question.text for question in described.questions}
+    questions = {question.column: question.in_full for question in described.questions}
     flow = (FlowStep("Rows in the file", 0, len(frame)),)
-    patients = Patients(frame, None, described.variables, population, questions, flow)
+    patients = Patients(frame, None, described.variables, population, questions, flow, np.arange(len(frame)))
     patients.require(condition.column for condition in population.filters)
     if population.patient:
         patients = _first_visits(patients, population.patient, outcomes)
@@ -103,6 +104,7 @@ def select_patients(described: Described, population: Population, outcomes: Sequ
         variables={name: with_pooled_levels(variable, frame[name]) for name, variable in patients.variables.items()},
         flow=selection.flow,
         notes=patients.notes if groups is None else (*patients.notes, about_copies(groups)),
+        rows=patients.rows[selection.kept],
         groups=groups,
     )
 
@@ -146,5 +148,6 @@ def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) 
         visits=visits.iloc[in_order].set_axis(patient[in_order]) if later.removed else None,
         population=rows.population.replace(visit_order=order),
         flow=selection.flow + ((later,) if later.removed else ()),
+        rows=rows.rows[selection.kept][first],
         notes=tuple(notes),
     )

@@ -105,8 +105,13 @@ def _question(variable: Variable, unplaced: dict[str, int], is_timed: bool) -> U
         which = "that" if len(unplaced) == 1 else "each"
         return f"“{variable.label}” also holds {levels}. Say what {which} means: {choices}."
 
-    common = [variable.name_of(code) for code, count in unplaced.items() if count >= FEWEST_IN_A_LEVEL]
-    rare = len(unplaced) - len(common)
-    discreet = [*([quoted(common)] if common else []), *([plural(rare, "rare level")] if rare else [])]
+    names = quoted([variable.name_of(code) for code in unplaced])
     settings = ("event", *(("competing",) if is_timed else ()), "non_event", "unknown")
-    return Unanswered(text(quoted([variable.name_of(code) for code in unplaced])), settings, text(listing(discreet)))
+    return Unanswered(text(names), settings, text(discreetly(unplaced, variable)))
+
+
+def discreetly(counts: dict[str, int], variable: Variable) -> str:
+    """The levels, with the rare ones only counted."""
+    common = [variable.name_of(code) for code, count in counts.items() if count >= FEWEST_IN_A_LEVEL]
+    rare = len(counts) - len(common)
+    return listing([*([quoted(common)] if common else []), *([plural(rare, "rare level")] if rare else [])])

@@ -102,7 +102,7 @@ def summary(analysis: Analysis) -> list[str]:
     """A paragraph for each target."""
     paragraphs = []
     for target in analysis.targets:
-        if refusal := analysis.refusal(target):
+        if refusal := analysis.refusal(target, discreet=True):
             paragraphs.append(f"{target.title} was not analysed. {refusal}")
         else:
             verdict = comparison_text.headline(comparison(analysis, target).get(), clinic_entry(analysis))
