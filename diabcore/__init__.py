@@ -14,6 +14,7 @@ _HOMES = {
     "FollowUp": "data.cohort.follow_up",
     "MissForestImputer": "data.missing.missforest",
     "CartClassifier": "models.cart.classifier",
+    "AdditiveModel": "models.additive.classifier",
     "StepwiseLogistic": "models.stepwise.logistic",
     "Nomogram": "models.nomogram",
     "FcpClassifier": "models.fcp.classifier",

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from diabcore.errors import InputError
-from diabcore.models.kinds import KINDS, kind_named
+from diabcore.models.kinds import kind_named
 from diabcore.record import Record
 
 Scheme = Literal["kfold", "loo", "bootstrap", "holdout"]
@@ -27,7 +27,7 @@ class Resampling(Record):
 
 
 class ComparisonSettings(Record):
-    models: tuple[str, ...] = tuple(KINDS)
+    models: tuple[str, ...] = ("logistic", "bayes", "tree", "fcp", "svm", "forest")
     with_balanced: bool = True  # also validate each model's balanced form
     resampling: Resampling = Resampling()
     threshold: float | None = Field(None, gt=0, lt=1)  # for the metric table; None is the event rate

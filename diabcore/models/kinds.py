@@ -14,7 +14,7 @@ from diabcore.formatting import listing
 class ModelKind:
     label: str
     in_a_sentence: str
-    colour: str  # Okabe and Ito's, which are safe for colour-blind eyes
+    colour: str  # safe for colour-blind eyes; all but the violet are Okabe and Ito's
     estimator: str  # its class, below `diabcore.models`
     takes_blanks: bool = False  # it has its own way with them, and so gets the data unimputed
     takes_follow_up: bool = False  # one fit serves every horizon
@@ -36,10 +36,19 @@ class ModelKind:
 
 
 KINDS = {  # the quickest first
+    "additive": ModelKind(
+        "Clinic model",
+        "the clinic model",
+        "#0072B2",
+        "additive.classifier:AdditiveModel",
+        takes_blanks=True,
+        takes_follow_up=True,
+        is_equation=True,
+    ),
     "logistic": ModelKind(
         "Logistic regression",
         "logistic regression",
-        "#0072B2",
+        "#7B68C8",
         "stepwise.logistic:StepwiseLogistic",
         can_balance=True,
         is_equation=True,
@@ -65,7 +74,7 @@ def learner(name: str, balance: bool = False) -> Any:
 
     Parameters
     ----------
-    name : "logistic", "bayes", "svm", "forest", "tree" or "fcp".
+    name : "additive", "logistic", "bayes", "svm", "forest", "tree" or "fcp".
     balance : fit with the two outcomes weighted to parity, and map the risks back. Naive Bayes is the same either way.
 
     Examples

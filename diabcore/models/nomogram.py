@@ -18,7 +18,7 @@ class Nomogram:
 
     Parameters
     ----------
-    model : a fitted `StepwiseLogistic`, or a saved risk model.
+    model : a fitted `AdditiveModel` or `StepwiseLogistic`, or a saved risk model.
 
     Examples
     --------
@@ -32,10 +32,11 @@ class Nomogram:
     """
 
     def __init__(self, model: Any) -> None:
-        equation = getattr(model, "equation_", model)
+        equation = getattr(model, "sum_of_terms_", None) or getattr(model, "equation_", model)
         if not isinstance(equation, RiskModel):
             raise InputError("A nomogram needs a regression model that has been fitted.")
         self.equation = equation
+        self._equation_at = getattr(model, "equation_at", None)  # a fitted model has a baseline at every horizon
         reach = {term.column: term.extremes() for term in equation.terms}
         widths = [most - least for least, most in reach.values()]
         self._lowest = {column: least for column, (least, _) in reach.items()}
@@ -61,10 +62,13 @@ class Nomogram:
         return self._score_at_zero + np.asarray(total_points, dtype=float) / self._per_score
 
     def risk(self, total_points: Any, horizon: float | None = None) -> Any:
-        return self.equation.risk_of_score(self.score(total_points), horizon)
+        return self._at(horizon).risk_of_score(self.score(total_points), horizon)
 
     def total_at(self, score: Any) -> Any:
         return (score - self._score_at_zero) * self._per_score
 
     def total_for(self, risk: Any, horizon: float | None = None) -> Any:
-        return self.total_at(self.equation.score_of_risk(risk, horizon))
+        return self.total_at(self._at(horizon).score_of_risk(risk, horizon))
+
+    def _at(self, horizon: float | None) -> RiskModel:
+        return self._equation_at([horizon]) if self._equation_at else self.equation

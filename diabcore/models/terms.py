@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from diabcore.errors import InputError
+from diabcore.formatting import rounded_outwards
 from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
@@ -16,6 +17,11 @@ Point = Mapping[str, float | str]  # one patient's known values, by column
 
 MOST_LEVELS = 2_000
 _SEARCHED = 401  # values at which a curve is looked at for its turns
+
+
+def rounded(values: Any, spread: float) -> Any:
+    """To between a tenth and a hundredth of the spread, so that a saved number is no one patient's."""
+    return np.round(values, 1 - int(np.floor(np.log10(spread)))) if spread > 0 else values
 
 
 class Parameter(NamedTuple):
@@ -69,7 +75,8 @@ class Term(Record):
         values = values[~np.isnan(values)]
         if not len(values) or np.ptp(values) <= 1e-12 * abs(values[0]):
             return None
-        return cls(column=column.name, fill=np.median(values), low=values.min(), high=values.max())
+        low, high = rounded_outwards(values.min(), values.max())
+        return cls(column=column.name, fill=np.median(values), low=low, high=high)
 
     @property
     def size(self) -> int:
@@ -107,6 +114,9 @@ class Term(Record):
         if self.log_shift is None:
             return numbers
         return np.log(np.maximum(numbers + self.log_shift, (self.span[0] + self.log_shift) / 2))
+
+    def unscaled(self, scaled: Any) -> Any:
+        return scaled if self.log_shift is None else np.exp(scaled) - self.log_shift
 
     def basis(self, codes: np.ndarray) -> np.ndarray:
         """A row for each of its coefficients, and a column for each code."""

@@ -62,9 +62,7 @@ class FollowUp:
         return self.coded(self.time[rows], self.status[rows])
 
     def at(self, horizon: float) -> "FollowUpAt":
-        if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
-            raise InputError("`horizon` must be a number above zero.")
-        return FollowUpAt(self, horizon)
+        return FollowUpAt(self, checked_horizon(horizon))
 
     def until(self, end: float) -> Self:
         """With everyone who is still followed at `end` censored then."""
@@ -120,6 +118,12 @@ class FollowUpAt:
     def incidence(self) -> Estimate:
         """The Aalen–Johansen estimate; one minus Kaplan–Meier if nothing competes."""
         return self.whole.curve(np.array([self.horizon]))[0]
+
+
+def checked_horizon(horizon: Any) -> Any:
+    if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
+        raise InputError("`horizon` must be a number above zero.")
+    return horizon
 
 
 def _variance(

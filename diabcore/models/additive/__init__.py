@@ -1,0 +1,1 @@
+"""The clinic's model: a shrunken sum of curves and levels."""

@@ -1,0 +1,73 @@
+"""Leaving out the terms that run against clinical knowledge, and those that add next to nothing."""
+
+from collections.abc import Collection, Mapping
+from typing import Literal
+
+import numpy as np
+from scipy.special import chdtri
+
+from diabcore.models.additive.design import Design
+from diabcore.models.additive.shrinkage import Posterior
+
+Dropped = dict[int, Literal["weak", "backwards"]]
+
+MOST_LOST = 0.02  # of the fit's χ²
+NEGLIGIBLE = 0.5  # a χ² that may always be lost, so that noise leaves no nomogram
+_CHANCE = 0.05
+
+
+def expected_rise(design: Design, at: int, codes: np.ndarray, direction: int) -> np.ndarray:
+    """The contrast that should be positive: from the 10th percentile to the 90th, or end to end if those are one."""
+    least, low, high, most = np.quantile(codes[~np.isnan(codes)], [0, 0.1, 0.9, 1], method="nearest")
+    return direction * design.contrast(at, *((low, high) if low < high else (least, most)))
+
+
+def choose(design: Design, full: Posterior, forced: Collection[int], rises: Mapping[int, np.ndarray]) -> Dropped:
+    """Each removal projects the fit onto the other terms, in the metric of its penalised information."""
+    rows, beta, covariance = np.arange(1, len(full.beta)), full.beta[1:], full.covariance[1:, 1:]
+    allowed = max(MOST_LOST * _chi_square(beta, covariance), NEGLIGIBLE)
+    dropped: Dropped = {}
+    most_at_once = len(design.terms)
+    while movable := [at for at in range(len(design.terms)) if at not in dropped and at not in forced]:
+        owner = design.owner[rows]
+        doubts = {at: _doubt(rises[at][rows], owner == at, beta, covariance) for at in movable if at in rises}
+        if backwards := any(doubts.values()):
+            leaving = [max(doubts, key=doubts.__getitem__)]
+        else:
+            strength = np.bincount(owner, beta**2 / covariance.diagonal())
+            at_once = max(min(len(movable) // 20, most_at_once), 1)
+            leaving = sorted(movable, key=strength.__getitem__)[:at_once]
+        out = np.isin(owner, leaving)
+        pull = np.linalg.solve(covariance[out][:, out], np.column_stack([beta[out], covariance[out][:, ~out]]))
+        if not backwards:
+            if (lost := beta[out] @ pull[:, 0]) > allowed:
+                if not (most_at_once := len(leaving) // 2):
+                    break
+                continue
+            allowed -= lost
+        dropped |= dict.fromkeys(leaving, "backwards" if backwards else "weak")
+        change = covariance[~out][:, out] @ pull
+        rows, beta, covariance = rows[~out], beta[~out] - change[:, 0], covariance[~out][:, ~out] - change[:, 1:]
+    return dropped
+
+
+def lost_variance(full: Posterior, rows: np.ndarray, final: Posterior, null_information: float) -> float:
+    """The mean square, over the patients, of what the dropped terms might have added to the score."""
+    gap, doubt = full.beta.copy(), full.covariance.copy()
+    gap[rows] -= final.beta
+    doubt[np.ix_(rows, rows)] -= final.covariance
+    lost = gap @ full.information @ gap + np.sum(doubt * full.information)
+    return max(float(lost) / (full.information[0, 0] or null_information), 0.0)
+
+
+def _doubt(rise: np.ndarray, own: np.ndarray, beta: np.ndarray, covariance: np.ndarray) -> float:
+    """The Wald χ² of a term that runs backwards with no clear evidence for that, or for a U. Otherwise 0."""
+    if rise @ beta >= 0:
+        return 0.0
+    wald = (rise @ beta) ** 2 / (rise @ covariance @ rise)
+    is_clear = wald > chdtri(1, _CHANCE) or _chi_square(beta[own], covariance[own][:, own]) > chdtri(own.sum(), _CHANCE)
+    return 0.0 if is_clear else float(wald)
+
+
+def _chi_square(beta: np.ndarray, covariance: np.ndarray) -> float:
+    return float(beta @ np.linalg.solve(covariance, beta))
