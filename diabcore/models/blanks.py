@@ -55,7 +55,7 @@ class Blanks(Record):
         return cls(mean=mean.tolist(), covariance=(correlation * np.outer(spread, spread)).tolist())
 
     def expected(self, terms: Sequence[Term], codes: np.ndarray) -> list[np.ndarray]:
-        """For each term, what its blanks are expected to be: numbers within its range, or a row of chances per level."""
+        """For each term, what its blanks are expected to be: numbers within its range, or each level's chances."""
         partial = np.isnan(codes).any(axis=0)
         mean, lines = np.array(self.mean)[:, None], _lines(terms, codes[:, partial])
         precision, blank = self._precision(), np.isnan(lines)

@@ -12,7 +12,7 @@ from diabcore.data.cohort.follow_up import EVENT, FollowUp, checked_horizon
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.models import newton
-from diabcore.models.additive.design import Design, check_size, repeats, sample, shaped
+from diabcore.models.additive.design import TermMatrix, check_size, repeats, sample, shaped
 from diabcore.models.additive.hazard import BaselineHazard, non_proportional
 from diabcore.models.additive.likelihood import Likelihood, Timed, YesOrNo
 from diabcore.models.additive.selection import choose, expected_rise, lost_variance
@@ -77,7 +77,7 @@ class AdditiveModel(RiskClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, likelihood = self._likelihood(X, y, sample_weight)
         terms, codes = self._candidates(frame, likelihood)
-        design, Z = Design.build(terms, codes)
+        design, Z = TermMatrix.build(terms, codes)
         forced = [at for at, term in enumerate(terms) if term.column in self.forced]
         rises = {
             at: expected_rise(design, at, sample(codes[at]), direction)
@@ -171,7 +171,7 @@ class AdditiveModel(RiskClassifier):
             check_size(terms, len(known))
         return tuple(terms), codes
 
-    def _full_fit(self, likelihood: Likelihood, design: Design, Z: np.ndarray, forced: list[int]) -> Posterior:
+    def _full_fit(self, likelihood: Likelihood, design: TermMatrix, Z: np.ndarray, forced: list[int]) -> Posterior:
         start, variances = np.zeros(len(Z)), np.full(len(Z), FLAT)
         start[0] = likelihood.null_intercept
         if not self.shrink:

@@ -79,7 +79,7 @@ def shaped(
 
 
 @dataclass(frozen=True)
-class Design:
+class TermMatrix:
     """The matrix `Z` is a row of ones, then `conversion @ (basis − centre)` for each term."""
 
     terms: tuple[Term, ...]

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtri
 
-from diabcore.models.additive.design import Design
+from diabcore.models.additive.design import TermMatrix
 from diabcore.models.additive.shrinkage import Posterior
 
 Dropped = dict[int, Literal["weak", "backwards"]]
@@ -16,13 +16,13 @@ NEGLIGIBLE = 0.5  # a χ² that may always be lost, so that noise leaves no nomo
 _CHANCE = 0.05
 
 
-def expected_rise(design: Design, at: int, codes: np.ndarray, direction: int) -> np.ndarray:
+def expected_rise(design: TermMatrix, at: int, codes: np.ndarray, direction: int) -> np.ndarray:
     """The contrast that should be positive: from the 10th percentile to the 90th, or end to end if those are one."""
     least, low, high, most = np.quantile(codes[~np.isnan(codes)], [0, 0.1, 0.9, 1], method="nearest")
     return direction * design.contrast(at, *((low, high) if low < high else (least, most)))
 
 
-def choose(design: Design, full: Posterior, forced: Collection[int], rises: Mapping[int, np.ndarray]) -> Dropped:
+def choose(design: TermMatrix, full: Posterior, forced: Collection[int], rises: Mapping[int, np.ndarray]) -> Dropped:
     """Each removal projects the fit onto the other terms, in the metric of its penalised information."""
     rows, beta, covariance = np.arange(1, len(full.beta)), full.beta[1:], full.covariance[1:, 1:]
     allowed = max(MOST_LOST * _chi_square(beta, covariance), NEGLIGIBLE)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from diabcore.errors import CannotFit
-from diabcore.models.additive.design import BENT, STRAIGHT, Design
+from diabcore.models.additive.design import BENT, STRAIGHT, TermMatrix
 from diabcore.models.additive.likelihood import Likelihood
 
 FLAT = 1e6  # the prior variance of a parameter that is not shrunk
@@ -31,7 +31,7 @@ class Shrinkage:
     ridge. Where a few stand out among many, the rest are shrunk to nearly nothing and the few hardly at all.
     """
 
-    def __init__(self, design: Design, forced: list[int]) -> None:
+    def __init__(self, design: TermMatrix, forced: list[int]) -> None:
         self._families = []
         for family in np.unique(design.family[1:]):
             rows = np.flatnonzero(design.family == family)
