@@ -25,7 +25,8 @@ def test_total_points_give_the_models_risk_even_with_blanks_and_extremes(seed):
 
 def test_every_axis_starts_at_zero_and_the_widest_ends_at_100():
     model, frame = fitted()
-    points = dc.Nomogram(model).points(frame)
+    ends = {term.column: np.resize(term.levels or term.span, 6) for term in model.equation_.terms}
+    points = dc.Nomogram(model).points(pd.DataFrame(ends))
     assert points.min().tolist() == pytest.approx([0] * frame.shape[1], abs=1e-9)
     assert points.max(axis=None) == pytest.approx(100)
 
@@ -34,7 +35,10 @@ def test_points_and_risks_equal_those_of_rms(reference):
     answer = reference("nomogram")
     X = pd.DataFrame(answer["data"])
     y = X.pop("y")
-    nomogram = dc.Nomogram(dc.StepwiseLogistic(select=False).fit(X, y))
+    equation = dc.StepwiseLogistic(select=False).fit(X, y).equation_
+    ends = {column: {"low": X[column].min(), "high": X[column].max()} for column in ("age", "hdl")}  # as rms draws them
+    terms = [term.replace(**ends.get(term.column, {})) for term in equation.terms]
+    nomogram = dc.Nomogram(equation.replace(terms=terms))
     for column, axis in answer["axes"].items():
         rows = X.head(len(axis["values"])).assign(**{column: axis["values"]})
         assert nomogram.points(rows)[column].tolist() == pytest.approx(axis["points"], abs=1e-4)

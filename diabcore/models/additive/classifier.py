@@ -15,7 +15,7 @@ from diabcore.models import newton
 from diabcore.models.additive.design import TermMatrix, check_size, repeats, sample, shaped
 from diabcore.models.additive.hazard import BaselineHazard, non_proportional
 from diabcore.models.additive.likelihood import Likelihood, Timed, YesOrNo
-from diabcore.models.additive.selection import choose, expected_rise, lost_variance
+from diabcore.models.additive.selection import RiskDirection, choose, expected_rises, lost_variance
 from diabcore.models.additive.shrinkage import FLAT, Posterior, Shrinkage, maximise
 from diabcore.models.blanks import Blanks
 from diabcore.models.estimator import RiskClassifier
@@ -42,7 +42,8 @@ class AdditiveModel(RiskClassifier):
     shrink : draw effects towards none, and curves towards lines, as far as the data suggest.
     select : leave out the weakest columns, and those that run against `directions` without clear evidence.
     forced : columns that are never left out as weak or backwards.
-    directions : column -> +1 if the risk should rise with it, or −1. A category rises from its first level to its last.
+    directions : column -> +1 if the risk should rise with it, or −1. A category rises from its first level to its last,
+        or is given a pair: its best level and its worst.
     straight : columns that get no logarithm and no curve.
 
     Examples
@@ -64,7 +65,7 @@ class AdditiveModel(RiskClassifier):
         shrink: bool = True,
         select: bool = True,
         forced: tuple[str, ...] = (),
-        directions: Mapping[str, int] | None = None,
+        directions: Mapping[str, RiskDirection] | None = None,
         straight: tuple[str, ...] = (),
     ) -> None:
         self.curves = curves
@@ -79,11 +80,7 @@ class AdditiveModel(RiskClassifier):
         terms, codes = self._candidates(frame, likelihood)
         design, Z = TermMatrix.build(terms, codes)
         forced = [at for at, term in enumerate(terms) if term.column in self.forced]
-        rises = {
-            at: expected_rise(design, at, sample(codes[at]), direction)
-            for at, term in enumerate(terms)
-            if (direction := (self.directions or {}).get(term.column))
-        }
+        rises = expected_rises(design, codes, self.directions or {})
         full = self._full_fit(likelihood, design, Z, forced)
         dropped = choose(design, full, forced, rises) if self.select else {}
         kept = [at for at in range(len(terms)) if at not in dropped]
@@ -153,8 +150,8 @@ class AdditiveModel(RiskClassifier):
         """The terms, and their codes for the likelihood's patients. Notes the columns that can be no term."""
         if absent := [name for name in self.forced if name not in frame]:
             raise InputError(f"{listing(absent)} cannot be forced in: not among the predictors.")
-        if not set((self.directions or {}).values()) <= {-1, 0, 1}:
-            raise InputError("Each of the `directions` must be +1 or −1.")
+        if not all(np.shape(each) == (2,) or each in (-1, 0, 1) for each in (self.directions or {}).values()):
+            raise InputError("Each of the `directions` must be +1, −1 or a pair of levels.")
         known = frame if len(likelihood.order) == len(frame) else frame.iloc[likelihood.order]
         learned = {str(name): Term.learn(column) for name, column in known.items()}
         terms = [term for term in learned.values() if term]

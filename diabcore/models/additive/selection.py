@@ -9,6 +9,7 @@ from scipy.special import chdtri
 from diabcore.models.additive.design import TermMatrix
 from diabcore.models.additive.shrinkage import Posterior
 
+RiskDirection = int | tuple[str, str]  # +1 or −1, or a category's best level and its worst
 Dropped = dict[int, Literal["weak", "backwards"]]
 
 MOST_LOST = 0.02  # of the fit's χ²
@@ -16,10 +17,22 @@ NEGLIGIBLE = 0.5  # a χ² that may always be lost, so that noise leaves no nomo
 _CHANCE = 0.05
 
 
-def expected_rise(design: TermMatrix, at: int, codes: np.ndarray, direction: int) -> np.ndarray:
-    """The contrast that should be positive: from the 10th percentile to the 90th, or end to end if those are one."""
-    least, low, high, most = np.quantile(codes[~np.isnan(codes)], [0, 0.1, 0.9, 1], method="nearest")
-    return direction * design.contrast(at, *((low, high) if low < high else (least, most)))
+def expected_rises(
+    design: TermMatrix, codes: np.ndarray, directions: Mapping[str, RiskDirection]
+) -> dict[int, np.ndarray]:
+    """The contrasts that should be positive. A number's is from its 10th percentile to its 90th, if those differ."""
+    rises = {}
+    for at, term in enumerate(design.terms):
+        direction = directions.get(term.column, 0)
+        if isinstance(direction, tuple | list):
+            if set(direction) <= set(term.levels):
+                rises[at] = design.contrast(at, *map(term.code, direction))
+        elif direction and term.levels:
+            rises[at] = direction * design.contrast(at, 0, term.size - 1)
+        elif direction:
+            low, high = np.quantile(codes[at][~np.isnan(codes[at])], [0.1, 0.9])
+            rises[at] = direction * design.contrast(at, *((low, high) if low < high else term.span))
+    return rises
 
 
 def choose(design: TermMatrix, full: Posterior, forced: Collection[int], rises: Mapping[int, np.ndarray]) -> Dropped:
