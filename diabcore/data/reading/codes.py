@@ -12,7 +12,7 @@ from diabcore.formatting import exact, plural
 
 IsUsual = Callable[[float], bool]  # whether a value is one that people pick for a code
 
-_USUAL_NUMBER = re.compile(r"-1|-[789]+|-?9+(\.9+)?|-?9+[678]|7{2,}(\.7+)?|8{2,}(\.8+)?|6{3,}|-?9{2,}\.[89]+")
+_USUAL_NUMBER = re.compile(r"-1|-[789]+|-?9+(\.9+)?|-?9+[78]|7{2,}(\.7+)?|8{2,}(\.8+)?|6{3,}|-?9{2,}\.[89]+")
 _NINES = np.array([9.9, 9.99, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 9999, 99999])
 _EPOCHS = np.array(["1900-01-01", "1904-01-01", "1960-01-01", "1970-01-01"], "datetime64[D]").astype(float)
 _LIVING_MEMORY = np.array(["1902-01-01", "2099-01-01"], "datetime64[D]").astype(float)
@@ -91,6 +91,7 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
         edge, inner = outer[size], outer[size:]
         gap, span = abs(outer[size - 1] - edge), way * (edge - far)
         turns_negative = way == -1 and outer[size - 1] < 0 <= edge and len(inner) >= 8
+        turns_negative = turns_negative and all(map(is_usual, outer[:size]))
         if span <= 0 or not (gap >= span / 10 or turns_negative):
             continue
         step = np.median(np.abs(np.diff(inner)))
@@ -98,7 +99,7 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
             share = count / len(ordered)
             if is_usual(value):
                 is_apart = gap >= 3 * step or turns_negative
-                is_code = gap >= 3 * span or (count >= 2 and gap >= span) or (count >= 3 and is_apart)
+                is_code = is_apart and ((count >= 3 and share < 0.4) or gap >= span * (3 if count == 1 else 1))
             elif value == 0:  # a real "none" is common
                 is_code = len(inner) >= 8 and count >= 3 and share < 0.15 and gap >= span / 2
             else:

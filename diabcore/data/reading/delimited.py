@@ -17,6 +17,7 @@ from diabcore.data.reading.cells import Cells
 from diabcore.data.reading.findings import Note
 from diabcore.data.reading.layout import find_table
 from diabcore.data.reading.options import ReadOptions
+from diabcore.data.reading.spelling import FIGURES
 from diabcore.errors import InputError
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
@@ -73,6 +74,8 @@ def _has_row_names(grid: pd.DataFrame, head: str, separator: str) -> bool:
         return False
     if last.iloc[1:].isna().any() or not names.is_unique:
         return False
+    if not grid.iloc[1, 1:].str.fullmatch(FIGURES).any():
+        return False  # the column names, below a title
     line = head.splitlines()[1]
     if (last.iloc[1:] != "").any():
         return line.startswith('"') or separator != ","  # or else a decimal comma may have made the extra cell

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,12 @@ def read_package(content: bytes, package: str, encoding: str | None) -> Cells:
     unclosed = content.startswith(b"<stata_dta>") and b"</stata_dta>" not in content[-80:]
     if unclosed or (package == "SAS transport" and len(content) % 80):
         raise InputError(f"This {package} file is cut short. Copy or export it again.")
-    read = _READERS[package]
-    _, about = read(io.BytesIO(content), metadataonly=True, encoding=encoding)
+    read = partial(_READERS[package], encoding=encoding, disable_datetime_conversion=True)
+    _, about = read(io.BytesIO(content), metadataonly=True)
     # A transport file does not state its length, so stop reading just past the limit.
     limits.check_shape(about.number_rows or 0, about.number_columns)
     most = min(limits.ROWS, limits.CELLS // max(about.number_columns, 1))
-    frame, about = read(io.BytesIO(content), encoding=encoding, row_limit=most + 1, disable_datetime_conversion=True)
+    frame, about = read(io.BytesIO(content), row_limit=most + 1)
     limits.check_shape(*frame.shape)
     declared = []
     for name in frame:

@@ -153,12 +153,12 @@ def _format_of(source: Source) -> str:
 
 def _read_cells(source: Source, options: ReadOptions) -> Cells:
     limits.check_size(len(source.content))
-    if not source.content:
-        raise InputError("The file is empty.")
     format = "a workbook or zip file"
     try:
         if is_archive(source.content):
             source = only_table(source.content, {each for suffixes in FORMATS.values() for each in suffixes} - {"zip"})
+        if not source.content:
+            raise InputError("The file is empty.")
         format = _format_of(source)
         if format == "text":
             return read_delimited(source.content, options)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from diabcore.data.meaning.described import yes_no
 from diabcore.data.reading import limits
 from diabcore.data.reading.table import read_table
 from diabcore.errors import InputError
@@ -104,6 +105,63 @@ def test_blank_and_repeated_names_become_unique(read):
 def test_a_named_encoding_is_used(read):
     text = "имя,возраст\nИван,61\nМария,55\n"
     assert read(text.encode("cp1251"), encoding="windows-1251").frame["имя"].tolist() == ["Иван", "Мария"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names", "levels"),
+    [
+        ("cp1251", ["Возраст", "Курение"], ["да", "нет"]),
+        ("cp932", ["年齢", "喫煙"], ["あり", "なし"]),
+        ("gb18030", ["年龄", "吸烟"], ["是", "否"]),
+        ("cp1252", ["Größe", "Rétinopathie"], ["Sí", "Não"]),
+        ("utf-8-sig", ["Âge", "網膜症"], ["да", "нет"]),
+    ],
+)
+def test_the_usual_encodings_are_recognised(read, encoding, names, levels):
+    rows = [names, *([str(40 + k), levels[k % 2]] for k in range(40))]
+    table = read("\n".join(map(",".join, rows)).encode(encoding))
+    assert list(table.frame) == names and table.encoding == encoding
+    assert yes_no(table.frame[names[1]]).tolist() == [True, False] * 20
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_a_file_is_read(read, encoding):
+    text = "age,town\n" + "61,Paris\n" * 40_000 + "55,Köln\n"
+    assert read(text.encode(encoding)).frame["town"].iloc[-1] == "Köln"
+
+
+def test_a_ticked_box_is_yes(column):
+    assert yes_no(column("Checked", "Unchecked").frame["x"]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"age","sbp","note"\n"1",61,140,"a"\n"4",55,128,NA\n',
+        '"age","sbp","note"\n"1",61,140,\n"4",55,128,\n',
+        '"age" "sbp" "note"\n"Ann" 61 140 "a b"\n"Bo" 55 128 NA\n',
+        "age\tsbp\tnote\n1\t61\t140\ta\n2\t55\t128\tb\n",
+    ],
+)
+def test_row_names_as_r_writes_them_shift_no_column(read, text):
+    assert read(text).frame[["age", "sbp"]].to_numpy().tolist() == [[61, 140], [55, 128]]
+
+
+def test_quoted_identifiers_in_rows_that_end_in_a_separator_are_not_row_names(read):
+    assert read('"id","age"\n"1","61",\n"2","55",\n').frame["age"].tolist() == [61, 55]
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("id,Before,,After,\n,sbp,bmi,sbp,bmi", ["id", "Before sbp", "Before bmi", "After sbp", "After bmi"]),
+        (",Before,,After,\nid,sbp,bmi,sbp,bmi", ["id", "Before sbp", "Before bmi", "After sbp", "After bmi"]),
+        ("id,age,sbp,Eye,\n,,,left,right", ["id", "age", "sbp", "Eye left", "Eye right"]),
+    ],
+)
+def test_a_header_of_two_rows_is_joined(read, header, names):
+    frame = read(f"{header}\n1,61,140,2,3\n2,55,128,0,1\n").frame
+    assert list(frame) == names and len(frame) == 2
 
 
 def test_quoted_cells_may_hold_separators_and_line_breaks(read):
