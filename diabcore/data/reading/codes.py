@@ -99,7 +99,8 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
             share = count / len(ordered)
             if is_usual(value):
                 is_apart = gap >= 3 * step or turns_negative
-                is_code = is_apart and ((count >= 3 and share < 0.4) or gap >= span * (3 if count == 1 else 1))
+                is_repeated = share < 0.4 and (count >= 3 or (count == 2 and gap >= span))
+                is_code = is_apart and (is_repeated or gap >= 3 * span)
             elif value == 0:  # a real "none" is common
                 is_code = len(inner) >= 8 and count >= 3 and share < 0.15 and gap >= span / 2
             else:

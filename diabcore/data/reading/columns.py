@@ -109,7 +109,7 @@ class ColumnReader:
         texts, mark = pa.array(cells), self.options.decimal or self.file_mark
         # The first rows go ahead, since a cast that fails still reads the whole column.
         parsed = None if _cast(texts[:100], mark) is None else _cast(texts, mark)
-        if parsed is None or (not self.options.kind and _has_padded_codes(cells)):
+        if parsed is None or (not self.options.kind and _has_padded_codes(texts)):
             return None
         if _any(pc.equal(texts, "NA")):
             if self.options.keep_missing_codes:
@@ -193,7 +193,7 @@ class ColumnReader:
         if kind not in (None, "number", "date"):
             return None
         some = texts.head(limits.LEVELS)
-        if not kind and len(some) and not (fold(some).str.fullmatch(FIGURES) | looks_like_date(some)).any():
+        if not kind and len(some) and not _has_figures(some):
             return None
         trial = deepcopy(self.findings)  # kept only if they do turn out to be numbers or dates
         texts = self._without(MISSING_WORDS, texts, counts, trial)
@@ -287,13 +287,18 @@ def _spell(value: object) -> str:
     return exact(value) if isinstance(value, float) and abs(value) < 1e12 else str(value).removesuffix(".0")
 
 
-def _has_padded_codes(texts: pd.Series) -> bool:
+def _has_figures(texts: pd.Series) -> bool:
+    has_digits = any(map(str.isdigit, "".join(texts.tolist())))  # settles most categories, and much sooner
+    return has_digits and bool((fold(texts).str.fullmatch(FIGURES) | looks_like_date(texts)).any())
+
+
+def _has_padded_codes(texts: pa.Array) -> bool:
     """`00123` is an identifier, and is not the same as `123`."""
-    return bool(texts[texts.str.startswith("0")].str.fullmatch(r"0\d{3,}").any())
+    return _any(pc.match_substring_regex(texts.filter(pc.starts_with(texts, "0")), r"^0\d{3,}$"))
 
 
 def _are_codes(texts: pd.Series, numbers: pd.Series) -> bool:
     """Identifiers, bands such as `<40` and `≥40`, or grades such as 1, 2, 3a."""
     plain = numbers[~is_bound(texts)].dropna()
     is_grade = len(plain) < len(texts) and plain.isin(range(6)).all()
-    return bool(is_grade or _has_padded_codes(texts) or texts.str.fullmatch(r"\d{16,}").any())
+    return bool(is_grade or _has_padded_codes(pa.array(texts)) or texts.str.fullmatch(r"\d{16,}").any())

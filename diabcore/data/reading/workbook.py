@@ -43,7 +43,7 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
             rows[row][column] = f"{100 * rows[row][column]:.14g}%"
     filled = _fill_merged(rows, sheet.merged_cell_ranges)
     columns = zip(*rows, strict=True)
-    grid = pd.DataFrame({i: pd.Series(map(_text, cells), dtype="str") for i, cells in enumerate(columns)})
+    grid = pd.DataFrame({i: _texts(cells) for i, cells in enumerate(columns)})
     cells = find_table(grid.set_axis(grid.index + 1), options)
 
     if len(candidates) > 1:
@@ -86,7 +86,10 @@ def _fill_merged(rows: list[list[Any]], ranges: list[Range]) -> list[int]:
     return filled
 
 
-def _text(cell: Any) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"  # Excel keeps 15 digits; any beyond them are dust from arithmetic
-    return cell.value if type(cell) is CellError else str(cell)
+def _texts(cells: tuple[Any, ...]) -> pd.Series:
+    """Excel keeps 15 digits; any beyond them are dust from arithmetic."""
+    texts = [
+        f"{cell:.15g}" if type(cell) is float else cell.value if type(cell) is CellError else str(cell)
+        for cell in cells
+    ]
+    return pd.Series(texts, dtype="str")
