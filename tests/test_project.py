@@ -29,7 +29,6 @@ SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): ast.parse(path.read_bytes())
     for path in [ROOT / "app.py", *(ROOT / "diabcore").rglob("*.py"), *(ROOT / "pages").rglob("*.py")]
 }
-WITHOUT_EXAMPLES = {"read_table", "ReadOptions"}
 DOCS = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -72,8 +71,6 @@ def test_every_link_leads_somewhere(path):
 def test_a_public_name_explains_its_parameters_and_its_example_runs(name, in_scratch):
     public = getattr(diabcore, name)
     text = inspect.getdoc(public)
-    if name in WITHOUT_EXAMPLES and ">>>" not in text:
-        pytest.skip("It has no example yet.")
     explained = text.partition("Parameters\n---")[2].partition("Examples\n---")[0]
     parameters = ["message"] if public is diabcore.InputError else inspect.signature(public).parameters
     assert [each for each in parameters if not re.search(rf"\b{each}\b", explained)] == []

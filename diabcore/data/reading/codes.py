@@ -17,7 +17,7 @@ _NINES = np.array([9.9, 9.99, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 9
 _EPOCHS = np.array(["1900-01-01", "1904-01-01", "1960-01-01", "1970-01-01"], "datetime64[D]").astype(float)
 _LIVING_MEMORY = np.array(["1902-01-01", "2099-01-01"], "datetime64[D]").astype(float)
 _MOST_CODES = 4  # at each end
-_FEWEST_VALUES = 10  # below this, there is no "rest" to be far from
+_FEWEST_VALUES = 9  # below this, there is no "rest" to be far from
 
 
 def ask_about_codes(column: pd.Series, options: ColumnOptions, findings: Findings) -> None:
@@ -94,13 +94,13 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
         turns_negative = turns_negative and all(map(is_usual, outer[:size]))
         if span <= 0 or not (gap >= span / 10 or turns_negative):
             continue
-        step = np.median(np.abs(np.diff(inner)))
+        is_apart = turns_negative or gap >= 3 * np.median(np.abs(np.diff(inner)))
+        is_apart = is_apart and (gap >= span or is_usual(outer[size - 1]))
         for value, count in zip(outer[:size], _counts(ordered, outer[:size]), strict=True):
             share = count / len(ordered)
             if is_usual(value):
-                is_apart = gap >= 3 * step or turns_negative
                 is_repeated = share < 0.4 and (count >= 3 or (count == 2 and gap >= span))
-                is_code = is_apart and (is_repeated or gap >= 3 * span)
+                is_code = is_apart and (is_repeated or (gap >= 3 * span and len(ordered) - count >= _FEWEST_VALUES))
             elif value == 0:  # a real "none" is common
                 is_code = len(inner) >= 8 and count >= 3 and share < 0.15 and gap >= span / 2
             else:
