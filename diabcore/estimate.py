@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 Z95 = 1.959963984540054
+_PRIOR_PATIENTS = 3
 
 
 @dataclass(frozen=True)
@@ -38,3 +39,15 @@ def proportion(hit: np.ndarray, weight: np.ndarray | None = None) -> Estimate:
         return wilson(share, total**2 / (weight @ weight))
     variance = np.sum((weight * (hit - share)) ** 2) / total**2
     return wilson(share, share * (1 - share) / variance)
+
+
+def effective_counts(patients: np.ndarray, weights: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Counts with each group's weighted rate, and as many patients as would give its sandwich variance.
+
+    Each table has a row for each group and a column for each outcome. The variance is taken at the pooled rate, as
+    in Pearson's test, and equal weights give back `patients`. An outcome that is nearly absent from a group says
+    little about its weights there, so it borrows from all groups.
+    """
+    borrowed, totals = _PRIOR_PATIENTS / np.maximum(patients.sum(axis=0), 1), weights.sum(axis=0)
+    typical = (squares + borrowed * squares.sum(axis=0)) / np.maximum(weights + borrowed * totals, 1e-300)
+    return np.maximum(weights, 0) / (typical @ totals[::-1] / totals.sum())[:, None]

@@ -78,7 +78,7 @@ def surface(
 ) -> Surface:
     fits, size = len(W), len(Z)
     log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
-    J = H.copy() if robust else H
+    J, lightest = (H.copy(), _lightest(y, W)) if robust else (H, np.empty(0))
     width = min(max(_CELLS_AT_ONCE // fits, 128), 4096)
     for start in range(0, len(y), width):
         rows = slice(start, start + width)
@@ -91,8 +91,27 @@ def surface(
         score += (residual * sign) @ z.T
         H += gram(z, residual * right)
         if robust:
-            J += gram(z, residual**2)
+            J += gram(z, _score_squares(y[rows], w, odds_against * right, lightest))
     return Surface(log_likelihood, score, H, J)
+
+
+def _lightest(y: np.ndarray, W: np.ndarray) -> np.ndarray:
+    """Each fit's least weight above zero among the non-events, and among the events."""
+    least = np.column_stack([W.min(axis=1, where=(W > 0) & (y == each), initial=np.inf) for each in (0, 1)])
+    return np.where(np.isfinite(least), least, 0.0)
+
+
+def _score_squares(y: np.ndarray, W: np.ndarray, wrong: np.ndarray, lightest: np.ndarray) -> np.ndarray:
+    """Each patient's part in the score's variance; `wrong` is the probability given to what did not happen.
+
+    With few events, a plain sandwich's squared residuals are noisy and too small. So the weight that all patients
+    with an outcome share takes the square that the model expects, and only the excess takes the one observed.
+    Equal weights then give the information exactly, and nearly equal ones nearly.
+    """
+    without, with_event = lightest[:, :1], lightest[:, 1:]
+    own, other = np.where(y, with_event, without), np.where(y, without, with_event)
+    expected = wrong * (1 - wrong) * (wrong * own + (1 - wrong) * other)
+    return W * (expected + np.maximum(W - own, 0) * wrong**2)
 
 
 def solve(
@@ -148,9 +167,8 @@ def fit(Z: np.ndarray, y: np.ndarray, w: np.ndarray, start: np.ndarray) -> tuple
     found.require_convergence()
     if found.separated[0]:
         beta, H, J = firth(Z, y, w)
-        return beta, _covariance(H, J, w), found.drift[0]
-    here = surface(Z, y, w[None], found.coefficients, is_weighted(w))
-    return found.coefficients[0], _covariance(here.information[0], here.score_variance[0], w), found.drift[0]
+        return beta, _sandwich(H, J), found.drift[0]
+    return found.coefficients[0], covariance(Z, y, w, found.coefficients[0]), found.drift[0]
 
 
 def maximum(
@@ -160,13 +178,20 @@ def maximum(
     found = solve(Z, y, w[None], tolerance=1e-10, offset=offset)
     if found.separated[0] or not found.converged[0]:
         return None
-    here = surface(Z, y, w[None], found.coefficients, is_weighted(w), offset)
-    return found.coefficients[0], _covariance(here.information[0], here.score_variance[0], w)
+    return found.coefficients[0], covariance(Z, y, w, found.coefficients[0], offset)
 
 
-def _covariance(H: np.ndarray, J: np.ndarray, w: np.ndarray) -> np.ndarray:
+def covariance(
+    Z: np.ndarray, y: np.ndarray, w: np.ndarray, beta: np.ndarray, offset: np.ndarray | None = None
+) -> np.ndarray:
+    """Of the coefficients `beta`. Weights average 1."""
+    here = surface(Z, y, w[None], beta[None], is_weighted(w), offset)
+    return _sandwich(here.information[0], here.score_variance[0])
+
+
+def _sandwich(H: np.ndarray, J: np.ndarray) -> np.ndarray:
     inverse = np.linalg.pinv(H, hermitian=True)
-    return inverse @ J @ inverse if is_weighted(w) else inverse
+    return inverse @ J @ inverse
 
 
 def firth(Z: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -186,8 +211,9 @@ def firth(Z: np.ndarray, y: np.ndarray, w: np.ndarray) -> tuple[np.ndarray, np.n
         raise CannotFit("The logistic regression did not converge. Some predictors separate the outcomes.")
     # The penalty acts as half an event and half a non-event for each unit of leverage. Without their
     # residuals, a sandwich would give a separated level a falsely narrow interval.
-    residuals = (w * (y - p)) ** 2 + w * leverage * (0.5 - variance)
-    return beta, H, gram(Z, residuals[None])[0]
+    lightest = _lightest(y, w[None])
+    penalty = np.maximum(w - np.where(y, lightest[0, 1], lightest[0, 0]), 0) * leverage * (0.5 - variance)
+    return beta, H, gram(Z, _score_squares(y, w[None], abs(y - p), lightest) + penalty)[0]
 
 
 def is_weighted(w: np.ndarray) -> bool:

@@ -9,18 +9,31 @@ from diabcore.data.cohort.settings import BaselineSettings, Summary
 from diabcore.formatting import count, percent, plural
 from diabcore.views.cohort.baseline import SUMMARIES, summary_of
 from diabcore.views.cohort.figures import distribution_figure, incidence_figure, missing_figure
-from diabcore.views.cohort.tables import baseline, incidence_sheet, missing_values, profile_sheet, profiles
+from diabcore.views.cohort.tables import (
+    baseline,
+    complete_rows_text,
+    incidence_sheet,
+    missing_values,
+    profile_sheet,
+    profiles,
+)
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
-from pages.shell.widgets import bound, show_figure, show_sheet
+from pages.shell.widgets import bound, literal, show_figure, show_sheet
 
 FIRST_DISTRIBUTIONS = 4
+
+
+def _heading(tab: Tab, title: str, with_blanks: bool = False) -> None:
+    st.header(title, anchor=False)
+    if which := complete_rows_text(tab.analysis, tab.target, with_blanks):
+        st.caption(literal(which))
 
 
 def profile_section(tab: Tab) -> None:
     if len(tab.analysis.targets) == 1 and tab.target.horizon is None:
         return  # the page's first sentence has said it all
-    st.header("Centre profile", anchor=False)
+    _heading(tab, "Centre profile", with_blanks=True)
     if (outcomes := wait_for(profiles(tab.analysis), "Profiling the outcomes")) is None:
         return
     show_sheet(profile_sheet(outcomes))
@@ -33,7 +46,7 @@ def profile_section(tab: Tab) -> None:
 
 
 def baseline_section(tab: Tab) -> None:
-    st.header("Baseline table", anchor=False)
+    _heading(tab, "Baseline table")
     cohort, settings = tab.analysis.cohort(tab.target).get(), tab.study.baseline
     numbers = [name for name in cohort.characteristics if cohort.variables[name].kind == "number"]
 
@@ -61,7 +74,7 @@ def baseline_section(tab: Tab) -> None:
 
 
 def distribution_section(tab: Tab) -> None:
-    st.header("Distributions by outcome", anchor=False)
+    _heading(tab, "Distributions by outcome")
     stage = tab.analysis.cohort(tab.target)
     cohort = stage.get()
     options = list(cohort.X)
@@ -79,8 +92,9 @@ def distribution_section(tab: Tab) -> None:
 
 
 def missing_section(tab: Tab) -> None:
-    st.header("Missing values", anchor=False)
-    cohort, gaps = tab.analysis.cohort(tab.target).get(), missing_values(tab.analysis, tab.target).get()
+    _heading(tab, "Missing values", with_blanks=True)
+    cohort = tab.analysis.cohort(tab.target, with_blanks=True).get()
+    gaps = missing_values(tab.analysis, tab.target).get()
     share = percent(gaps.complete / len(cohort.y), 0)
     st.write(f"{count(gaps.complete)} of {plural(len(cohort.y), 'patient')} ({share}) have every predictor.")
     if len(gaps.shares):

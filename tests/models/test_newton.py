@@ -22,19 +22,45 @@ DATA = clinic(300)
 X, Y = DATA[["age", "hba1c"]], (DATA["retinopathy"] == "Yes").to_numpy(int)
 
 
-@pytest.mark.parametrize("shift", [0, -7, 7])
-@pytest.mark.parametrize("weighted", [False, True])
-def test_the_calibration_line_is_that_of_statsmodels(shift, weighted):
-    log_odds, ones = X["hba1c"].to_numpy() - 8 + shift, np.ones(len(Y))
-    weight = np.random.default_rng(0).uniform(1, 4, len(Y)) if weighted else ones
+def calibration_lines(y, log_odds, weight, **options):
+    """Our intercept and slope, each beside that of statsmodels."""
     for measure, design, offset in [
-        (metrics.calibration_intercept, ones, log_odds),
-        (metrics.calibration_slope, np.c_[ones, log_odds], None),
+        (metrics.calibration_intercept, np.ones(len(y)), log_odds),
+        (metrics.calibration_slope, np.c_[np.ones(len(y)), log_odds], None),
     ]:
-        model = GLM(Y, design, Binomial(), offset=offset, var_weights=weight)
-        fit = model.fit(cov_type="HC0" if weighted else "nonrobust", tol=1e-12)
-        found = measure(Y, expit(log_odds), weight)
-        assert [found.value, found.low, found.high] == pytest.approx([fit.params[-1], *fit.conf_int()[-1]], abs=1e-6)
+        fit = GLM(y, design, Binomial(), offset=offset, var_weights=weight).fit(tol=1e-12, **options)
+        found = measure(y, expit(log_odds), weight)
+        yield [found.value, found.low, found.high], [fit.params[-1], *fit.conf_int()[-1]]
+
+
+@pytest.mark.parametrize("shift", [0, -7, 7])
+@pytest.mark.parametrize("unevenness", [0, 1e-7])
+def test_the_calibration_line_is_that_of_statsmodels_even_if_a_weight_differs_slightly(shift, unevenness):
+    weight = 1 + unevenness * (np.arange(len(Y)) < 2)
+    for ours, theirs in calibration_lines(Y, X["hba1c"].to_numpy() - 8 + shift, weight):
+        assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+def test_in_a_large_sample_the_weighted_variance_is_the_plain_sandwich():
+    rng = np.random.default_rng(0)
+    log_odds = rng.normal(-1, 1, 20_000)
+    y = (rng.logistic(size=20_000) < log_odds).astype(int)
+    weight = rng.uniform(1, 2 + 6 * (log_odds > 0)) * (1 + 2 * y)
+    for ours, theirs in calibration_lines(y, log_odds + np.log(3), weight, cov_type="HC0"):
+        assert ours[0] == pytest.approx(theirs[0]) and np.ptp(ours) == pytest.approx(np.ptp(theirs), rel=0.02)
+
+
+@pytest.mark.parametrize(("leaving", "balance"), [(0.003, False), (0.7, False), (0.2, True)])
+def test_with_few_events_a_weighted_test_errs_about_5_times_in_100(leaving, balance):
+    rng, wrong, n = np.random.default_rng(0), [], 400
+    for _ in range(400):
+        Z, y = np.vstack([np.ones(n), rng.gamma(2, size=(2, n)), rng.normal(size=(2, n))]), rng.random(n) < 0.05
+        exposure = leaving * np.exp(0.3 * Z[-1]) * np.where(y, rng.random(n), 1)
+        seen = rng.exponential(size=n) > exposure
+        weight = (np.exp(exposure) * np.where(y & balance, 19, 1))[seen]
+        beta, covariance, _ = newton.fit(Z[:, seen], y[seen].astype(int), weight / weight.mean(), np.zeros(5))
+        wrong += list(abs(beta / np.sqrt(covariance.diagonal()))[1:] > 1.96)
+    assert 0.03 < np.mean(wrong) < 0.065
 
 
 @pytest.mark.parametrize("risk", [0.0, 1.0])

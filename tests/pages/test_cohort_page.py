@@ -31,3 +31,13 @@ def test_levels_stay_text_in_the_table_and_the_figures(app):
     at = app("cohort", study_of(clinic().assign(ward=np.tile(["<b>x", "a*b_c"], 200)), ILL))
     assert "&lt;b&gt;x" in html_of(at)
     assert not any("u003cb\\u003ex" in c.proto.spec or "<b>x" in c.proto.spec for c in at.get("plotly_chart"))
+
+
+def test_with_complete_rows_only_each_part_says_whom_it_describes(app):
+    frame = clinic()
+    frame.loc[:39, "marker"] = np.nan
+    at = app("cohort", study_of(frame, ILL, imputation={"method": "complete"}))
+    captions = [each.value.replace("\\", "") for each in at.caption]
+    assert captions.count("The 360 patients with every predictor, out of 400.") == 2
+    assert any(each.value.startswith("360 of 400 patients") for each in at.markdown)
+    assert not any("every predictor" in each.value for each in app("cohort", study_of(frame, ILL)).caption)

@@ -5,7 +5,7 @@ from diabcore.views.cohort.imputation import methods_text
 def test_the_method_decides_who_is_in_and_what_is_filled(app):
     at = app("cohort", open_sample("simulated"))
     tab = at.session_state.tab
-    blanks = tab.analysis.cohort(tab.target).get()
+    blanks = tab.analysis.cohort(tab.target).get().X
     for method, values in (("median", 1), ("missforest", blanks["hba1c"].isna().sum())):
         at.radio(key="imputation method").set_value(method).run()
         filled = tab.analysis.imputed(tab.target).get()

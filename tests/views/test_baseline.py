@@ -26,10 +26,10 @@ def test_p_values_equal_r(reference):
 
 
 def test_standardised_differences_follow_their_definitions():
-    event = np.array([True] * 4 + [False] * 4)
-    numbers = compare_numbers(np.array([3.0, 4, 5, 8, 1, 2, 2, 3]), event, None, "mean")
-    assert numbers.standardised == pytest.approx(3 / np.sqrt((14 / 3 + 2 / 3) / 2))
-    levels = compare_levels(np.array([0, 0, 0, 1, 0, 0, 1, 1]), event, None)
+    event = np.array([True] * 8 + [False] * 8)
+    numbers = compare_numbers(np.repeat([3.0, 4, 5, 8, 1, 2, 2, 3], 2), event, None, "mean")
+    assert numbers.standardised == pytest.approx(3 / np.sqrt((28 / 7 + 4 / 7) / 2))
+    levels = compare_levels(np.repeat([0, 0, 0, 1, 0, 0, 1, 1], 2), event, None)
     assert levels.standardised == pytest.approx(-0.25 / np.sqrt((0.25 * 0.75 + 0.25) / 2))
 
 
@@ -42,6 +42,60 @@ def test_weighted_tests_are_sandwich_tests_whatever_the_weights_scale():
     ):
         theirs = sm.WLS(column, sm.add_constant(event * 1.0), weight).fit(cov_type="HC0").pvalues[1]
         assert ours.p == pytest.approx(theirs, rel=0.03)
+
+
+def every_test(values, event, weight):
+    numbers = [compare_numbers(values, event, weight, kind).p for kind in ("mean", "geometric", "median")]
+    return [*numbers, *(compare_levels((values > cut) * 1, event, weight).p for cut in (1, 3))]
+
+
+def test_slightly_unequal_weights_leave_every_p_value_nearly_as_it_was():
+    rng = np.random.default_rng(1)
+    for _ in range(20):
+        values, event = rng.lognormal(size=500), np.arange(500) < 24
+        nearly = every_test(values, event, rng.uniform(1, 1.005, 500))
+        assert nearly == pytest.approx(every_test(values, event, None), abs=0.005)
+
+
+def test_weighted_tests_err_about_5_times_in_100_when_leaving_depends_on_the_value():
+    rng, found = np.random.default_rng(0), []
+    for _ in range(300):
+        values, event = rng.lognormal(sigma=0.5, size=500), rng.random(500) < 0.15
+        exposure = 0.6 * np.sqrt(values) * np.where(event, rng.random(500), 1)
+        seen = rng.exponential(size=500) > exposure
+        found.append(every_test(values[seen], event[seen], np.exp(exposure[seen]))[:4])
+    assert np.mean(np.less(found, 0.05), axis=0) == pytest.approx([0.05] * 4, abs=0.03)
+
+
+def test_summaries_stand_for_the_censored_as_the_differences_do():
+    rng, n = np.random.default_rng(0), 6000
+    ldl, onset = rng.normal(3, 1, n).round(2), rng.exponential(15, n)
+    leaves = rng.exponential(12 * np.exp(0.7 * (ldl - 3)))
+    frame = pd.DataFrame({"ldl": ldl, "t": np.minimum(onset, leaves).round(3), "ended": (onset < leaves) * 1})
+    outcome = {"kind": "time", "name": "E", "time": "t", "status": "ended", "event": ["1"], "horizons": [5]}
+    cohort = cohort_of(frame, outcome)
+    assert cohort.X["ldl"][cohort.known & (cohort.y == 0)].mean() > 3.2
+    row = baseline_table(cohort, BaselineSettings()).numbers().iloc[0]
+    ill, ill_sd, well, well_sd = row.iloc[3:7]
+    assert [ill, well] == pytest.approx([3, 3], abs=0.07)
+    assert row["Std. difference"] == pytest.approx((ill - well) / np.sqrt((ill_sd**2 + well_sd**2) / 2))
+
+
+def test_no_single_patients_value_is_given():
+    frame = clinic().assign(fat=np.linspace(1.37, 98.3, 400))
+    frame["marker"] = frame.marker.where(frame.groupby("ill").cumcount() < np.where(frame.ill == "Yes", 4, 12))
+    table = table_of(frame, fat="geometric", marker="mean")
+    assert table.loc["Fat, geometric mean (range)"].iloc[0].endswith("(1 to 100)")
+    assert list(table.loc["Marker, mean (SD)"].iloc[[1, 4, 5]]) == ["", "", ""]
+
+
+def test_a_spreadsheet_gets_the_summaries_as_unrounded_numbers():
+    frame = clinic()
+    table = baseline_table(cohort_of(frame, ILL), BaselineSettings(summaries={"marker": "median"})).numbers()
+    marker, _, north, _ = table.to_dict("records")
+    ends = [marker[f"All (n = 400){part}"] for part in (", lower quartile", "", ", upper quartile")]
+    assert ends == pytest.approx(list(frame.marker.quantile([0.25, 0.5, 0.75])))
+    assert north["All (n = 400), share"] == (frame.ward == "north").sum() / 400
 
 
 def test_a_category_with_blanks_states_its_denominator():

@@ -1,11 +1,16 @@
-"""How a characteristic differs between patients with and without an outcome."""
+"""How a characteristic differs between patients with and without an outcome.
+
+Each weighted test is the unweighted one at effective sizes, so a few censored patients cannot change it much.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import Summary
+from diabcore.estimate import effective_counts
 
 
 class GroupDifference(NamedTuple):
@@ -15,54 +20,61 @@ class GroupDifference(NamedTuple):
 
 
 def _obstacle(values: np.ndarray, event: np.ndarray) -> GroupDifference | None:
-    if min(event.sum(), (~event).sum()) < 2:
-        return GroupDifference(np.nan, np.nan, "None: a group has under two values")
+    if min(event.sum(), (~event).sum()) < FEWEST_IN_A_LEVEL:
+        return GroupDifference(np.nan, np.nan, "None: a group has under five values")
     if values.min() == values.max():
         return GroupDifference(np.nan, np.nan, "None: all values are the same")
     return None
 
 
-def _contrast(
-    terms: np.ndarray, event: np.ndarray, weight: np.ndarray | None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The difference in the terms' means, their pooled covariance, and the difference's sandwich one."""
-    means, spread, sandwich = [], [], []
-    for rows in (event, ~event):
-        share = np.ones(rows.sum()) if weight is None else weight[rows]
-        share = share / share.sum()
-        means.append(share @ terms[rows])
-        centred = terms[rows] - means[-1]
-        spread.append((centred.T * share) @ centred / (1 - share @ share))
-        sandwich.append((centred.T * share**2) @ centred / (1 - share @ share))
-    return means[0] - means[1], (spread[0] + spread[1]) / 2, sandwich[0] + sandwich[1]
+class Moments(NamedTuple):
+    mean: float
+    variance: float
+    size: float  # the patients who, unweighted, would give the mean its sandwich variance
 
 
-def _distance(difference: np.ndarray, covariance: np.ndarray) -> float:
-    return float(np.sqrt(difference @ np.linalg.pinv(covariance, hermitian=True) @ difference))
+def moments(values: np.ndarray, weight: np.ndarray) -> Moments:
+    share = weight / weight.sum()
+    mean = share @ values
+    squares = (values - mean) ** 2
+    size = share @ squares / (share**2 @ squares) if np.ptp(values) else 1 / (share @ share)
+    return Moments(mean, share @ squares / (1 - share @ share), size)
+
+
+def quartiles(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Equal weights give R's default quantiles."""
+    order = np.argsort(values)
+    middles = weight[order].cumsum() - weight[order] / 2
+    return np.interp([0.25, 0.5, 0.75], (middles - middles[0]) / (middles[-1] - middles[0]), values[order])
+
+
+def _ranks(values: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weight below each value, with half of that tied with it."""
+    level = np.unique(values, return_inverse=True)[1]
+    mass = np.bincount(level, weight)
+    return (mass.cumsum() - mass / 2)[level]
 
 
 def compare_numbers(
     values: np.ndarray, event: np.ndarray, weight: np.ndarray | None, summary: Summary
 ) -> GroupDifference:
-    """The test suits the summary: values, their logarithms, or their ranks."""
+    """The difference and its test suit the summary: they are of values, their logarithms, or their ranks."""
     if obstacle := _obstacle(values, event):
         return obstacle
     if np.ptp(values[event]) == np.ptp(values[~event]) == 0:
         return GroupDifference(np.nan, np.nan, "None: no spread within the groups")
-    values = np.log(values) if summary == "geometric" else values
-    difference, spread, sandwich = _contrast(values[:, None], event, weight)
-    standardised = float(difference[0] / np.sqrt(spread[0, 0]))
-    scale = {"mean": "", "geometric": " on logs", "median": " on ranks"}[summary]
-    if weight is not None:
-        if summary == "median":
-            difference, _, sandwich = _contrast(stats.rankdata(values)[:, None], event, weight)
-        return GroupDifference(standardised, 2 * stats.norm.sf(_distance(difference, sandwich)), f"Wald{scale}")
-    groups = values[event], values[~event]
-    if summary == "median":
-        return GroupDifference(standardised, stats.mannwhitneyu(*groups).pvalue, "Mann–Whitney")
-    moments = [moment for group in groups for moment in (group.mean(), group.std(ddof=1), len(group))]
-    welch = stats.ttest_ind_from_stats(*moments, equal_var=False)
-    return GroupDifference(standardised, welch.pvalue, f"Welch's t{scale}")
+    each = np.ones(len(values)) if weight is None else weight
+    if summary != "mean":
+        values = np.log(values) if summary == "geometric" else _ranks(values, each)
+    a, b = (moments(values[rows], each[rows]) for rows in (event, ~event))
+    standardised = float((a.mean - b.mean) / np.sqrt((a.variance + b.variance) / 2))
+    if summary != "median":
+        welch = stats.ttest_ind_from_stats(a.mean, a.variance**0.5, a.size, b.mean, b.variance**0.5, b.size, False)
+        return GroupDifference(standardised, welch.pvalue, "Welch's t on logs" if summary != "mean" else "Welch's t")
+    if weight is None:
+        return GroupDifference(standardised, stats.mannwhitneyu(values[event], values[~event]).pvalue, "Mann–Whitney")
+    error = np.sqrt(moments(values, each).variance * (1 / a.size + 1 / b.size))
+    return GroupDifference(standardised, 2 * stats.norm.sf(abs(a.mean - b.mean) / error), "Mann–Whitney")
 
 
 def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | None) -> GroupDifference:
@@ -80,18 +92,13 @@ def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | No
     difference = (shares[0] - shares[1])[1:]
     spread = (np.diag(shares.sum(axis=0)) - shares.T @ shares)[1:, 1:] / 2
     sign = np.sign(difference[0]) if len(seen) == 2 else 1
-    standardised = sign * _distance(difference, spread) if shares.prod(axis=0).any() else np.nan
+    distance = np.sqrt(difference @ np.linalg.pinv(spread, hermitian=True) @ difference)
+    standardised = float(sign * distance) if shares.prod(axis=0).any() else np.nan
 
-    if stats.contingency.expected_freq(counts).min() < 5:
-        if len(seen) == 2 and weight is None:
-            return GroupDifference(standardised, stats.fisher_exact(counts).pvalue, "Fisher's exact")
-        return GroupDifference(standardised, np.nan, "None: too few patients in a level")
-    if weight is None:
+    if weight is not None:
+        counts = effective_counts(counts.T, totals(weight).T, totals(weight**2).T).T
+    if stats.contingency.expected_freq(counts).min() >= 5:
         return GroupDifference(standardised, stats.chi2_contingency(counts, correction=False).pvalue, "χ²")
-    # Each level's event rate is independent of the others', and is tested against their common rate.
-    mass = totals(weight)
-    rate = mass[0].sum() / mass.sum()
-    precision = mass.sum(axis=0) ** 2 / (np.array([(1 - rate) ** 2, rate**2]) @ totals(weight**2))
-    rates = mass[0] / mass.sum(axis=0)
-    statistic = precision @ (rates - np.average(rates, weights=precision)) ** 2
-    return GroupDifference(standardised, stats.chi2.sf(statistic, len(seen) - 1), "Weighted χ²")
+    if len(seen) == 2:
+        return GroupDifference(standardised, stats.fisher_exact(counts.round()).pvalue, "Fisher's exact")
+    return GroupDifference(standardised, np.nan, "None: too few patients in a level")

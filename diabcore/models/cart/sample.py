@@ -19,7 +19,7 @@ from diabcore.models.cart.split import ColumnValues, Split
 from diabcore.models.inputs import training_data
 
 # A tally's rows come in pairs, non-events then events: patients, and with weights their sums and squares.
-PATIENTS, SQUARES = slice(0, 2), slice(4, 6)
+PATIENTS, WEIGHTS, SQUARES = slice(0, 2), slice(2, 4), slice(4, 6)
 SHORT_CUTOFF, LEAST_DIGITS = 5, 4
 
 
@@ -37,7 +37,7 @@ class Tally:
 
 def weights_of(sums: np.ndarray) -> np.ndarray:
     """The weight of the non-events and of the events."""
-    return sums[2:4] if len(sums) > 2 else sums
+    return sums[WEIGHTS] if len(sums) > 2 else sums
 
 
 def _ranked(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

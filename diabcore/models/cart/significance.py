@@ -5,39 +5,25 @@ import math
 import numpy as np
 from scipy.special import chdtrc, gammaln, ndtri
 
-from diabcore.models.cart.sample import PATIENTS, SQUARES, weights_of
+from diabcore.estimate import effective_counts
+from diabcore.models.cart.sample import PATIENTS, SQUARES, WEIGHTS
 
 SMALL_CELL = 5
-PRIOR_PATIENTS = 3
 
 
 def split_p(left: np.ndarray, right: np.ndarray) -> tuple[float, bool]:
     """Pearson's p from the sides' sums, or Fisher's if an expected cell is small; and True for Fisher's."""
     if not (left[0] + right[0] and left[1] + right[1]):
         return 1.0, True
-    table = _effective_table(left, right) if len(left) > 2 else np.array([left, right], float)
+    table = np.array([left, right], float)
+    if len(left) > 2:
+        table = effective_counts(table[:, PATIENTS], table[:, WEIGHTS], table[:, SQUARES])
     (a, b), (c, d) = table.tolist()
     total, sizes, classes = a + b + c + d, (a + b, c + d), (a + c, b + d)
     if min(sizes) * min(classes) < SMALL_CELL * total:
         return _fisher_p(*(round(cell) for cell in (a, b, c, d))), True
     chi_square = total * (a * d - b * c) ** 2 / math.prod(sizes + classes)
     return math.erfc(math.sqrt(chi_square / 2)), False
-
-
-def _effective_table(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Counts with each side's weighted rate, and as many patients as would give its sandwich variance.
-
-    The variance is taken at the pooled rate, as in Pearson's test, to which equal weights reduce it. A class
-    that is nearly absent from one side says little about its weights there, so it borrows from the node.
-    """
-    whole = left + right
-    mix = weights_of(whole) / weights_of(whole).sum()
-    prior = PRIOR_PATIENTS * whole / np.tile(np.maximum(whole[PATIENTS], 1), 3)
-    table = []
-    for side in (left, right):
-        typical_weight = (side + prior)[SQUARES] / np.maximum(weights_of(side + prior), 1e-300)
-        table.append(np.maximum(weights_of(side), 0) / (typical_weight @ mix[::-1]))
-    return np.array(table)
 
 
 def _fisher_p(a: int, b: int, c: int, d: int) -> float:

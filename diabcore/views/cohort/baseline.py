@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import CohortAt
-from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers
+from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers, moments, quartiles
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import BaselineSettings, Summary
-from diabcore.formatting import count, decimals, number, p_value, percent
-from diabcore.views.sheet import Sheet
+from diabcore.formatting import count, decimals, number, p_value, rounded_outwards
+from diabcore.views.sheet import Compound, Sheet, count_cell, quartiles_cell
 
 SUMMARIES: dict[Summary, str] = {"mean": "mean (SD)", "median": "median (IQR)", "geometric": "geometric mean (range)"}
 SKEWED = 1.0
@@ -30,57 +31,67 @@ def summary_of(values: pd.Series, settings: BaselineSettings) -> Summary:
 
 
 def baseline_table(cohort: CohortAt, settings: BaselineSettings) -> Sheet:
-    groups = {"All": np.ones(len(cohort.y), bool), **outcome_groups(cohort)}
-    groups = {f"{name} (n = {count(rows.sum())})": rows for name, rows in groups.items()}
-    lines = [line for name in cohort.characteristics for line in _lines(cohort, name, groups, settings)]
-    headings = ["Characteristic", *groups, "Missing", "Std. difference", "p", "Test"]
+    weight = np.ones(len(cohort.y)) if cohort.weight is None else cohort.weight
+    # A group is a weight for each patient, and zero for those outside it.
+    groups = {"All": np.ones(len(weight)), **{name: weight * rows for name, rows in outcome_groups(cohort).items()}}
+    lines = [line for name in cohort.characteristics for line in _lines(cohort, name, [*groups.values()], settings)]
+    sizes = [f"{name} (n = {count(np.count_nonzero(weights))})" for name, weights in groups.items()]
+    headings = ["Characteristic", *sizes, "Missing", "Std. difference", "p", "Test"]
     note = (
-        "Percentages are of the patients with a value. A standardised difference is the group with the "
-        "outcome less the group without, in standard deviations; over several levels it has no sign."
+        "Percentages are of the patients with a value, and fewer than five are not summarised. A standardised "
+        "difference is the group with the outcome less the group without, in standard deviations (of ranks, beside "
+        "a median); over several levels it has no sign."
     )
     if censored := int((~cohort.known).sum()):
         note += (
-            f" The {count(censored)} censored before the horizon count under All alone. The summaries are "
-            "unweighted; differences and tests use the censoring weights."
+            f" The {count(censored)} censored before the horizon count under All alone. In the two groups, the "
+            "summaries, percentages, differences and tests are all weighted to stand for them."
         )
     formats = {"Missing": count, "Std. difference": decimals(2), "p": p_value}
     return Sheet("Baseline characteristics", pd.DataFrame(lines, columns=headings), formats, note)
 
 
-def _lines(
-    cohort: CohortAt, name: str, groups: dict[str, np.ndarray], settings: BaselineSettings
-) -> Iterator[list[Any]]:
+def _lines(cohort: CohortAt, name: str, groups: list[np.ndarray], settings: BaselineSettings) -> Iterator[list[Any]]:
     column, variable = cohort.frame[name], cohort.variables[name]
     present = column.notna().to_numpy()
     used = present & cohort.known
     event, weight = cohort.y[used] == 1, None if cohort.known.all() else np.asarray(cohort.weight)[used]
+    members = [(rows, weights[rows]) for weights in groups for rows in [present & (weights > 0)]]
 
-    def line(title: str, cells: list[str], difference: GroupDifference) -> list[Any]:
+    def line(title: str, cells: list[Any], difference: GroupDifference) -> list[Any]:
         return [title, *cells, int((~present).sum()), *difference]
 
     if variable.kind == "number":
         values, summary = column.to_numpy(), summary_of(column, settings)
-        cells = [_summarise(values[rows & present], summary) for rows in groups.values()]
+        cells = [_summarise(values[rows], weights, summary) for rows, weights in members]
         difference = compare_numbers(values[used], event, weight, summary)
         yield line(f"{variable.title}, {SUMMARIES[summary]}", cells, difference)
         return
     column = column.cat.remove_unused_categories()
     codes, levels = column.cat.codes.to_numpy(), column.cat.categories
-    counts = [np.bincount(codes[rows & present], minlength=len(levels)) for rows in groups.values()]
-    totals = [f"n = {count(tally.sum())}" for tally in counts]
+    totals = [Compound(f"n = {count(len(weights))}", len(weights)) for _, weights in members]
     yield line(f"{variable.label}, n (%)", totals, compare_levels(codes[used], event, weight))
-    for code, level in enumerate(levels):
-        cells = [f"{count(n[code])} ({percent(n[code] / n.sum())})" if n.sum() else "–" for n in counts]
-        yield [f"\u2003{level}", *cells, None, None, None, None]
+    if present.sum() >= FEWEST_IN_A_LEVEL:
+        tallies = [_tally(codes[rows], weights, len(levels)) for rows, weights in members]
+        for level, *counts in zip(levels, *tallies, strict=True):
+            yield [f"\u2003{level}", *counts, None, None, None, None]
 
 
-def _summarise(values: np.ndarray, summary: Summary) -> str:
-    if len(values) < 2:
-        return number(values[0]) if len(values) else "–"
-    if summary == "mean":
-        return f"{number(values.mean())} ({number(values.std(ddof=1))})"
+def _tally(codes: np.ndarray, weight: np.ndarray, levels: int) -> list[Compound | None]:
+    if len(codes) < FEWEST_IN_A_LEVEL:
+        return [None] * levels
+    counts, shares = np.bincount(codes, minlength=levels), np.bincount(codes, weight, levels) / weight.sum()
+    return [count_cell(*each) for each in zip(counts.tolist(), shares.tolist(), strict=True)]
+
+
+def _summarise(values: np.ndarray, weight: np.ndarray, summary: Summary) -> Compound | None:
+    if len(values) < FEWEST_IN_A_LEVEL:
+        return None
     if summary == "median":
-        low, middle, high = np.quantile(values, [0.25, 0.5, 0.75])
-    else:
-        low, middle, high = values.min(), np.exp(np.log(values).mean()), values.max()
-    return f"{number(middle)} ({number(low)} to {number(high)})"
+        return quartiles_cell(*quartiles(values, weight).tolist())
+    if summary == "mean":
+        mean, variance, _ = moments(values, weight)
+        return Compound(f"{number(mean)} ({number(variance**0.5)})", mean, {"SD": variance**0.5})
+    middle = float(np.exp(np.average(np.log(values), weights=weight)))
+    low, high = rounded_outwards(values.min(), values.max())
+    return Compound(f"{number(middle)} ({number(low)} to {number(high)})", middle, {"from": low, "to": high})

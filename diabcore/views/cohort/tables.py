@@ -5,13 +5,14 @@ import pandas as pd
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.outcomes import definition
 from diabcore.data.cohort.profile import Gaps, OutcomeProfile, centre_profile, gaps
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import DatesOutcome, Outcome, Target, years
 from diabcore.data.meaning.variable import Variables
 from diabcore.formatting import count, decimals, listing, percent, plural
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
 from diabcore.views.cohort.baseline import baseline_table
-from diabcore.views.sheet import Sheet
+from diabcore.views.sheet import Compound, Sheet, count_cell, quartiles_cell
 
 
 def profiles(analysis: Analysis) -> Stage[list[OutcomeProfile]]:
@@ -23,7 +24,17 @@ def baseline(analysis: Analysis, target: Target) -> Stage[Sheet]:
 
 
 def missing_values(analysis: Analysis, target: Target) -> Stage[Gaps]:
-    return analysis.stage(gaps, analysis.cohort(target))
+    return analysis.stage(gaps, analysis.cohort(target, with_blanks=True))
+
+
+def complete_rows_text(analysis: Analysis, target: Target, with_blanks: bool = False) -> str:
+    """Which patients a part describes, where leaving out incomplete rows makes two cohorts; otherwise empty."""
+    complete, whole = (len(analysis.whole_cohort(target, each).get().X) for each in (False, True))
+    if complete == whole:
+        return ""
+    if with_blanks:
+        return f"Incomplete rows count here too, though the models use only the {count(complete)} complete ones."
+    return f"The {plural(complete, 'patient')} with every predictor, out of {count(whole)}."
 
 
 def cohort_sentence(cohort: CohortAt) -> str:
@@ -59,8 +70,8 @@ def profile_sheet(outcomes: list[OutcomeProfile]) -> Sheet:
 
 
 def _profile_row(profile: OutcomeProfile) -> dict[str, object]:
-    def of_all(n: int) -> str:
-        return f"{count(n)} ({percent(n / profile.patients)})"
+    def of_all(n: int) -> Compound:
+        return count_cell(n, n / profile.patients)
 
     row: dict[str, object] = {"Outcome": profile.name, "Patients": profile.patients}
     timing = profile.timing
@@ -72,7 +83,7 @@ def _profile_row(profile: OutcomeProfile) -> dict[str, object]:
     return row | {
         "Undated": profile.undated or None,
         "Competing": timing.competing or None,
-        "Onset, years": f"{middle:.1f} ({low:.1f} to {high:.1f})",
+        "Onset, years": quartiles_cell(low, middle, high, decimals(1)) if profile.events >= FEWEST_IN_A_LEVEL else None,
         "Follow-up, years": timing.follow_up,
     }
 

@@ -41,11 +41,16 @@ def nearest_text(inspection: Inspection, settings: TreeSettings, variables: Vari
 
 
 def node_text(node: Node, settings: TreeSettings) -> str:
-    censored = f", {count(node.censored)} censored earlier" if node.censored else ""
+    allowing = f"allowing for the {count(node.censored)} censored before the horizon, " if node.censored else ""
     text = (
-        f"{plural(node.n, 'patient')}, {plural(node.events, 'event')}{censored}: an event rate of "
+        f"{plural(node.n, 'patient')}, {plural(node.events, 'event')}: {allowing}an event rate of "
         f"{percent(node.rate.value)} (95% interval {percent(node.rate.low)} to {percent(node.rate.high)})."
     )
+    if node.inferred:
+        text += (
+            f" The rule holds for {count(node.n - node.inferred)} by their own values; {count(node.inferred)} "
+            "lacked one, and followed a surrogate split or the larger group."
+        )
     return text if node.fork else f"{text} Splitting stops here, as {_why_leaf(node, settings)}."
 
 
