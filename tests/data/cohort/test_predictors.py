@@ -11,12 +11,18 @@ from tests.data.cohorts import ILL, clinic, cohort_of
 RNG = np.random.default_rng(3)
 FRAME = clinic()
 SICK, COIN = (FRAME.ill == "Yes").to_numpy(), RNG.random(400) < 0.4
+NOISE = np.random.default_rng(4).normal(5, 1, 400).round(1)
 SUSPECTS = {
     "copy": (np.where(SICK, "case", "control"), "Gives away “Ill”"),
     "part": (np.where(SICK & COIN, "Yes", "No"), "every patient with “Yes” has it"),
     "ratio": (np.where(SICK & COIN, RNG.uniform(31, 300, 400), RNG.integers(20, 31, 400)), "above 30 has it"),
     "score": (SICK + RNG.normal(0, 0.3, 400), "Gives away “Ill”"),
     "age_when": (np.where(SICK, RNG.integers(40, 80, 400), np.nan), "recorded only for patients who have it"),
+    "untested": (np.where(SICK, np.nan, NOISE), "recorded only for patients who are free of it"),
+    "lost": (np.where(SICK & COIN, np.nan, NOISE), "blank only for patients who have it"),
+    "nearly_untested": (np.where(SICK ^ (np.arange(400) % 40 == 0), np.nan, NOISE), "blank for nearly all"),
+    "Complete?": (np.resize(["Complete", "Incomplete", "Unverified"], 400), "form was filled in"),
+    "labs_complete": (np.resize([2, 2, 0], 400), "form was filled in"),
     "followup_years": (RNG.random(400), "suggests follow-up"),
     "record_no": (RNG.permutation(400) * 7, "identifier"),
     "serial": (RNG.permutation(400) + 1000, "identifier"),
@@ -62,3 +68,22 @@ def test_a_strong_honest_risk_factor_is_not_taken_for_a_leak(seed, n, intercept)
     event = rng.logistic(size=n) < intercept + 1.5 * marker
     assert gives_away(pd.Series(marker), event) is None
     assert gives_away(pd.Series(np.where(marker > 0, "high", "low"), dtype="category"), event) is None
+
+
+@pytest.mark.parametrize(("raised", "heading"), [(1.7, "probe"), (1.0, "Albumin im Urin")])
+def test_a_near_miss_is_pointed_out_until_the_user_settles_it(raised, heading):
+    values = np.exp(raised * SICK + np.random.default_rng(0).normal(size=400)).round(2)
+    frame, kidney = (
+        FRAME.assign(**{heading: values}).rename(columns={"ill": "Nephropathie"}),
+        {"column": "Nephropathie"},
+    )
+    cohort = cohort_of(frame, ILL | kidney)
+    assert heading in cohort.X
+    assert [note for note in cohort.notes if "nearly gives away" in note and heading.lower() in note.lower()]
+    for choice in ("include", "exclude"):
+        assert not cohort_of(frame, ILL | kidney, predictors={choice: [heading]}).notes
+
+
+def test_blanks_that_mostly_follow_the_outcome_are_pointed_out():
+    blank = np.random.default_rng(0).random(400) < np.where(SICK, 0.6, 0.05)
+    assert "whether it is blank" in cohort_of(FRAME.assign(probe=np.where(blank, np.nan, NOISE)), ILL).notes[0]
