@@ -9,7 +9,8 @@ from diabcore.formatting import plural
 
 _TIMES_CHANCE = 3
 _SURPRISE = 7  # minus the log of the chance of so many equal pairs
-_PROBES, _MOST_ALIKE = 8, 0.7  # the columns that are left out in turn, and how often each may agree by chance
+_PROBES, _PROBED_CELLS = 40, 5_000_000  # the most columns that are set aside in turn
+_MOST_ALIKE = 0.7  # how often such a column may agree by chance
 
 
 def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
@@ -35,10 +36,13 @@ def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
     alike = {name: _equal_pairs(hashed(name)) / possible for name in names}
     chance = max(possible * float(np.prod(list(alike.values()))), 1e-9)
     # Columns go together, so real patients agree more often than that. Those who differ in one column show how often.
-    probes = sorted((name for name in names if alike[name] <= _MOST_ALIKE), key=alike.__getitem__, reverse=True)
-    for name in probes[:_PROBES]:
-        if pairs > _TIMES_CHANCE * chance:
-            chance = max(chance, (_equal_pairs(whole - hashed(name)) - pairs) * alike[name] / (1 - alike[name]))
+    detailed = sorted((name for name in names if alike[name] <= _MOST_ALIKE), key=alike.__getitem__)
+    singly = [[name] for name in detailed[::-1][: max(_PROBED_CELLS // len(filled), 4)][:_PROBES]]
+    for probe in (detailed[:2], detailed[:3], *singly):  # the most detailed may be one thing twice, as age and birth
+        if probe and pairs > _TIMES_CHANCE * chance:
+            part = sum(map(hashed, probe), np.uint64(0))
+            share = _equal_pairs(part) / possible
+            chance = max(chance, (_equal_pairs(whole - part) - pairs) * share / (1 - share))
     if pairs <= _TIMES_CHANCE * chance or pairs * (np.log(pairs / chance) - 1) < _SURPRISE:
         return None
     groups = np.arange(len(frame)) + len(frame)

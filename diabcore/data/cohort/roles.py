@@ -17,7 +17,7 @@ _UNKNOWN = MISSING_WORDS | {"not assessed", "not examined", "not tested", "don't
 _FREE = NO | {"none", "never", "normal", "no event", "censored"}
 # Under such a heading, 1 or yes may as well mean that nothing happened.
 _INVERTED = re.compile(
-    r"\b([cz]ens\w*|alive|living|surviv\w*|healthy|normal|free|(no|non|not|without|sin|sans|ohne|keine?|senza|sem) \w+"
+    r"\b([cz]ens\w*|alive|living|surviv\w*|healthy|normal|free|(no|not|without|sin|sans|ohne|keine?|senza|sem) \w+"
     r"|viv[oa]|vivant|lebend|lebt|gesund)\b|打ち?切|删失|生存|цензур"
 )
 

@@ -77,14 +77,13 @@ def _is_steady_within(column: pd.Series, witnesses: list[np.ndarray], are_age_or
     evidence = []
     for values in witnesses:
         gaps = np.abs(np.diff(values[order]))
-        within, between, anyhow = (
-            g[~np.isnan(g)] for g in (gaps[same], gaps[~same], np.abs(np.diff(values[shuffled])))
-        )
-        if not (len(within) and len(between) and len(anyhow)):
+        within, between = (each[~np.isnan(each)] for each in (gaps[same], gaps[~same]))
+        if not (len(within) and len(between)) or within.mean() > 0.7 * between.mean():
             continue
+        anyhow = np.abs(np.diff(values[shuffled][~np.isnan(values[shuffled])]))
         close = np.quantile(within, _STEADY, method="higher")
         chance = max((anyhow <= close).mean(), (between <= close).mean(), 1 / len(anyhow))
-        if chance <= (0.4 if close else 0.75) and (between > close).mean() > (anyhow > close).mean() * 0.8:
+        if chance <= (0.4 if close else 0.75) and between.mean() > 0.6 * anyhow.mean():
             share = min((within <= close).mean(), 1 - 1e-9)
             surprise = share * np.log(share / chance) + (1 - share) * np.log((1 - share) / (1 - chance))
             evidence.append(len(within) * surprise)

@@ -16,8 +16,19 @@ def with_names(column: pd.Series, variable: Variable, options: ColumnOptions) ->
     if not variable.levels:
         return column, variable.replace(names=options.names if variable.kind == "number" else {})
     given = {level: level for level in options.levels} | options.names  # to put a level in order is to name it too
+    if any(f"{code}.0" in variable.levels for code in options.names):  # the file writes the code 1 as 1.0
+        column = column.cat.rename_categories(lambda level: level if level[:-2] in variable.levels else _whole(level))
+        codes = list(column.cat.categories)
+        first = [code for code in map(_whole, options.levels) if code in codes]
+        column = column.cat.reorder_categories(list(dict.fromkeys([*first, *codes])))
+        variable = variable.replace(levels=tuple(column.cat.categories))
+        given = {code: code for code in codes} | {_whole(code): name for code, name in options.names.items()}
     names = {code if code in variable.levels else _AS_READ.get(code, code): name for code, name in given.items()}
     names = {code: names[code] for code in variable.levels if code in names}
     places, levels = pd.factorize(pd.Index([names.get(code, code) for code in variable.levels], dtype="str"))
     named = pd.Categorical.from_codes(np.append(places, -1)[column.cat.codes], levels, column.cat.ordered)
     return pd.Series(named, column.index), variable.replace(levels=tuple(levels), names=names)
+
+
+def _whole(code: str) -> str:
+    return code.removesuffix(".0")

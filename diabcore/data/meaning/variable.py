@@ -25,7 +25,7 @@ class Variable(Record):
 
     def name_of(self, code: str) -> str:
         """Settings hold a level's code, which is what it is called without the user's names."""
-        return self.names.get(code, code)
+        return self.names.get(code) or self.names.get(code.removesuffix(".0"), code)
 
     def code_of(self, level: str) -> str:
         return next((code for code, name in self.names.items() if name == level), level)

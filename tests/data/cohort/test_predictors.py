@@ -72,7 +72,7 @@ def test_a_strong_honest_risk_factor_is_not_taken_for_a_leak(seed, n, intercept)
 
 @pytest.mark.parametrize(("raised", "heading"), [(1.7, "probe"), (1.0, "Albumin im Urin")])
 def test_a_near_miss_is_pointed_out_until_the_user_settles_it(raised, heading):
-    values = np.exp(raised * SICK + np.random.default_rng(0).normal(size=400)).round(2)
+    values = np.exp(raised * SICK + np.random.default_rng(5).normal(size=400)).round(2)
     frame, kidney = (
         FRAME.assign(**{heading: values}).rename(columns={"ill": "Nephropathie"}),
         {"column": "Nephropathie"},

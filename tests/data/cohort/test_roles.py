@@ -59,10 +59,10 @@ def test_a_rule_treats_an_unknown_level_as_it_does_a_blank():
 
 def test_a_third_status_is_asked_about_and_can_take_any_role():
     frame = clinic(120).assign(t=np.random.default_rng(0).uniform(1, 9, 120), ill=[0, 0, 1, 2] * 30)
-    with pytest.raises(Unanswered, match="also holds “2”.*a competing event"):
+    with pytest.raises(Unanswered, match=r"also holds “2”.*a competing event"):
         time_outcome(described(frame), "ill", "t", "years", "1")
     for role, expected in {"competing": [60, 30, 30], "non_event": [90, 30], "unknown": [60, 30]}.items():
-        outcome = time_outcome(described(frame), "ill", "t", "years", "1", **{role: ["2"]})
+        outcome = time_outcome(described(frame), "ill", "t", "years", "1", horizons=[6], **{role: ["2"]})
         assert np.bincount(cohort_of(frame, outcome).truth.status).tolist() == expected
 
 
