@@ -9,16 +9,16 @@ import pandas as pd
 
 from diabcore.clinic.assessment import point_of
 from diabcore.clinic.checks import contradictions
-from diabcore.clinic.measure import Measure, Value, midpoint
+from diabcore.clinic.goals import ASKED, PatientChoices, guidelines
+from diabcore.clinic.measure import Measure, Value
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.meaning.related import is_female, moved_with, worked_out
 from diabcore.data.meaning.variable import Variable
-from diabcore.data.meaning.vocabulary import Bounds, concepts
+from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
 
-# The order of priority needs these whether or not a model uses them. Some targets differ by sex.
-_ALWAYS_ASKED = ("sex", "hba1c", "sbp", "dbp", "ldl", "hdl", "triglycerides", "bmi", "smoking")
-_LEVELS = {"sex": ("Female", "Male"), "smoking": ("Never", "Former", "Current")}
+_LABELS = {"glucose_any": "Glucose, not fasting"}
+_SI_UNITS = {"mmol/L", "µmol/L", "mg/mmol"}  # a laboratory that uses one of these uses them all
 
 
 class TypedValue(NamedTuple):
@@ -40,17 +40,20 @@ class Form:
 def form_of(file: ModelFile) -> Form:
     variables = dict(file.variables)
     judged = {variable.concept for variable in variables.values() if _can_be_judged(variable)}
-    local_units = {variable.unit for variable in variables.values()}  # one lipid in mmol/L suggests the others
-    for key in _ALWAYS_ASKED:
+    local_units = {variable.unit for variable in variables.values()}
+    if local_units & _SI_UNITS:
+        local_units |= _SI_UNITS
+    for key in ASKED:
         if key not in judged:
             concept, name = concepts()[key], f"+{key}"
-            taken = any(variable.label == concept.label for variable in variables.values())
+            label = _LABELS.get(key, concept.label)
+            taken = any(variable.label == label for variable in variables.values())
             variables[name] = Variable(
                 name=name,
-                label=f"{concept.label} (for its targets)" if taken else concept.label,
+                label=f"{label} (for the goals)" if taken else label,
                 kind=concept.kind,
                 unit=next(iter([unit for unit in concept.units if unit in local_units] or concept.units), ""),
-                levels=_LEVELS.get(key, ()),
+                levels=("Female", "Male") if key == "sex" else tuple(grade.capitalize() for grade in concept.grades),
                 concept=key,
             )
     for_risk = {column for model in file.targets for column in model.equation.columns}
@@ -63,16 +66,16 @@ def form_of(file: ModelFile) -> Form:
 
 
 def serves_priorities(variable: Variable) -> bool:
-    concept = concepts().get(variable.concept or "")
-    return bool(concept and (concept.modifiable or concept.key == "sex"))
+    return variable.concept in (*ASKED, *guidelines().factors, "height", "weight")
 
 
 def _can_be_judged(variable: Variable) -> bool:
     concept = Measure(variable).concept
     if concept is None:
         return False
-    judge = is_female if concept.key == "sex" else concept.healthy_level
-    return all(judge(level) is not None for level in variable.levels)
+    if concept.key == "sex":
+        return {True, False} <= set(map(is_female, variable.levels))
+    return all(concept.grade_of(level) for level in variable.levels)
 
 
 @dataclass
@@ -84,9 +87,7 @@ class Consultation:
     whose: Literal["own", "example", "cohort"] = "own"
     entries: dict[str, TypedValue] = field(default_factory=dict)
     today: dict[str, TypedValue] | None = None  # the real values, while others are being tried
-    targets: dict[str, Bounds] = field(default_factory=dict)  # the clinician's, in each variable's own unit
-    order: list[str] = field(default_factory=list)
-    struck: set[str] = field(default_factory=set)
+    choices: PatientChoices = field(default_factory=PatientChoices)
     identity: str = field(default_factory=lambda: uuid4().hex)  # so that a late keystroke cannot reach the next
 
     @property
@@ -146,14 +147,6 @@ class Consultation:
     def worked_out(self) -> dict[str, Value]:
         """The blanks that follow from other entries, such as a BMI from the height and weight."""
         return {column: value for column, value in self.read()[0].items() if column not in self.entries}
-
-    def in_base_unit(self, key: str, values: Mapping[str, Value]) -> tuple[str, float] | None:
-        """The column that holds a concept of the vocabulary, and its value."""
-        for column, value in values.items():
-            variable = self.form.variables[column]
-            if variable.concept == key and Measure(variable).concept:
-                return column, Measure(variable, concepts()[key].units[0]).shown(midpoint(value))
-        return None
 
     def _typed(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
         values, refusals = {}, {}

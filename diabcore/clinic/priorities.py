@@ -1,175 +1,239 @@
-"""What to work on first. Clinical targets decide what is listed; the models only put it in order."""
+"""What to work on first. Goals decide what is listed and in which band; the models only order the last two."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
-from diabcore.clinic.assessment import Values, point_of, row_of
-from diabcore.clinic.consultation import Consultation, is_female
-from diabcore.clinic.measure import Measure, Value
-from diabcore.clinic.model_file import TargetModel
-from diabcore.data.meaning.vocabulary import Bounds, Concept, concepts
-from diabcore.formatting import listing, number
-from diabcore.models.nomogram import Nomogram
+from diabcore.clinic.consultation import Consultation
+from diabcore.clinic.goals import GoalsFile, guidelines
+from diabcore.clinic.measure import Measure
+from diabcore.clinic.model_file import ModelFile, TargetModel
+from diabcore.clinic.ranking import ModelRank, rank_of
+from diabcore.clinic.readings import LabResult, PatientFacts, facts_of
+from diabcore.data.meaning.vocabulary import concepts
+from diabcore.formatting import listing
 
-_USUAL_ORDER = ("smoking", "sbp", "dbp", "hba1c", "glucose", "ldl", "cholesterol", "uacr", "bmi", "waist")
-_STANDS_FOR = {"weight": "bmi"}  # weight has no target of its own
-_WRONG_SIDE = "This is outside your range, though not in the usual direction. Ask your care team what it means."
+Band = Literal["today", "soon", "well off", "near"]
+Verdict = Literal["low", "high", "within", "held", "low side", "no goal", "needs sex", "needs history"]
+
+BANDS: tuple[Band, ...] = ("today", "soon", "well off", "near")
+# Each is checked if any of its concepts was measured.
+CHECKS = (
+    *(("hba1c",), ("glucose", "glucose_any", "glucose_2h"), ("sbp",), ("dbp",), ("ldl",), ("hdl",)),
+    *(("triglycerides",), ("egfr",), ("uacr", "albuminuria"), ("bmi",), ("waist",), ("smoking",)),
+)
+_KIN = ("glucose", "pressure", "body size")  # the groups in which a low value silences the rest
+_GRADES: dict[str, Band] = {"current": "well off", "macro": "well off", "micro": "near"}
+
+
+class Goal(NamedTuple):
+    """In the base unit. A value on `least` is within it, and one on `limit` only if it has both ends."""
+
+    least: float | None = None
+    limit: float | None = None
 
 
 @dataclass(frozen=True)
-class Factor:
-    column: str
-    label: str
-    value: str
-    target: str
-    advice: str
-    reason: str  # for its place in the order
+class Judged:
+    result: LabResult
+    verdict: Verdict  # "held" is above its goal, but is not to be lowered while one of its kin is low
+    goal: Goal | None = None  # an alert has none: what it needs is a review
+    band: Band | None = None  # only if it is a priority
+    advice: str = ""
+    rank: ModelRank = field(default_factory=ModelRank)
 
 
 @dataclass(frozen=True)
 class Priorities:
-    factors: list[Factor]  # off target, in order
-    on_target: list[str]
-    notes: list[str]  # for the clinician
-    all_on_target: bool
+    facts: PatientFacts
+    profile: str
+    suggested: str | None  # by age
+    must_choose: bool  # the profile, before anything is printed
+    excluded: Literal["child", "pregnant"] | None
+    asian_limits: bool
+    factors: list[Judged]  # in order
+    others: list[Judged]  # measured, and no priority
+
+    @property
+    def alerts(self) -> list[Judged]:
+        return [factor for factor in self.factors if factor.band in ("today", "soon")]
+
+    @property
+    def not_checked(self) -> list[str]:
+        return [keys[0] for keys in CHECKS if not self.facts.of(*keys)]
 
 
-def priorities(model: TargetModel, consultation: Consultation) -> Priorities:
-    """From the patient's real values, never from those being tried."""
-    values, measures = consultation.read(real=True)[0], consultation.measures
-    evidence, against = _evidence(model, values, measures)
-    ranked, on_target, unjudged = [], [], []
-    for column, value in _with_bmi(consultation, values).items():
-        measure = measures[column]
-        concept, label = concepts().get(measure.variable.concept or ""), measure.variable.label
-        if concept is None or not concept.modifiable or concept.treatment or concept.key in _STANDS_FOR:
-            continue
-        if f"+{concept.key}" in values and column != f"+{concept.key}":
-            continue  # it was entered again, in a form that can be judged
-        low, high = target_of(consultation, column)
-        side = _side(concept, measure, value, (low, high))
-        if side is None:
-            unjudged.append(label)
-        elif side == "within":
-            on_target.append(label)
+def priorities(file: ModelFile, model: TargetModel, consultation: Consultation, clinic: GoalsFile) -> Priorities:
+    facts, choices, known = facts_of(consultation), consultation.choices, guidelines()
+    suggested = known.profile_at(facts.ages[1]) if facts.ages else None
+    chosen = choices.chosen_profile(suggested)
+    profile = chosen or suggested or next(iter(known.profiles))
+    must_choose = not chosen and (facts.ages is None or facts.ages[1] >= known.levels.choose_from_age)
+    asian = clinic.asian_limits if choices.asian_limits is None else choices.asian_limits
+    plan = Priorities(facts, profile, suggested, must_choose, None, asian, [], [])
+    if facts.ages and known.profile_at(facts.ages[0]) is None:
+        return replace(plan, excluded="child")
+    if choices.pregnant:
+        return replace(plan, excluded="pregnant")
+
+    limits = {**clinic.limits_for(profile), **choices.changes.get(profile, {})}
+    alerts = _alerts(plan)
+    alerted = {alert.result.column for alert in alerts}
+    judged = [_judge(result, plan, limits) for result in facts.results if result.column not in alerted]
+    judged = [_beside_its_kin(each, alerts, judged) for each in judged]
+    listed = [each for each in judged if each.band]
+    if file.orders_priorities:
+        listed = [replace(each, rank=_rank(each, model, consultation, facts)) for each in listed]
+    return replace(plan, factors=alerts + sorted(listed, key=_place), others=[each for each in judged if not each.band])
+
+
+def _alerts(plan: Priorities) -> list[Judged]:
+    known = guidelines()
+    applies = {None: True, "treated": plan.facts.may_be_treated, "older": _is_older(plan)}
+    found: dict[tuple[str, Verdict], Judged] = {}
+    for rule in known.alerts:
+        level = known.profiles[plan.profile].overtreated_below if rule.level is None else rule.level
+        side: Verdict = "low" if rule.test == "below" else "high"
+        for result in plan.facts.of(*rule.concepts):
+            if applies[rule.only] and result.reaches(rule.test, level):
+                found.setdefault((result.column, side), Judged(result, side, None, rule.when, rule.advice))
+    return list(found.values())
+
+
+def _is_older(plan: Priorities) -> bool:
+    return plan.profile != "adult" or plan.suggested not in (None, "adult")
+
+
+def _judge(result: LabResult, plan: Priorities, limits: dict[str, float | None]) -> Judged:
+    rules = guidelines().factors[result.concept]
+    if result.grade:
+        band = _GRADES.get(result.grade)
+        return Judged(result, "high", Goal(), band, rules.advice) if band else Judged(result, "within", Goal())
+    goals = _goals(result.concept, plan, limits)
+    sides = [_side(result, goal) for goal in goals]
+    if not goals:
+        return Judged(result, "no goal")
+    if sides[0] == "within":
+        if result.concept == "dbp" and result.reaches("below", guidelines().levels.low_dbp_below):
+            return Judged(result, "low side")
+        if sides[-1] != "within":
+            return Judged(result, "needs history" if result.concept == "ldl" else "needs sex")
+        return Judged(result, "within", goals[-1])
+    far, goal = rules.well_off, goals[0]
+    is_far = far and sides[0] == "high" and result.reaches(far.test, far.level or (goal.limit or 0) + far.over_goal)
+    advice = rules.advice_if_low if sides[0] == "low" and rules.advice_if_low else rules.advice
+    return Judged(result, sides[0], goal, "well off" if is_far else "near", advice)
+
+
+def _side(result: LabResult, goal: Goal) -> Verdict:
+    if goal.least is not None and result.reaches("below", goal.least):
+        return "low"
+    if goal.limit is not None and result.reaches("from" if goal.least is None else "above", goal.limit):
+        return "high"
+    return "within"
+
+
+def _goals(key: str, plan: Priorities, limits: dict[str, float | None]) -> list[Goal]:
+    """The goal, or, where it hangs on something not given, each that it could be, from the gentlest."""
+    facts, asian = plan.facts, "_asian" if plan.asian_limits else ""
+    sexes = {True: ["women"], False: ["men"], None: ["men", "women"]}[facts.female]
+    if key == "glucose":
+        return [Goal(limits["glucose_least"], limits["glucose"])]
+    if key in ("hdl", "egfr"):
+        names = [f"hdl_{sex}" for sex in sexes] if key == "hdl" else [key]
+        return [Goal(least=least) for least in sorted(filter(None, map(limits.get, names)))]
+    if key == "waist":
+        least_bmi = guidelines().profiles[plan.profile].waist_from_bmi
+        if least_bmi and (not facts.of("bmi") or any(bmi.reaches("below", least_bmi) for bmi in facts.of("bmi"))):
+            return []
+        names = [f"waist_{sex}{asian}" for sex in sexes]
+    elif key == "ldl":
+        names = _ldl_limits(plan, limits)
+    else:
+        names = [f"bmi{asian}" if key == "bmi" else key]
+    return [Goal(limit=limit) for limit in sorted(filter(None, map(limits.get, names)), reverse=True)]
+
+
+def _ldl_limits(plan: Priorities, limits: dict[str, float | None]) -> list[str]:
+    facts = plan.facts
+    if facts.vascular:
+        return ["ldl_vascular"]
+    names = ["ldl"]
+    if _has_another_risk_factor(plan, limits):
+        if facts.ages:
+            names = ["ldl_at_risk"] if facts.ages[1] >= guidelines().levels.ldl_at_risk_from_age else names
         else:
-            # A patient who is underweight, or has low glucose, must not get the advice for the other end.
-            usual = side == ("above" if concept.healthy == "lower" else "below")
-            place = (*_USUAL_ORDER, concept.key).index(concept.key)
-            rank, reason = evidence.get(concept.key if usual else "", ((2, place), "Not ranked by the models"))
-            low = _floor(concept, measure) if side == "below" and low is None else low
-            target = "Not smoking" if measure.variable.levels else _range_text(low, high, measure.unit)
-            advice = concept.advice if usual else _WRONG_SIDE
-            ranked.append((rank, Factor(column, label, measure.text(value), target, advice, reason)))
-    factors = [factor for _, factor in sorted(ranked, key=lambda pair: pair[0])]
-    chosen = {column: place for place, column in enumerate(consultation.order)}
-    factors.sort(key=lambda factor: chosen.get(factor.column, len(chosen)))
-
-    notes = [f"{_contrary(against)} It orders nothing here."] if against else []
-    if unjudged:
-        notes.append(f"Judge {listing(unjudged)} yourself: the model does not say what unit or coding that is in.")
-    by_sex = [m.variable.label for c, m in measures.items() if c in values and m.concept and m.concept.target_for_women]
-    if by_sex and _is_female(consultation) is None:
-        notes.append(f"Sex is not given, so men's targets are used for {listing(by_sex)}.")
-    return Priorities(factors, on_target, notes, all_on_target=bool(on_target) and not (factors or unjudged))
+            names = ["ldl_at_risk"] if _is_older(plan) else ["ldl", "ldl_at_risk"]
+    return [*names, "ldl_vascular"] if facts.vascular is None else names
 
 
-def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
-    """A sentence on the nomogram's axes that reward an unhealthy value, if it has any."""
-    labels = [
-        measures[term.column].variable.label
-        for term in model.equation.terms
-        if (concept := measures[term.column].concept) and concept.modifiable and not term.levels
-        if (term.direction(*term.span) > 0) != (concept.healthy == "lower")
-    ]
-    return _contrary(labels) if labels else ""
-
-
-def _contrary(labels: list[str]) -> str:
-    return (
-        f"In this cohort the association with {listing(labels)} runs against clinical knowledge, as treatment or "
-        "overlap between predictors can make it do. It is no reason to relax a target."
+def _has_another_risk_factor(plan: Priorities, limits: dict[str, float | None]) -> bool:
+    facts = plan.facts
+    measured = facts.of("smoking", "sbp", "dbp", "hdl", "triglycerides", "uacr", "albuminuria", "egfr")
+    return bool(
+        facts.has("hypertension")
+        or facts.has("antihypertensives")
+        or any(bmi.reaches("from", guidelines().levels.obese_from_bmi) for bmi in facts.of("bmi"))
+        or any(_judge(result, plan, limits).band for result in measured)
     )
 
 
-def target_of(consultation: Consultation, column: str) -> Bounds:
-    """The clinician's target or else the guideline's, in the unit on show. Both ends count as within it."""
-    measure = consultation.measure(column)
-    if column in consultation.targets:
-        low, high = (None if end is None else round(measure.shown(end), 6) for end in consultation.targets[column])
-        return low, high
-    if measure.concept is None or measure.variable.levels:
-        return None, None
-    return measure.concept.target_range(measure.unit, female=bool(_is_female(consultation)))
+def _beside_its_kin(judged: Judged, alerts: list[Judged], rest: list[Judged]) -> Judged:
+    """Nothing is to be lowered beside a low, and nothing is praised beside an alert."""
+    group = concepts()[judged.result.concept].group
+    kin = [each for each in alerts + rest if group in _KIN and concepts()[each.result.concept].group == group]
+    # A diastolic range may be low at one end and above its goal at the other.
+    low_dbp = guidelines().levels.low_dbp_below
+    has_low = any(
+        each.verdict == "low" or (each.result.concept == "dbp" and each.result.reaches("below", low_dbp))
+        for each in kin
+    )
+    if judged.verdict == "high" and has_low:
+        return Judged(judged.result, "held")
+    if judged.verdict == "within" and any(each.band in ("today", "soon") for each in kin):
+        return Judged(judged.result, "no goal")
+    return judged
 
 
-def _is_female(consultation: Consultation) -> bool | None:
-    entries = consultation.entries if consultation.today is None else consultation.today
-    sexes = [name for name, variable in consultation.form.variables.items() if variable.concept == "sex"]
-    answers = (is_female(entries[name].text) for name in sexes if name in entries)
-    return next((answer for answer in answers if answer is not None), None)
+def _rank(judged: Judged, model: TargetModel, consultation: Consultation, facts: PatientFacts) -> ModelRank:
+    if _is_unusual_low(judged):
+        return ModelRank()
+    goal = judged.goal or Goal()
+    return rank_of(judged.result, goal.limit or goal.least, model, facts.values, consultation.form.variables)
 
 
-def _with_bmi(consultation: Consultation, values: Values) -> Values:
-    """In the form's order. A measured weight and height give a BMI that was left blank."""
-    point = dict(values)
-    bmi, weight, height = (consultation.in_base_unit(key, values) for key in ("bmi", "weight", "height"))
-    if weight and height and not bmi:
-        columns = (name for name, each in consultation.measures.items() if each.concept and each.concept.key == "bmi")
-        point[next(columns)] = round(weight[1] / (height[1] / 100) ** 2, 1)
-    return {column: point[column] for column in consultation.form.variables if column in point}
+def _is_unusual_low(judged: Judged) -> bool:
+    return judged.verdict == "low" and concepts()[judged.result.concept].healthy == "lower"
 
 
-def _side(concept: Concept, measure: Measure, value: Value, target: Bounds) -> str | None:
-    """None if it cannot be judged. A range is within its target only if both of its ends are."""
-    if isinstance(value, str):
-        return {True: "within", False: "above", None: None}[concept.healthy_level(value)]
-    if target == (None, None):
-        return None
-    ends = [float(measure.entry(end)) for end in (value if isinstance(value, tuple) else (value,))]
-    low, high = _floor(concept, measure) if target[0] is None else target[0], target[1]
-    if high is not None and max(ends) > high:
-        return "above"
-    return "below" if low is not None and min(ends) < low else "within"
+def _place(judged: Judged) -> tuple[float, ...]:
+    comes_first = judged.result.concept == "smoking" or _is_unusual_low(judged)
+    return BANDS.index(judged.band or "near"), not comes_first, *judged.rank.order
 
 
-def _floor(concept: Concept, measure: Measure) -> float | None:
-    return concept.too_low and round(concept.convert(concept.too_low, concept.units[0], measure.unit))
-
-
-def _range_text(low: float | None, high: float | None, unit: str) -> str:
-    ends = " to ".join(number(end, 4) for end in (low, high) if end is not None)
-    ends += unit if unit == "%" else f" {unit}"
-    return ends + (" or lower" if low is None else " or higher" if high is None else "")
-
-
-def _evidence(
-    model: TargetModel, values: Values, measures: dict[str, Measure]
-) -> tuple[dict[str, tuple[tuple[int, float], str]], list[str]]:
-    """Each concept's best rank with its reason, and the variables whose association has the wrong sign."""
-    point, nomogram = point_of(values), Nomogram(model.equation)
-    found: list[tuple[tuple[int, float], str, str, bool]] = []  # rank, reason, column, whether risk rises with it
-    if model.at.tree:
-        for depth, step in enumerate(model.at.tree.path(row_of(values, model.at.tree.columns))):
-            if step.how == "value":
-                # For a category, "higher" means this patient's level, which is judged below.
-                rises = step.riskier if step.split.cutoff is None else bool(model.at.tree.riskier_side(step.node))
-                found.append(((0, depth), "Splits this patient's subgroup", step.column, rises))
+def backwards_columns(model: TargetModel, measures: Mapping[str, Measure]) -> list[str]:
+    """The known risk factors for which the equation gives less risk at the unhealthy end of the usual values."""
+    columns = []
     for term in model.equation.terms:
-        if (value := point.get(term.column)) is not None and (not term.levels or value in term.levels):
-            points = nomogram.points_at(term, value)
-            rises = points > 0 if term.levels else term.direction(*term.span) > 0
-            found.append(((1, -points), f"{points:z.0f} points on the nomogram", term.column, rises))
+        concept, spread = (
+            concepts().get(measures[term.column].variable.concept or ""),
+            model.whole.spreads.get(term.column),
+        )
+        if concept is None or concept.healthy is None:
+            continue
+        usual = spread.quantiles[1:3] if spread and spread.quantiles else term.span
+        ends = concept.ends_of(term.levels) if term.levels else sorted(usual, reverse=concept.healthy == "higher")
+        if ends and term.direction(*ends) < 0:
+            columns.append(term.column)
+    return columns
 
-    evidence, against = {}, []
-    for rank, reason, column, rises in sorted(found, reverse=True):
-        concept, value = measures[column].concept, point[column]
-        if concept is None or not concept.modifiable:
-            continue
-        if isinstance(value, str) and concept.healthy_level(value) is not False:
-            continue
-        if rises == (concept.healthy == "lower"):
-            evidence[_STANDS_FOR.get(concept.key, concept.key)] = rank, reason
-        else:
-            against.append(measures[column].variable.label)
-    return evidence, list(dict.fromkeys(against))
+
+def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
+    """A note on the nomogram's axes that reward an unhealthy value, if it has any."""
+    labels = [measures[column].variable.label for column in backwards_columns(model, measures)]
+    if not labels:
+        return ""
+    return (
+        f"In this model the association with {listing(labels)} runs against clinical knowledge, as treatment or "
+        "overlap between predictors can make it do. It is no reason to relax a goal."
+    )

@@ -10,7 +10,7 @@ from diabcore.record import Record
 R = TypeVar("R", bound=Record)
 Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
-_NAMES = {"diabcore-model": "model file", "diabcore-study": "study file"}
+_NAMES = {"diabcore-model": "model file", "diabcore-study": "study file", "diabcore-goals": "goals file"}
 _LARGEST = 50_000_000
 _MOST_GROUPS, _MOST_VALUES = 50_000, 250_000  # counted by their brackets and commas, before anything is built
 _LONGEST_LIST = 10_000

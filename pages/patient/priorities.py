@@ -1,95 +1,128 @@
-"""The order of priority, the clinician's changes to it, and the handout."""
+"""The order of priority, the goals that it rests on, and the handout."""
 
 from functools import partial
 
 import streamlit as st
 
 from diabcore.clinic.assessment import Values
-from diabcore.clinic.consultation import Consultation
-from diabcore.clinic.priorities import Factor, priorities, target_of
-from diabcore.errors import InputError
+from diabcore.clinic.goals import guidelines
+from diabcore.clinic.priorities import BANDS, Priorities, priorities
 from diabcore.formatting import listing
-from diabcore.views.patient.handout import handout_html
+from diabcore.views.patient import priorities as words
+from diabcore.views.patient.handout import handout_html, why_no_handout
+from pages.patient.goals import clinic_goals, show_goals
 from pages.patient.source import Screen
 from pages.shell.components import component
 from pages.shell.widgets import bound, download, lead, literal
 
+_PREGNANCY_ASKED_BELOW = 60  # years
+
+
+def show_alerts(screen: Screen) -> None:
+    """For the top of the page, so that a dangerous value is seen whichever view is open."""
+    if sentence := words.alert_sentence(_plan(screen)):
+        st.error(literal(sentence))
+
 
 def show_priorities(screen: Screen, _: Values) -> None:
-    consultation = screen.consultation
-    plan = priorities(screen.model, consultation)
-    kept = [factor for factor in plan.factors if factor.column not in consultation.struck]
-    if kept:
-        lead(f"First priority: {kept[0].label}.")
-    elif plan.all_on_target:
-        lead("Every factor entered is on target.")
-    elif not plan.factors:
-        lead("Enter HbA1c, blood pressure, lipids, BMI and smoking.")
+    plan, consultation = _plan(screen), screen.consultation
+    lead(words.headline(plan))
+    if plan.excluded != "child":
+        _whose_goals(screen, plan)
+    if plan.excluded:
+        return
     if consultation.today is not None:
-        st.caption("This list and the handout use today's values, not those being tried.")
-    elif plan.factors:
-        st.caption("Untick an item to leave it off the handout.")
-    for place, factor in enumerate(plan.factors):
-        _row(consultation, plan.factors, place, factor)
-    for note in ([f"On target: {listing(plan.on_target)}."] if plan.on_target else []) + plan.notes:
-        st.caption(literal(note))
+        st.caption("This list and the handout use the measured values, not those being tried.")
+    _bands(plan)
+    lines = [f"**{title}:** {literal(text)}" for title, text in words.other_lines(plan, consultation)]
+    st.markdown("  \n".join(lines))
+    if notes := words.clinician_notes(plan):
+        st.caption(literal(" ".join(notes)))
+    _handout(screen, plan)
+    goals = st.expander("See or change the goals", key="goals", on_change="rerun")
+    if goals.open:
+        with goals:
+            show_goals(screen, plan)
 
+
+def _plan(screen: Screen) -> Priorities:
+    return priorities(screen.file, screen.model, screen.consultation, clinic_goals(screen.tab))
+
+
+def _whose_goals(screen: Screen, plan: Priorities) -> None:
+    choices, facts, profiles = screen.consultation.choices, plan.facts, guidelines().profiles
+
+    def choose(profile: str | None) -> None:
+        choices.profile, choices.suggested_then = profile, plan.suggested
+
+    if not plan.excluded:
+        pills = partial(st.pills, options=list(profiles), format_func=lambda key: profiles[key].label, wrap=True)
+        bound(pills, "Goals", None if plan.must_choose else plan.profile, choose, key=_key(screen, "profile"))
+        if hint := words.profile_hint(plan):
+            st.caption(literal(hint))
+    with st.container(horizontal=True):
+        if not plan.excluded:
+            set_asian = partial(setattr, choices, "asian_limits")
+            bound(
+                st.checkbox, "Asian limits for BMI and waist", plan.asian_limits, set_asian, key=_key(screen, "asian")
+            )
+        if choices.pregnant or (
+            facts.female is not False and (not facts.ages or facts.ages[0] < _PREGNANCY_ASKED_BELOW)
+        ):
+            set_pregnant = partial(setattr, choices, "pregnant")
+            bound(st.checkbox, "Pregnant", choices.pregnant, set_pregnant, key=_key(screen, "pregnant"))
+
+
+def _bands(plan: Priorities) -> None:
+    for band in BANDS:
+        lines = []
+        for place, factor in enumerate(plan.factors, 1):
+            if factor.band == band:
+                row = words.row_for(factor)
+                verdict = f", **{row.status}**." if row.status else f". Goal: {literal(row.goal)}."
+                reason = f" :gray[{literal(row.reason)}.]" if row.reason else ""
+                lines.append(f"{place}. **{literal(row.label)}:** {literal(row.value)}{verdict}{reason}")
+        if lines:
+            show = {"today": st.error, "soon": st.warning}.get(band, st.markdown)
+            show(f"**{words.BAND_TITLES[band]}**\n\n" + "\n".join(lines))
+
+
+def _handout(screen: Screen, plan: Priorities) -> None:
+    consultation, choices, targets = screen.consultation, screen.consultation.choices, screen.file.targets
     with st.container(horizontal=True, vertical_alignment="center"):
-        buttons = st.container(horizontal=True, vertical_alignment="center", width="content")
-        with_risk = st.checkbox("Show the risk on it", True, key="handout risk", persist_state="session")
-    handout = handout_html(screen.file, screen.model, consultation, with_risk)
-    with buttons:
+        if reason := why_no_handout(plan, consultation):
+            st.button("Print the handout", disabled=True)
+            st.caption(literal(reason), width="content")
+            return
+        handout = handout_html(screen.file, screen.model, consultation, clinic_goals(screen.tab))
         component("printer")(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)
         download("Save the handout", lambda: handout, "handout.html")
-    targets = st.expander("Targets for this patient", key="targets", on_change="rerun")
-    if targets.open:
-        with targets:
-            _targets(screen)
+        if any(model.risk_may_be_printed for model in targets):
+            set_shown = partial(setattr, choices, "show_risk")
+            bound(st.checkbox, "Show the risk on it", choices.show_risk, set_shown, key=_key(screen, "risk"))
+        optional = [model.whole.name for model in targets if model.risk_may_be_printed and not model.whole.on_handout]
+        for name in dict.fromkeys(optional if choices.show_risk else ()):
+            add = partial(_set_member, choices.added_outcomes, name)
+            bound(st.checkbox, f"Add “{name}”", name in choices.added_outcomes, add, key=_key(screen, f"add {name}"))
+    if withheld := [model.target.title for model in targets if not model.risk_may_be_printed]:
+        st.caption(literal(f"Not printed, as validation has not shown it to beat the average: {listing(withheld)}."))
+
+    # An alert cannot be left off.
+    names = {each.result.column: words.name_of(each.result.concept) for each in plan.factors if each.goal is not None}
+    if names:
+        bound(
+            partial(st.multiselect, options=list(names), format_func=names.get, placeholder="Nothing"),
+            "Leave for another time",
+            [column for column in names if column in choices.left_off],
+            lambda columns: setattr(choices, "left_off", set(columns)),
+            key=_key(screen, "left off"),
+        )
 
 
-def _row(consultation: Consultation, factors: list[Factor], place: int, factor: Factor) -> None:
-    def move(to: int) -> None:
-        order = [each.column for each in factors]
-        order.insert(to, order.pop(place))
-        consultation.order = order
-
-    def keep(kept: bool) -> None:
-        (consultation.struck.discard if kept else consultation.struck.add)(factor.column)
-
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center", gap="xsmall"):
-        words = f"{factor.label}: {factor.value}. Goal: {factor.target}."
-        is_kept = factor.column not in consultation.struck
-        bound(st.checkbox, words, is_kept, keep, key=f"keep {factor.column}", width="stretch", wrap=True)
-        st.caption(factor.reason, width=190)
-        for label, to in (("Up", place - 1), ("Down", place + 1)):
-            key, is_last = f"{label} {factor.column}", not 0 <= to < len(factors)
-            st.button(label, key=key, on_click=move, args=(to,), disabled=is_last, type="tertiary")
+def _set_member(members: set[str], name: str, is_member: bool) -> None:
+    (members.add if is_member else members.discard)(name)
 
 
-def _targets(screen: Screen) -> None:
-    consultation = screen.consultation
-
-    def set_end(column: str, end: int, value: float | None) -> None:
-        ends, measure = list(target_of(consultation, column)), consultation.measure(column)
-        ends[end] = value
-        low, high = (None if each is None else measure.stored(each) for each in ends)
-        if low is not None and high is not None and low > high:
-            raise InputError("The lower end of a target cannot be above its upper end.")
-        consultation.targets[column] = low, high
-
-    for box, heading in zip(st.columns([2, 1, 1])[1:], ("At least", "At most"), strict=True):
-        box.caption(heading)
-    for column, measure in consultation.measures.items():
-        if measure.concept and measure.concept.source and not measure.variable.levels:
-            name, *boxes = st.columns([2, 1, 1], vertical_alignment="center")
-            name.markdown(literal(measure.title), help=literal(f"The default is from: {measure.concept.source}."))
-            for end, (box, word) in enumerate(zip(boxes, ("at least", "at most"), strict=True)):
-                with box:
-                    label, value = f"{measure.variable.label} {word}", target_of(consultation, column)[end]
-                    bound(
-                        partial(st.number_input, value=None, format="%g", step=0.1, label_visibility="collapsed"),
-                        label,
-                        value,
-                        partial(set_end, column, end),
-                        key=f"target {end} {column}",
-                    )
+def _key(screen: Screen, name: str) -> str:
+    """A new patient gets new widgets, so that a late click cannot reach them."""
+    return f"{name} for {screen.consultation.identity}"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from diabcore.clinic.consultation import Consultation
+from diabcore.clinic.goals import GoalsFile
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.cohort.settings import Target
 from diabcore.data.reading.source import Source
@@ -44,6 +45,7 @@ class Tab:
     model: ModelFile | None = None  # opened on the Patient page, in place of the cohort's own
     model_target: Target | None = None
     consultation: Consultation | None = None
+    goals: GoalsFile | None = None  # the clinic's, which outlast a patient and a model
     batch: Source | None = None  # a file to score
     private_store: Store = field(default_factory=Store)  # for `batch`: a sample's store is shared
 

@@ -1,132 +1,217 @@
+import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.consultation import form_of
 from diabcore.clinic.model_building import model_file
-from diabcore.clinic.priorities import contrary_axes, priorities
-from diabcore.views.patient.handout import handout_html
+from diabcore.clinic.priorities import contrary_axes
+from diabcore.clinic.published import built_in
+from diabcore.models.terms import Term
+from diabcore.views.patient.priorities import row_for
+from tests.clinic.patients import consult, plan_for
 from tests.cohorts import analysis_of, clinic
 
-HEALTHY = {"age": 60, "hba1c": 6.5, "sbp": 120, "cholesterol": 170, "smoking": "Never", "insulin": "Yes"}
+UNTREATED = {"insulin_use": "No", "tablets": "No"}
 
 
 @pytest.fixture(scope="module")
-def consult(clinic_model):
-    def start(**changes):
-        consultation = Consultation(form_of(clinic_model))
-        consultation.load({**HEALTHY, **changes})
-        return consultation
-
-    return start
+def plan(clinic_model):
+    return lambda **values: plan_for(clinic_model, consult(clinic_model, **values))
 
 
-@pytest.fixture(scope="module")
-def listed(clinic_model):
-    return lambda consultation: [each.column for each in priorities(clinic_model.targets[0], consultation).factors]
+def listed(plan):
+    return [(each.result.concept, each.verdict, each.band) for each in plan.factors]
 
 
-@given(
-    hba1c=st.none() | st.integers(50, 140),
-    sbp=st.none() | st.integers(100, 200),
-    cholesterol=st.none() | st.integers(120, 320),
-    ldl=st.none() | st.integers(50, 200),
-    smoking=st.sampled_from([None, "Never", "Former", "Current"]),
-)
-def test_exactly_the_measured_factors_off_target_are_listed(consult, listed, hba1c, sbp, cholesterol, ldl, smoking):
-    values = {"hba1c": hba1c and hba1c / 10, "sbp": sbp, "cholesterol": cholesterol, "+ldl": ldl}
-    limits = {"hba1c": 7, "sbp": 130, "cholesterol": 200, "+ldl": 100}
-    expected = {name for name, value in values.items() if value and value > limits[name]}
-    assert set(listed(consult(**values, smoking=smoking))) == expected | (
-        {"smoking"} if smoking == "Current" else set()
+def verdicts(plan):
+    return {each.result.concept: each.band or each.verdict for each in plan.others + plan.factors}
+
+
+def with_terms(file, *terms):
+    """Its first model with these terms alone, and no tree."""
+    whole = file.models[0]
+    equation = type(whole.equation)(intercept=-3, terms=terms)
+    return file.replace(
+        variables=form_of(file).variables, models=[whole.replace(equation=equation, horizons=[{}], spreads={})]
     )
 
 
-def test_the_tree_orders_first_then_the_nomogram_then_the_rest(clinic_analysis, consult):
-    model = model_file(clinic_analysis.changed(tree={"max_depth": 1})).get().targets[0]
-    plan = priorities(model, consult(hba1c=7.2, smoking="Current", **{"+ldl": 190}))
-    assert [factor.column for factor in plan.factors] == ["hba1c", "smoking", "+ldl"]
-    assert [factor.reason.split()[-1] for factor in plan.factors] == ["subgroup", "nomogram", "models"]
+def test_an_old_patient_on_too_much_treatment_is_warned_of_it_first(plan):
+    found = plan(age=85, insulin_use="Yes", hba1c=4.3, sbp=92, dbp=51)
+    assert listed(found) == [("hba1c", "low", "soon"), ("sbp", "low", "soon")]
+    assert "too much treatment" in found.factors[0].advice
+    assert verdicts(found)["dbp"] == "low side"
 
 
-def test_an_association_against_clinical_knowledge_orders_nothing_and_is_told(clinic_model, consult):
-    model, consultation = clinic_model.targets[0], consult(cholesterol=201, sbp=131)
-    plan = priorities(model, consultation)
-    assert [(each.column, each.reason) for each in plan.factors][1] == ("cholesterol", "Not ranked by the models")
-    assert "Total cholesterol runs against clinical knowledge" in plan.notes[0]
-    assert "Total cholesterol" in contrary_axes(model, consultation.measures)
+def test_an_old_patient_gets_an_old_patients_goals(plan):
+    found = plan(age=85, hba1c=7.6, sbp=138, dbp=58, bmi=26)
+    assert verdicts(found) == {"hba1c": "within", "sbp": "held", "dbp": "low side", "bmi": "no goal"}
 
 
-def test_an_underweight_patient_is_not_given_the_advice_for_obesity(clinic_model, consult):
-    thin, obese = (priorities(clinic_model.targets[0], consult(**{"+bmi": bmi})).factors[0] for bmi in (16, 36))
-    assert thin.advice != obese.advice
+def test_lows_come_first(plan):
+    assert listed(plan(age=50, sbp=72, dbp=40, hba1c=3.6, waist=105)) == [
+        ("sbp", "low", "today"),
+        ("dbp", "low", "today"),
+        ("hba1c", "low", "soon"),
+        ("waist", "high", "near"),
+    ]
 
 
-def test_targets_follow_sex_and_the_clinician(consult, listed):
-    assert listed(consult(**{"+hdl": 45, "+sex": "Male"})) == []
-    assert listed(consult(**{"+hdl": 45, "+sex": "Female"})) == ["+hdl"]
-    frail = consult(hba1c=7.8)
-    frail.targets["hba1c"] = (None, 8.0)
-    assert listed(frail) == []
+def test_a_low_glucose_is_first_and_silences_hba1c(plan):
+    found = plan(age=50, glucose=45, hba1c=9.5, smoking="Current")
+    assert listed(found) == [("glucose", "low", "today"), ("smoking", "high", "well off")]
+    assert verdicts(found)["hba1c"] == "held"
 
 
-def test_a_value_on_its_target_is_within_it_in_either_unit(consult, listed):
-    consultation = consult(hba1c=7.0)
-    consultation.choose_unit("hba1c", "mmol/mol")
-    assert listed(consultation) == []
-    consultation.enter("hba1c", "53")
-    assert listed(consultation) == []
+def test_a_very_high_pressure_needs_attention_today(plan):
+    assert listed(plan(age=50, sbp=230, dbp=130)) == [("sbp", "high", "today"), ("dbp", "high", "today")]
 
 
-def test_the_handout_follows_the_clinicians_order_and_strikes(clinic_model, consult):
-    consultation = consult(hba1c=12, sbp=170, smoking="Current")
-    consultation.order, consultation.struck = ["smoking", "sbp", "hba1c"], {"sbp"}
-    page = handout_html(clinic_model, clinic_model.targets[0], consultation)
-    assert page.index("<b>Smoking") < page.index("<b>HbA1c")
-    assert "170 mmHg" not in page
+@pytest.mark.parametrize("known", [{"age": 60, "sex": "Male"}, {"age": 60}, {}])
+def test_vascular_disease_lowers_the_ldl_goal_and_the_kidneys_are_named(plan, known):
+    found = plan(vascular_history="Yes", ldl=(2.5, "mmol/L"), albuminuria="Macro", creatinine=(250, "µmol/L"), **known)
+    assert listed(found) == [("egfr", "low", "soon"), ("ldl", "high", "well off"), ("albuminuria", "high", "well off")]
+    assert row_for(found.factors[1]).goal == "below 1.4 mmol/L"
 
 
-def test_values_being_tried_never_reach_the_handout(clinic_model, consult):
-    consultation = consult(hba1c=11.3)
-    before = handout_html(clinic_model, clinic_model.targets[0], consultation)
-    consultation.try_others(True)
-    consultation.enter("hba1c", "6.1")
-    assert "11.3%" in before
-    assert handout_html(clinic_model, clinic_model.targets[0], consultation) == before
+def test_smoking_and_pressure_come_before_a_slightly_low_hdl(clinic_model):
+    consultation = consult(clinic_model, age=55, sex="Male", smoking="Current", hdl=38, sbp=150, hba1c=8)
+    consultation.choose_unit("+hdl", "mmol/L")
+    found = plan_for(clinic_model, consultation)
+    assert [each.result.concept for each in found.factors] == ["smoking", "sbp", "hba1c", "hdl"]
+    assert row_for(found.factors[-1]).value == "0.98 mmol/L"
 
 
-def test_an_edited_example_is_still_stamped_as_an_example(clinic_model, consult):
-    consultation = consult()
-    consultation.whose = "example"
-    consultation.enter("hba1c", "9")
-    page = handout_html(clinic_model, clinic_model.targets[0], consultation)
-    assert "Example only" in page
-    assert "Name:" not in page
+@pytest.mark.parametrize(
+    ("key", "unit", "context", "steps"),
+    [
+        ("glucose", "mg/dL", {}, {69: "today", 70: "near", 80: "within", 130: "within"}),
+        ("glucose", "mg/dL", {}, {131: "near", 300: "near", 301: "today"}),
+        ("glucose", "mmol/L", {}, {3.8: "today", 3.9: "near", 4.4: "within", 7.2: "within"}),
+        ("glucose", "mmol/L", {}, {7.3: "near", 16.8: "today"}),
+        ("glucose", "mg/dL", {"profile": "frail"}, {99: "near", 100: "within", 180: "within"}),
+        ("glucose_any", "mg/dL", {}, {69: "today", 75: "no goal", 170: "no goal", 301: "today"}),
+        ("hba1c", "%", {}, {5.9: "soon", 6: "within", 6.94: "within", 6.95: "near"}),
+        ("hba1c", "%", {}, {8: "near", 8.1: "well off", 10: "soon"}),
+        ("hba1c", "mmol/mol", {}, {41: "soon", 42: "within", 52: "within", 53: "near"}),
+        ("hba1c", "mmol/mol", {}, {64: "near", 65: "well off", 86: "soon"}),
+        ("hba1c", "%", UNTREATED, {3.9: "soon", 4: "within"}),
+        ("hba1c", "%", {"insulin_use": "No"}, {5.9: "soon"}),
+        ("hba1c", "%", {"age": 65}, {6.4: "soon", 6.5: "within", 7.4: "within", 7.5: "near", 8.6: "well off"}),
+        ("hba1c", "%", {"age": 75}, {6.9: "soon", 7: "within", 7.9: "within", 8: "near"}),
+        ("hba1c", "%", {"profile": "frail"}, {6.9: "soon", 9.9: "no goal", 10: "soon"}),
+        ("hba1c", "%", {}, {"6-6.9": "within", "6-7.6": "near", "5.5-6.5": "soon"}),
+        ("sbp", "mmHg", {}, {89: "today", 90: "within", 129: "within", 130: "near"}),
+        ("sbp", "mmHg", {}, {149: "near", 150: "well off", 180: "today"}),
+        ("sbp", "mmHg", {"age": 70, "profile": "adult"}, {109: "soon", 110: "within"}),
+        ("sbp", "mmHg", {"profile": "frail"}, {139: "within", 140: "near", 160: "well off"}),
+        ("sbp", "mmHg", {"dbp": 59}, {170: "held", 180: "today"}),
+        ("sbp", "mmHg", {"dbp": 60}, {170: "well off"}),
+        ("dbp", "mmHg", {}, {49: "today", 50: "low side", 60: "within", 80: "near", 90: "well off", 110: "today"}),
+        ("dbp", "mmHg", {"age": 70, "sbp": 105}, {70: "no goal", 85: "held"}),
+        ("ldl", "mg/dL", {"vascular_history": "No"}, {99: "within", 100: "near", 130: "well off"}),
+        ("ldl", "mg/dL", {"vascular_history": "No", "smoking": "Current", "age": 39}, {99: "within"}),
+        ("ldl", "mg/dL", {"vascular_history": "No", "smoking": "Current", "age": 40}, {69: "within", 70: "near"}),
+        ("ldl", "mg/dL", {"vascular_history": "No", "egfr": 50}, {70: "near"}),
+        ("ldl", "mmol/L", {"vascular_history": "Yes"}, {1.39: "within", 1.4: "near", 2.2: "well off"}),
+        ("ldl", "mg/dL", {}, {54: "within", 55: "needs history", 100: "near"}),
+        ("ldl", "mg/dL", {"vascular_history": "Yes", "profile": "frail"}, {190: "no goal"}),
+        ("hdl", "mg/dL", {"sex": "Female"}, {49: "near", 50: "within"}),
+        ("hdl", "mg/dL", {}, {39: "near", 45: "needs sex", 50: "within"}),
+        ("triglycerides", "mg/dL", {}, {149: "within", 150: "near", 499: "near", 500: "soon"}),
+        ("uacr", "mg/g", {}, {29.9: "within", 30: "near", 300: "well off"}),
+        ("uacr", "mg/mmol", {}, {2.9: "within", 3: "near", 29.9: "near", 30: "well off"}),
+        ("egfr", "", {}, {29: "soon", 30: "near", 59: "near", 60: "within"}),
+        ("bmi", "kg/m²", {}, {18.4: "soon", 18.5: "within", 24.9: "within", 25: "near", 30: "well off"}),
+        ("bmi", "kg/m²", {"age": 65}, {29.9: "within", 30: "near"}),
+        ("bmi", "kg/m²", {"age": 75}, {18.4: "soon", 40: "no goal"}),
+        ("waist", "in", {"sex": "Female"}, {34.5: "within", 35: "near"}),
+        ("waist", "cm", {"age": 65, "bmi": 29}, {120: "no goal"}),
+        ("waist", "cm", {"age": 65, "bmi": 30}, {120: "near"}),
+        ("waist", "cm", {"bmi": 18}, {105: "held"}),
+    ],
+)
+def test_each_boundary_falls_where_the_guidelines_put_it(plan, key, unit, context, steps):
+    assert {value: verdicts(plan(**{"age": 50, **context, key: (value, unit)}))[key] for value in steps} == steps
 
 
-def test_a_dangerously_low_pressure_is_not_praised(clinic_model, consult):
-    (factor,) = priorities(clinic_model.targets[0], consult(sbp=72)).factors
-    assert (factor.column, factor.target) == ("sbp", "90 to 130 mmHg")
+def test_an_egfr_is_judged_over_a_typed_range_and_never_guessed_to_be_low(plan):
+    assert verdicts(plan(age=60, sex="Male", creatinine="1.0-1.5"))["egfr"] == "near"
+    assert "egfr" in plan(creatinine=1.2).not_checked
 
 
-def test_a_range_is_on_target_only_if_all_of_it_is(clinic_model, consult):
-    consultation = consult()
-    consultation.enter("hba1c", "6-7.6")
-    assert [factor.value for factor in priorities(clinic_model.targets[0], consultation).factors] == ["6 to 7.6%"]
+def test_asian_limits_lower_the_goals_for_bmi_and_waist(clinic_model):
+    consultation = consult(clinic_model, age=50, sex="Male", bmi=23, waist=95)
+    assert not plan_for(clinic_model, consultation).factors
+    consultation.choices.asian_limits = True
+    assert verdicts(plan_for(clinic_model, consultation)) == {"bmi": "near", "waist": "near"}
 
 
-def test_a_factor_of_unknown_unit_is_handed_to_the_clinician():
-    frame = clinic().assign(uacr=lambda frame: 10 + frame.index % 50)
-    file = model_file(analysis_of(frame)).get()
-    consultation = Consultation(form_of(file))
-    consultation.load({**HEALTHY, "uacr": 900})
-    plan = priorities(file.targets[0], consultation)
-    assert not plan.all_on_target
-    assert any("Judge Urine albumin/creatinine yourself" in note for note in plan.notes)
+@pytest.mark.parametrize(
+    ("age", "profile", "must_choose"),
+    [(18, "adult", False), (64.9, "adult", False), (65, "older", False), ("70-75", "ill", True), (None, "adult", True)],
+)
+def test_age_suggests_the_profile(plan, age, profile, must_choose):
+    assert (plan(age=age).profile, plan(age=age).must_choose) == (profile, must_choose)
 
 
-def test_a_factor_too_often_blank_to_predict_is_still_asked_for_in_the_clinics_unit():
-    frame = clinic().assign(ldl_mmol=lambda frame: (2 + frame.index % 20 / 10).where(frame.index % 3 == 0))
+def test_a_chosen_profile_lapses_only_if_the_age_then_calls_for_a_gentler_one(clinic_model):
+    for chosen, expected in (("adult", ("ill", True)), ("frail", ("frail", False))):
+        consultation = consult(clinic_model, profile=chosen, age=58)
+        consultation.enter("age", "85")
+        found = plan_for(clinic_model, consultation)
+        assert (found.profile, found.must_choose) == expected
+
+
+def test_the_tree_orders_a_band_first_then_the_points_then_the_rest(clinic_analysis):
+    file = model_file(clinic_analysis.changed(tree={"max_depth": 1})).get()
+    found = plan_for(file, consult(file, age=30, hba1c=7.1, sbp=149, ldl=120, bmi=31))
+    assert [each.result.concept for each in found.factors] == ["bmi", "hba1c", "sbp", "ldl"]
+    assert found.factors[1].rank.depth == 0
+    assert found.factors[1].rank.points < found.factors[2].rank.points
+
+
+def test_points_are_counted_from_the_goal_on_a_curve_and_through_a_relative(clinic_model):
+    file = with_terms(
+        clinic_model,
+        Term(column="sbp", low=90, high=190, fill=130, coefficients=[0.02]),
+        Term(column="+triglycerides", low=50, high=500, fill=150, log_shift=0, coefficients=[0.5]),
+        Term(column="+creatinine", low=0.5, high=2.5, fill=1, coefficients=[1]),
+    )
+    found = plan_for(file, consult(file, age=60, sex="Male", sbp=135, triglycerides=300, creatinine=2))
+    points = {each.result.concept: each.rank.points for each in found.factors}
+    # The widest term spans 2, so 1 is 50 points. By CKD-EPI this man's eGFR is 60 at a creatinine of 1.35.
+    assert list(points) == ["egfr", "triglycerides", "sbp"]
+    assert list(points.values()) == pytest.approx([50 * 0.65, 25 * np.log(2), 5], rel=0.03)
+
+
+def test_an_association_against_clinical_knowledge_orders_nothing_and_is_told(clinic_model):
+    file = with_terms(clinic_model, Term(column="cholesterol", low=100, high=300, fill=190, coefficients=[-0.01]))
+    consultation = consult(file, age=50, cholesterol=290, sbp=131)
+    first, second = plan_for(file, consultation).factors
+    assert (first.result.concept, second.rank) == ("sbp", (None, 0, True))
+    assert "Total cholesterol" in contrary_axes(file.targets[0], consultation.measures)
+
+
+def test_recode_orders_nothing_and_its_heart_attack_counts_as_vascular_disease():
+    file = built_in("recode")
+    found = plan_for(file, consult(file, age=60, hba1c=7.9, sbp=131, ldl=60, mi_or_stroke="Yes"))
+    assert [each.result.concept for each in found.factors] == ["sbp", "hba1c", "ldl"]
+
+
+def test_a_factor_of_unknown_unit_is_not_judged_until_it_is_typed_with_one():
+    file = model_file(analysis_of(clinic(300).assign(uacr=lambda frame: 10 + frame.index % 50))).get()
+    consultation = consult(file, age=50)
+    consultation.enter("uacr", "900")
+    assert plan_for(file, consultation).facts.unreadable == ["uacr"]
+    consultation.enter("+uacr", "900")
+    found = plan_for(file, consultation)
+    assert (found.facts.unreadable, verdicts(found)) == ([], {"uacr": "well off"})
+
+
+def test_the_form_asks_in_the_clinics_units_even_for_what_is_too_often_blank_to_predict():
+    frame = clinic(300).drop(columns="cholesterol")
+    frame["ldl_mmol"] = (2 + frame.index.to_series() % 20 / 10).where(frame.index % 3 == 0)
     form = form_of(model_file(analysis_of(frame)).get())
     assert "ldl_mmol" in form.for_priorities
     assert "+ldl" not in form.variables
+    assert [form.variables[name].unit for name in ("+glucose", "+creatinine")] == ["mmol/L", "µmol/L"]

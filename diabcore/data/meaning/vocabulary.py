@@ -16,8 +16,6 @@ from diabcore.formatting import listing
 from diabcore.paths import ASSETS
 from diabcore.record import Record
 
-Bounds = tuple[float | None, float | None]
-
 
 def words(text: str) -> list[str]:
     """The words and numbers of a name, without case, accents or punctuation."""
@@ -48,16 +46,9 @@ class Concept(Record):
     names: tuple[str, ...]
     scales: dict[str, Scale] = Field(default_factory=dict)
     possible: tuple[float, float] = (0, 0)
-    target: Bounds = (None, None)
-    target_for_women: Bounds | None = None
-    too_low: float | None = None  # not a goal to print, but nothing below it is on target
     healthy: Literal["lower", "higher"] | None = None  # of a number, or of a category's grades
     grades: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # a category's, lowest first, with spellings
     group: Literal["glucose", "pressure", "lipids", "body size", "kidney", "history"] | None = None
-    modifiable: bool = False
-    treatment: bool = False
-    source: str = ""  # of the target
-    advice: str = ""
 
     @property
     def units(self) -> tuple[str, ...]:
@@ -88,18 +79,6 @@ class Concept(Record):
         least = self.scales[unit].least if unit in self.scales else -math.inf
         return max(float(f"{min(ends):.3g}"), least), float(f"{max(ends):.3g}")
 
-    def target_range(self, unit: str, female: bool = False) -> Bounds:
-        """Rounded as guidelines print it. There is none in an unknown unit."""
-        if unit not in self.scales:
-            return None, None
-
-        def rounded(end: float | None) -> float | None:
-            value = None if end is None else self.convert(end, self.units[0], unit)
-            return None if value is None else float(round(value, 1 if value < 20 else 0))
-
-        low, high = self.target_for_women if female and self.target_for_women else self.target
-        return rounded(low), rounded(high)
-
     def grade_of(self, level: str) -> str | None:
         """The grade that a level spells, such as `former` for Ex-smoker, or None if its wording does not say."""
         # A bare 1 may as well be "never" in a coding of 1, 2 and 3.
@@ -116,10 +95,6 @@ class Concept(Record):
         if self.healthy is None or len(set(places.values())) < 2:
             return None
         return min(places, key=places.__getitem__), max(places, key=places.__getitem__)
-
-    def healthy_level(self, level: str) -> bool | None:
-        grade = self.grade_of(level)
-        return grade and grade in ("never", "former", "normal", "no")  # type: ignore[return-value]
 
 
 @cache

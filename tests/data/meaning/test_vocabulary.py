@@ -28,16 +28,9 @@ def test_conversions_give_the_pairs_that_guidelines_print(key, value, unit, expe
     assert concept.convert(converted, other, unit) == pytest.approx([value])
 
 
-def test_an_unknown_unit_has_no_conversion_and_no_target():
+def test_an_unknown_unit_has_no_conversion():
     with pytest.raises(InputError, match="must be in % or mmol/mol"):
         concepts()["hba1c"].convert(7, "", "%")
-    assert concepts()["hba1c"].target_range("") == (None, None)
-
-
-def test_targets_follow_the_unit_and_the_sex():
-    assert concepts()["hba1c"].target_range("mmol/mol") == (None, 53)
-    assert concepts()["glucose"].target_range("mmol/L") == (4.4, 7.2)
-    assert concepts()["hdl"].target_range("mg/dL", female=True) == (50, None)
 
 
 @pytest.mark.parametrize(
