@@ -8,35 +8,52 @@ import pandas as pd
 from diabcore.clinic.consultation import serves_priorities
 from diabcore.clinic.model_file import HorizonResults, ModelFile, Origin, OutcomeModel, Performance, Spread, TargetModel
 from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept
+from diabcore.data.meaning.variable import Variables
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.errors import InputError
 from diabcore.executor import steps
-from diabcore.formatting import listing, number
+from diabcore.formatting import listing, number, rounded_outwards
 from diabcore.models.terms import Term
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import clinic_entry, fitted_for_clinic, validation
+from diabcore.study.clinic import clinic_fit
+from diabcore.study.comparison import validation
 from diabcore.study.fuzzy import fitted_fcp
+from diabcore.study.models import clinic_entry, fitted_together
 from diabcore.study.trees import fitted_tree
 
-_BINS = 24
+_BINS, _FEWEST_IN_A_BIN = 24, 5
+_QUICK_PATIENTS = 50_000  # above this, a draft does not wait for the tree and FCP either
 # What a column's values mean. Date orders and decimal marks belong to one file, and are not carried over.
 _CODING = {"names", "missing", "detection_limits", "keep_missing_codes", "keep_codes"}
 
 
-def model_file(analysis: Analysis) -> Stage[ModelFile]:
-    return analysis.stage(_assemble, analysis)
+def model_file(analysis: Analysis, draft: bool = False) -> Stage[ModelFile]:
+    """A `draft` has the risks at once, without their validation."""
+    return analysis.stage(_assemble, analysis, draft)
 
 
-def target_model(analysis: Analysis, target: Target) -> Stage[TargetModel]:
-    return analysis.stage(_target_model, analysis, target)
+def target_model(analysis: Analysis, target: Target) -> TargetModel:
+    return model_file(analysis).get().model_for(target)
 
 
-def _assemble(analysis: Analysis) -> ModelFile:
+def bare_model(analysis: Analysis, target: Target) -> TargetModel:
+    """The equation alone: no tree, FCP or validation."""
+    results = HorizonResults(horizon=target.horizon, awaits_validation=True)
+    return TargetModel(_outcome_model(analysis, target, [results]), results)
+
+
+def _assemble(analysis: Analysis, draft: bool) -> ModelFile:
     targets = analysis.usable_targets()
-    models = tuple(target_model(analysis, target).get() for target in steps(targets))
+    results = {target: _results(analysis, target, draft) for target in steps(targets)}
+    served = dict.fromkeys(tuple(fitted_together(analysis, target, clinic_entry(analysis))) for target in targets)
+    models = [_outcome_model(analysis, group[0], [results[target] for target in group]) for group in served]
     patients = analysis.patients.get()
-    used = {column for model in models for column in model.columns_with_surrogates}
+    used = {
+        column for model in models for at in model.horizons for column in TargetModel(model, at).columns_with_surrogates
+    }
+    used |= _sources_of(used, patients.variables)
     variables = {
         name: variable
         for name, variable in patients.variables.items()
@@ -56,51 +73,66 @@ def _assemble(analysis: Analysis) -> ModelFile:
             for name, options in analysis.study.reading.columns.items()
             if name in variables or name in analysis.columns_in_use()
         },
-        models=tuple(model.whole for model in models),
+        models=tuple(models),
         example={column: value for column, value in example.items() if column in variables},
     )
 
 
-def _target_model(analysis: Analysis, target: Target) -> TargetModel:
+def _results(analysis: Analysis, target: Target, draft: bool) -> HorizonResults:
     cohort = analysis.cohort(target).get()
-    equation = fitted_for_clinic(analysis, target).get().equation_
-    fcp = performance = None
-    with suppress(InputError):  # its own page names the fault; the risk does not depend on it
-        fcp = fitted_fcp(analysis, target).get().model_
-    with suppress(InputError):
-        performance = Performance.of(validation(analysis, target, clinic_entry(analysis)).get())
-    terms = {term.column: term for term in equation.terms}
-    results = HorizonResults(
+    tree = fcp = performance = None
+    if not draft or len(cohort.y) <= _QUICK_PATIENTS:
+        tree = fitted_tree(analysis, target).get().tree_
+        with suppress(InputError):  # its own page names the fault; the risk does not depend on it
+            fcp = fitted_fcp(analysis, target).get().model_
+    if not draft:
+        with suppress(InputError):  # the file then says that it is not validated, and no risk is printed from it
+            performance = Performance.of(validation(analysis, target, clinic_entry(analysis)).get())
+    return HorizonResults(
         horizon=target.horizon,
-        tree=fitted_tree(analysis, target).get().tree_,
+        tree=tree,
         fcp=fcp,
         origin=Origin(patients=len(cohort.y), events=cohort.events, rate=cohort.rate.value),
         performance=performance,
         awaits_validation=performance is None,
     )
-    spreads = {
-        str(name): _spread(column, terms.get(str(name)))
-        for name, column in cohort.X.items()
-        if name in terms or column.dtype.kind == "f"
-    }
-    whole = OutcomeModel(
-        name=target.outcome,
-        design=cohort.design,
-        equation=equation,
-        horizons=(results,),
-        spreads=spreads,
-        outcome=cohort.outcome,
+
+
+def _outcome_model(analysis: Analysis, target: Target, horizons: list[HorizonResults]) -> OutcomeModel:
+    cohort, equation = analysis.whole_cohort(target).get(), clinic_fit(analysis, target).get().equation
+    model = OutcomeModel(
+        name=target.outcome, design=cohort.design, equation=equation, horizons=tuple(horizons), outcome=cohort.outcome
     )
-    return TargetModel(whole, results)
+    terms = {term.column: term for term in equation.terms}
+    asked = dict.fromkeys(column for at in horizons for column in TargetModel(model, at).columns)
+    spreads = {
+        name: _spread(cohort.X[name], terms.get(name))
+        for name in asked
+        if name in terms or cohort.X[name].dtype.kind == "f"
+    }
+    return model.replace(spreads=spreads)
+
+
+def _sources_of(columns: set[str], variables: Variables) -> set[str]:
+    """The columns from which any of these can be worked out, such as height and weight for a BMI."""
+    held = columns_by_concept(variables, variables)
+    sources = (needs for key, needs in WORKED_OUT_FROM.items() if held.get(key) in columns)
+    return {held[key] for needs in sources if set(needs) <= set(held) for key in needs}
 
 
 def _spread(column: pd.Series, term: Term | None) -> Spread:
+    """Rounded, and with nothing in a bin of very few, so that it describes no one patient."""
     if term and term.levels:
         return Spread(shares=tuple(column.value_counts(normalize=True).reindex(term.levels, fill_value=0).round(3)))
     values = column.dropna().to_numpy()
     counts = np.histogram(values, _BINS, term.span)[0] if term else np.array([])
+    least, most = rounded_outwards(values.min(), values.max())
+    low, high = np.clip(rounded_outwards(*np.quantile(values, [0.05, 0.95])), least, most).tolist()
     return Spread(
-        shares=tuple((counts / len(values)).round(3)), quantiles=tuple(np.quantile(values, [0, 0.05, 0.95, 1]))
+        shares=tuple((np.where(counts < _FEWEST_IN_A_BIN, 0, counts) / len(values)).round(3)),
+        quantiles=(least, low, high, most),
+        mean=float(f"{values.mean():.4g}"),
+        sd=float(f"{values.std(ddof=1):.3g}"),
     )
 
 
@@ -109,6 +141,6 @@ def _audience(analysis: Analysis, target: Target) -> str:
     traits = [condition.text(cohort.variables) for condition in analysis.study.population.filters]
     for name, variable in cohort.variables.items():
         if variable.concept == "age" and name in cohort.X and not variable.levels:
-            youngest, oldest = (number(age, 2) for age in cohort.X[name].agg(["min", "max"]))
+            youngest, oldest = map(number, rounded_outwards(cohort.X[name].min(), cohort.X[name].max()))
             traits.insert(0, f"aged {youngest} to {oldest}")
     return f"Patients like those of “{analysis.name}”" + (f" ({listing(traits)})" if traits else "")

@@ -10,6 +10,8 @@ from diabcore.record import Record
 
 Scheme = Literal["kfold", "loo", "bootstrap", "holdout"]
 
+DEFAULT_MODELS = ("additive", "logistic", "tree", "fcp", "forest")
+PAPERS_MODELS = ("logistic", "bayes", "svm", "forest")  # each plain and balanced
 SCHEME_LABELS: dict[Scheme, str] = {
     "kfold": "Cross-validation",
     "loo": "Leave-one-out",
@@ -27,8 +29,8 @@ class Resampling(Record):
 
 
 class ComparisonSettings(Record):
-    models: tuple[str, ...] = ("logistic", "bayes", "tree", "fcp", "svm", "forest")
-    with_balanced: bool = True  # also validate each model's balanced form
+    models: tuple[str, ...] = DEFAULT_MODELS  # the clinic's own is always compared too
+    with_balanced: bool = False  # also validate each model's balanced form
     resampling: Resampling = Resampling()
     threshold: float | None = Field(None, gt=0, lt=1)  # for the metric table; None is the event rate
 
@@ -39,3 +41,8 @@ class ComparisonSettings(Record):
         for name in self.models:
             kind_named(name)
         return self
+
+    def with_papers_eight(self, wanted: bool) -> Self:
+        others = [name for name in self.models if name in DEFAULT_MODELS or name not in PAPERS_MODELS]
+        models = dict.fromkeys([*self.models, *PAPERS_MODELS]) if wanted else others or DEFAULT_MODELS
+        return self.replace(models=tuple(models), with_balanced=wanted)

@@ -1,6 +1,6 @@
 """How the model that goes to the clinic is fitted."""
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from diabcore.errors import InputError
 from diabcore.models.kinds import kind_named
@@ -8,10 +8,15 @@ from diabcore.record import Record
 
 
 class ClinicSettings(Record):
-    kind: str = "logistic"
+    kind: str = "additive"
     select: bool = True
     forced: tuple[str, ...] = ()  # predictors that selection may not drop
-    balance: bool = False
+    dropped: tuple[str, ...] = ()  # predictors that no equation may use
+    straight: tuple[str, ...] = ()  # numbers that get neither a logarithm nor a curve
+    references: dict[str, str] = Field(
+        default_factory=dict
+    )  # by column, the code of the level that ratios compare with
+    balance: bool = False  # for a kind that has a balanced form
 
     @field_validator("kind")
     @classmethod

@@ -1,4 +1,4 @@
-"""The models of one target: the one for the clinic, and every model validated beside it."""
+"""The models of one target, each validated on the same patients."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,29 +12,11 @@ from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.evaluation.settings import Resampling
 from diabcore.evaluation.validation import held_out_rows, validate
-from diabcore.executor import run_task, steps
-from diabcore.models.kinds import KINDS, ModelKind
+from diabcore.executor import steps
+from diabcore.models.kinds import KINDS
 from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
-from diabcore.study.levels import named_fcp
-
-PAPERS_CHOICE = {"kind": "logistic", "select": True, "balance": True}
-PAPERS_HORIZON = 3
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A model in the comparison."""
-
-    name: str
-    balance: bool = False
-
-    @property
-    def kind(self) -> ModelKind:
-        return KINDS[self.name]
-
-    def __str__(self) -> str:
-        return f"{self.kind.label}, balanced" if self.balance else self.kind.label
+from diabcore.study.models import Entry, clinic_entry, estimator, for_columns, predictors_for
 
 
 @dataclass(frozen=True)
@@ -67,20 +49,16 @@ class Plan:
         return Plan({entry: stage for entry, stage in self.stages.items() if stage.ready})
 
 
-def clinic_entry(analysis: Analysis) -> Entry:
-    settings = analysis.study.clinic
-    return Entry(settings.kind, settings.balance and KINDS[settings.kind].can_balance)
-
-
 def entries(analysis: Analysis) -> list[Entry]:
-    """The models compared, the quickest first."""
-    settings, clinic = analysis.study.comparison, clinic_entry(analysis)
-    every = [Entry(name, balance) for name in KINDS if name in settings.models for balance in (False, True)]
-    return [
-        entry
-        for entry in every
-        if not entry.balance or entry == clinic or (settings.with_balanced and entry.kind.can_balance)
-    ]
+    """The models compared: the clinic's own, and then the quickest first."""
+    settings = analysis.study.comparison
+    plain = [Entry(name) for name in KINDS if name in settings.models]
+    balanced = [Entry(each.name, True) for each in plain if settings.with_balanced and each.kind.can_balance]
+    return list(
+        dict.fromkeys(
+            [clinic_entry(analysis), *sorted(plain + balanced, key=lambda each: list(KINDS).index(each.name))]
+        )
+    )
 
 
 def balanced_as(focus: Entry, results: dict[Entry, Validation]) -> dict[Entry, Validation]:
@@ -100,58 +78,24 @@ def comparison(analysis: Analysis, target: Target) -> Stage[Comparison]:
     return analysis.stage(Plan.run, plan(analysis, target))
 
 
-def fitted_for_clinic(analysis: Analysis, target: Target) -> Stage[Any]:
-    """The model that goes to the clinic, fitted on the whole cohort."""
-    entry = clinic_entry(analysis)
-    return analysis.stage(_fit, estimator(analysis, entry), analysis.cohort(target), analysis.imputed(target))
-
-
 def validation(analysis: Analysis, target: Target, entry: Entry) -> Stage[Validation]:
     study, kind, cohort = analysis.study, entry.kind, analysis.cohort(target)
     resampling = study.comparison.resampling
     if (resampling.scheme == "loo" and kind.is_coarse) or (resampling.scheme == "bootstrap" and not kind.is_equation):
         resampling = Resampling()
-    if kind.takes_blanks:
-        filled = None
-    elif resampling.scheme == "holdout":
+    filled = None
+    if resampling.scheme == "holdout":
         filled = analysis.stage(_imputed_from_training, cohort, study.imputation, resampling.holdout_share, study.seed)
-    else:
-        filled = analysis.imputed(target)
-    return analysis.stage(_validate, entry.name, estimator(analysis, entry), cohort, filled, resampling, study.seed)
-
-
-def papers_target(analysis: Analysis, target: Target) -> Target:
-    """The same outcome at the pipeline paper's horizon, if the study has it."""
-    wanted = target.replace(horizon=PAPERS_HORIZON)
-    return wanted if wanted in analysis.targets and analysis.refusal(wanted) is None else target
-
-
-def estimator(analysis: Analysis, entry: Entry) -> Any:
-    """Unfitted. Each kind takes the study's settings that its constructor names."""
-    study = analysis.study
-    own = {"balance": entry.balance, "spec": named_fcp(analysis), "random_state": study.seed}
-    return entry.kind.make(dict(study.tree) | dict(study.clinic) | own)
-
-
-def _for_cohort(model: Any, X: pd.DataFrame) -> Any:
-    """One study serves several outcomes, and a predictor forced into one may be no predictor of another."""
-    settings = model.get_params()
-    if "forced" in settings:
-        settings["forced"] = tuple(name for name in model.forced if name in X)
-    return type(model)(**settings)
-
-
-def _fit(model: Any, cohort: CohortAt, X: pd.DataFrame) -> Any:
-    return run_task(_for_cohort(model, X).fit, X, cohort.y, cohort.weight)
+    X = predictors_for(analysis, target, entry, filled)
+    return analysis.stage(_validate, entry.name, estimator(analysis, entry), cohort, X, resampling, study.seed)
 
 
 def _validate(
-    name: str, model: Any, cohort: CohortAt, filled: pd.DataFrame | None, resampling: Resampling, seed: int
+    name: str, model: Any, cohort: CohortAt, X: pd.DataFrame, resampling: Resampling, seed: int
 ) -> Validation:
     KINDS[name].check_size(int(cohort.known.sum()))
-    X = cohort.X if filled is None else filled
     return validate(
-        _for_cohort(model, X),
+        for_columns(model, X),
         X,
         cohort.y,
         sample_weight=cohort.weight,

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.base import clone
 
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
@@ -19,7 +20,8 @@ from diabcore.models.fcp.spec import PAPER_TABLE, Group, Indicator
 from diabcore.models.inputs import as_weights
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.levels import named_fcp
+from diabcore.study.knowledge import known_directions
+from diabcore.study.models import Entry, estimator
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Ranking:
 
 
 def fitted_fcp(analysis: Analysis, target: Target) -> Stage[FcpClassifier]:
-    return analysis.stage(_fit, analysis.cohort(target), named_fcp(analysis))
+    return analysis.stage(_fit, analysis.cohort(target), estimator(analysis, Entry("fcp")))
 
 
 def ranking(analysis: Analysis, target: Target) -> Stage[Ranking]:
@@ -60,7 +62,8 @@ def levels_in(cohort: CohortAt, column: str) -> list[str]:
 
 def new_indicator(cohort: CohortAt, column: str, group: Group) -> Indicator:
     """With its ends from the data, and the average weight of the group that it will join."""
-    indicator = suggested_indicator(cohort.X[column], cohort.y, as_weights(cohort.weight, len(cohort.y)))
+    known = known_directions(cohort.variables).get(column)
+    indicator = suggested_indicator(cohort.X[column], cohort.y, as_weights(cohort.weight, len(cohort.y)), known)
     if indicator is None:
         raise InputError(f"“{column}” is the same for every patient.")
     return indicator.replace(weight=float(np.mean([child.weight for child in group.children])))
@@ -121,10 +124,10 @@ def _misfit(indicator: Indicator, cohort: CohortAt) -> str | None:
     return None
 
 
-def _fit(cohort: CohortAt, spec: Group | None) -> FcpClassifier:
-    if spec and (faults := misfits(spec, cohort)):
+def _fit(cohort: CohortAt, model: FcpClassifier) -> FcpClassifier:
+    if isinstance(model.spec, Group) and (faults := misfits(model.spec, cohort)):
         raise InputError(" ".join([*(reason for _, reason in faults[:3]), "Mend it on the Fuzzy page."]))
-    return run_task(FcpClassifier(spec).fit, cohort.X, cohort.y, cohort.weight)
+    return run_task(clone(model).fit, cohort.X, cohort.y, cohort.weight)
 
 
 def _rank(fitted: FcpClassifier, cohort: CohortAt) -> Ranking:

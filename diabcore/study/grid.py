@@ -8,7 +8,8 @@ from diabcore.estimate import Estimate
 from diabcore.executor import steps
 from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import Entry, clinic_entry, entries, plan
+from diabcore.study.comparison import entries, plan
+from diabcore.study.models import Entry, clinic_entry
 
 _COMPLETE = ImputationSettings(method="complete")
 
@@ -48,7 +49,7 @@ class _Request:
     @property
     def key(self) -> str:
         plans = [plan(self.variants[0], target) for target in self.analysis.targets]
-        return key_of(plans, self.analysis.study.clinic)
+        return key_of(plans)
 
 
 class _NamedAfresh(Stage[Grid]):
@@ -84,7 +85,7 @@ def _run(request: _Request) -> Grid:
         else:
             work.append((filled, target, None))
     compared, clinic = entries(analysis), clinic_entry(analysis)
-    return Grid(compared, clinic if clinic in compared else compared[0], [_row(*each) for each in steps(work)])
+    return Grid(compared, clinic, [_row(*each) for each in steps(work)])
 
 
 def _row(analysis: Analysis, target: Target, blanks: Method | None) -> Scenario:

@@ -2,10 +2,14 @@
 
 from typing import Any
 
+_SIX_MODELS = ("logistic", "bayes", "tree", "fcp", "svm", "forest")
+
 
 def study_file_2(file: dict[str, Any]) -> dict[str, Any]:
-    """In version 1 the clinic's model was always the stepwise one."""
+    """In version 1 the clinic's model was always the stepwise one, and FCP took its directions from the data."""
     study = file["study"]
+    study["fcp_starts_clinically"] = False
+    study["comparison"] = {"models": _SIX_MODELS, "with_balanced": True, **study.get("comparison", {})}
     study["clinic"] = {"kind": "logistic", **study.pop("logistic", {})}
     _keep_assumptions(study)
     _hold_levels_by_code(study, file["columns"])

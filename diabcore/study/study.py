@@ -28,6 +28,7 @@ class Study(Record):
     clinic: ClinicSettings = ClinicSettings()
     comparison: ComparisonSettings = ComparisonSettings()
     fcp: Group | None = None  # None: fitted to the data
+    fcp_starts_clinically: bool = True  # a fitted one takes its directions and groups from the vocabulary
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     @field_validator("outcomes")

@@ -64,10 +64,10 @@ class Editor:
     def show_starts(self) -> None:
         with st.container(horizontal=True):
             st.button(
-                "Start from the data",
-                disabled=self.tab.study.fcp is None,
-                on_click=partial(self.tab.change, fcp=None),
-                help="Drops your edits, and fits directions, best and worst values, and weights.",
+                "Start again",
+                disabled=self.tab.study.fcp is None and self.tab.study.fcp_starts_clinically,
+                on_click=partial(self.tab.change, fcp=None, fcp_starts_clinically=True),
+                help="Drops your edits. Directions and groups come from clinical knowledge, and weights from the data.",
             )
             with st.popover("Start from the paper"):
                 self._paper()

@@ -5,8 +5,9 @@ import streamlit as st
 from diabcore.errors import InputError
 from diabcore.models.fcp.spec import Group
 from diabcore.study import fuzzy
-from diabcore.study.comparison import Entry, clinic_entry, validation
+from diabcore.study.comparison import validation
 from diabcore.study.levels import named_fcp
+from diabcore.study.models import Entry, clinic_entry
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot, ranking_figure

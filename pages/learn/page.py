@@ -76,6 +76,26 @@ def oversampling() -> None:
     st.caption("Random numbers, cross-validated. Every other page balances after splitting.")
 
 
+def overfitting() -> None:
+    left, right = st.columns(2, gap="large", vertical_alignment="center")
+    patients = left.select_slider(
+        "Patients to learn from",
+        [100, 150, 200, 300, 500, 1000, 2000],
+        150,
+        key="lesson clinic",
+        persist_state="session",
+    )
+    shrink = right.toggle("Shrink, as the clinic model does", key="lesson shrink", persist_state="session")
+    clinic = lessons.small_clinic(patients, shrink)
+    lead(lessons.overfitting_sentence(clinic, shrink))
+    with halves():
+        show_figure(pictures.flattery_figure(clinic), "AUC on old and new patients")
+        show_figure(pictures.overconfidence_figure(clinic), "Calibration in new patients")
+    st.caption(
+        f"{SAMPLE}, with {lessons.NOISE_COLUMNS} columns of random numbers added. The rest are the new patients."
+    )
+
+
 def fuzzy_scores() -> None:
     both = halves()
     with both.cell():
@@ -96,7 +116,8 @@ LESSONS = {
     "2 · Searched p-values": searched_p,
     "3 · Thresholds": threshold,
     "4 · Oversampling": oversampling,
-    "5 · Fuzzy scores": fuzzy_scores,
+    "5 · Overfitting": overfitting,
+    "6 · Fuzzy scores": fuzzy_scores,
 }
 
 st.title("Learn", anchor=False)

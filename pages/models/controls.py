@@ -4,9 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.evaluation.settings import SCHEME_LABELS
+from diabcore.evaluation.settings import PAPERS_MODELS, SCHEME_LABELS
 from diabcore.models.kinds import KINDS
-from diabcore.study.comparison import Comparison, Entry, Plan, clinic_entry, comparison, entries, plan
+from diabcore.study.comparison import Comparison, Plan, comparison, entries, plan
+from diabcore.study.models import Entry, clinic_entry
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import bound
@@ -59,6 +60,15 @@ def show_settings(tab: Tab) -> None:
 
     resampling(
         st.selectbox, "Validation", "scheme", options=list(SCHEME_LABELS), format_func=SCHEME_LABELS.get, width=190
+    )
+    has_eight = settings.with_balanced and set(PAPERS_MODELS) <= set(settings.models)
+    bound(
+        st.toggle,
+        "The paper's eight",
+        has_eight,
+        lambda on: tab.change(comparison=tab.study.comparison.with_papers_eight(on)),
+        key="models eight",
+        help="Dagliati et al. (2018): logistic regression, naive Bayes, SVM and forest, each plain and balanced.",
     )
     with st.popover("More settings", icon=":material/tune:"):
         bound(

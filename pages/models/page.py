@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from diabcore.study.comparison import clinic_entry
+from diabcore.study.models import clinic_entry
 from diabcore.views.comparison.text import headline, skipped_texts
 from pages.models import views
 from pages.models.controls import choose_focus, run_comparison, show_settings
-from pages.models.logistic import show_logistic
+from pages.models.equation import show_equation
 from pages.shell.state import current
 from pages.shell.widgets import lead, literal
 
@@ -15,7 +15,7 @@ OF_THE_COMPARISON = {
     "Calibration and benefit": views.show_calibration,
     "Differences and subgroups": views.show_differences,
 }
-ON_THEIR_OWN = {"Logistic model": show_logistic, "Scenario grid": views.show_grid}
+ON_THEIR_OWN = {"The clinic's model": show_equation, "Scenario grid": views.show_grid}
 
 tab = current()
 st.title("Models compared", anchor=False)

@@ -5,8 +5,9 @@ import streamlit as st
 from diabcore.data.meaning.variable import title_of
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import percent, plural
-from diabcore.study.comparison import Entry, balanced_as, entries
+from diabcore.study.comparison import balanced_as, entries
 from diabcore.study.grid import scenario_grid
+from diabcore.study.models import Entry
 from diabcore.views.comparison import tables
 from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
 from diabcore.views.comparison.grid import grid_sheets, heat_map

@@ -34,7 +34,7 @@ def test_an_edit_moves_the_comparison_and_marks_it_optimistic_until_undone(app):
     assert "a difference of" in fitted and "optimistic" not in captions(at)
     widget(at, "number_input", "Weight").set_value(5).run()
     assert answer(at) != fitted and "optimistic" in captions(at)
-    widget(at, "button", "Start from the data").click().run()
+    widget(at, "button", "Start again").click().run()
     assert (spec(at), answer(at)) == (None, fitted)
 
 

@@ -2,7 +2,9 @@ import pytest
 
 from diabcore.formatting import decimals, interval
 from diabcore.study.analysis import open_sample
-from diabcore.study.comparison import Entry, fitted_for_clinic, validation
+from diabcore.study.clinic import clinic_fit
+from diabcore.study.comparison import validation
+from diabcore.study.models import Entry, clinic_entry
 
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
 
@@ -22,19 +24,19 @@ def view(at, name):
     return at.run()
 
 
-def logistic(at):
+def clinics(at):
     tab = at.session_state.tab
-    return validation(tab.analysis, tab.target, Entry("logistic")).get()
+    return validation(tab.analysis, tab.target, Entry("additive")).get()
 
 
 def test_the_page_leads_with_the_validated_auc(page):
-    assert f"of the time: AUC {interval(logistic(page).auc, decimals(2))}" in text(page)
+    assert f"of the time: AUC {interval(clinics(page).auc, decimals(2))}" in text(page)
 
 
 def test_the_slider_moves_the_table_without_refitting(page):
-    before = logistic(page)
+    before = clinics(page)
     page.select_slider(key="models threshold").set_value(0.1).run()
-    assert logistic(page) is before
+    assert clinics(page) is before
     assert "The threshold is 10.0%" in text(page)
     assert interval(before.at(0.1)["mcc"], decimals(2)) in text(page)
 
@@ -44,7 +46,7 @@ def test_the_slider_moves_the_table_without_refitting(page):
     [
         ("Calibration and benefit", "Calibration slope"),
         ("Differences and subgroups", "Performance by Sex"),
-        ("Logistic model", "3 refits"),
+        ("The clinic's model", "Hazard ratio"),
     ],
 )
 def test_each_view_shows_its_tables(page, name, words):
@@ -56,17 +58,21 @@ def test_the_scheme_is_named_under_the_table(page, scheme, words):
     assert words in text(page.selectbox(key="models scheme").set_value(scheme).run())
 
 
-def test_a_predictor_can_be_forced_in(page):
-    view(page, "Logistic model").multiselect(key="logistic forced").set_value(["sex"])
-    assert "Forced" in text(view(page, "Logistic model"))
+def test_a_predictor_can_be_forced_in_and_the_papers_choice_keeps_it(page):
+    tab = page.session_state.tab
+    view(page, "The clinic's model").multiselect(key="clinic forced").set_value(["sex"])
+    view(page, "The clinic's model").button(key="papers choice").click()
+    view(page, "The clinic's model")
+    assert (tab.study.clinic.kind, tab.study.clinic.forced) == ("logistic", ("sex",))
+    assert "sex" in clinic_fit(tab.analysis, tab.target).get().equation.columns
 
 
 def test_the_papers_choice_is_balanced_and_at_three_years(page):
     tab = page.session_state.tab
     tab.target = tab.target.replace(horizon=7)
-    view(page, "Logistic model").button(key="papers choice").click().run()
+    view(page, "The clinic's model").button(key="papers choice").click().run()
     assert tab.target.horizon == 3
-    assert fitted_for_clinic(tab.analysis, tab.target).get().balance
+    assert clinic_entry(tab.analysis) == Entry("logistic", balance=True)
     assert "logistic regression (balanced)" in text(page)
 
 

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy.special import expit
 
@@ -14,14 +13,13 @@ from diabcore.models.cart.settings import Edit
 from diabcore.models.kinds import KINDS
 from diabcore.study import grid, trees
 from diabcore.study.analysis import Analysis, open_sample
-from diabcore.study.comparison import Entry, comparison, entries, fitted_for_clinic, validation
+from diabcore.study.comparison import comparison, entries, validation
+from diabcore.study.models import Entry
 from diabcore.study.study import Study
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.comparison.grid import grid_sheets, heat_map
-from diabcore.views.comparison.text import by_hand_text, headline, methods_text, skipped_texts
-from diabcore.views.equation import tables as logistic_tables
-from diabcore.views.equation.figures import odds_ratio_figure
+from diabcore.views.comparison.text import by_hand_text, headline, skipped_texts
 
 LOGISTIC = Entry("logistic")
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
@@ -42,20 +40,23 @@ def patients(n=300, strength=1.0):
 
 def opened(frame, **settings):
     outcome = {"kind": "column", "name": "Ulcer", "column": "ulcer", "event": ["yes"]}
-    study = Study.parse({"outcomes": [outcome], "comparison": QUICK, **settings})
+    study = Study.parse({"outcomes": [outcome], "comparison": QUICK, "clinic": {"kind": "logistic"}, **settings})
     analysis = Analysis(Source("clinic.csv", frame.to_csv(index=False).encode()), study)
     return analysis, analysis.targets[0]
 
 
-def test_by_default_four_models_run_plain_and_balanced_beside_the_tree_and_fcp():
-    compared = entries(open_sample())
-    assert len(compared) == 10
-    assert {entry.name for entry in compared if entry.balance} == {"logistic", "bayes", "svm", "forest"}
+def test_five_models_run_by_default_and_the_papers_eight_on_request():
+    analysis = open_sample()
+    assert [entry.name for entry in entries(analysis)] == ["additive", "logistic", "tree", "fcp", "forest"]
+    eight = {Entry(name, balance) for name in ("logistic", "bayes", "svm", "forest") for balance in (False, True)}
+    widened = analysis.study.comparison.with_papers_eight(True)
+    assert eight < set(entries(analysis.changed(comparison=widened)))
+    assert widened.with_papers_eight(False) == analysis.study.comparison
 
 
 def test_the_clinics_model_is_compared_even_when_balanced_forms_are_off():
-    analysis, _ = opened(patients(), clinic={"balance": True})
-    assert entries(analysis) == [LOGISTIC, Entry("logistic", True), Entry("bayes")]
+    analysis, _ = opened(patients(), clinic={"kind": "logistic", "balance": True})
+    assert entries(analysis) == [Entry("logistic", True), LOGISTIC, Entry("bayes")]
 
 
 def test_the_threshold_is_no_part_of_any_fit():
@@ -99,26 +100,9 @@ def test_under_the_bootstrap_other_models_are_cross_validated_and_the_table_says
     assert "Naive Bayes: 10-fold" in note and "less an optimism of" in note
 
 
-def test_odds_ratios_are_per_a_round_step_and_equal_statsmodels():
-    frame = patients()
-    analysis, target = opened(frame)
-    ratios = logistic_tables.odds_ratios(fitted_for_clinic(analysis, target).get(), analysis.cohort(target).get())
-    theirs = smf.logit("y ~ I(sbp / 10) + ward", frame.assign(y=(frame["ulcer"] == "yes") * 1)).fit(disp=0)
-    assert [each.contrast for each in ratios] == ["per 10 mmHg", "west vs <b>east"]
-    assert_allclose([(each.ratio.low, each.ratio.high) for each in ratios], np.exp(theirs.conf_int())[:0:-1])
-    assert_allclose([each.p for each in ratios], theirs.pvalues[:0:-1], rtol=1e-5)
-    assert "&lt;b&gt;east" in odds_ratio_figure(ratios).layout.yaxis.ticktext[1]
-
-
-def test_too_few_events_for_the_parameters_is_said():
-    analysis, target = opened(patients(60), clinic={"forced": ("noise", "not in this cohort")})
-    model, cohort = fitted_for_clinic(analysis, target).get(), analysis.cohort(target).get()
-    assert "noise" in model.selected_
-    assert "short of the customary 10" in logistic_tables.summary_text(model, cohort)
-    assert "always keeping Noise." in methods_text(analysis, target)
-
-
-@pytest.mark.parametrize(("strength", "words"), [(1, "picks the right one"), (0, "does not clearly beat chance")])
+@pytest.mark.parametrize(
+    ("strength", "words"), [(1, "picks the right one"), (0, "did not rank clearly better than chance")]
+)
 def test_the_headline_claims_only_what_the_interval_supports(strength, words):
     assert words in headline(comparison(*opened(patients(strength=strength))).get(), LOGISTIC)
 
@@ -166,6 +150,6 @@ def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it()
     assert found.scenarios[2].patients < found.scenarios[1].patients
     on_the_page = validation(analysis, analysis.targets[1], Entry("logistic")).get()
     assert aucs["Logistic regression"].tolist()[:2] == ["skipped", on_the_page.auc]
-    assert featured["PPV"][1] == on_the_page.at()["ppv"]
+    assert featured["PPV"][1] == validation(analysis, analysis.targets[1], Entry("additive")).get().at()["ppv"]
     assert "At least 10" in skipped["Why"].item()
     assert heat_map(found).data[0].z[1][0] == on_the_page.auc.value

@@ -87,3 +87,21 @@ def test_a_patients_figures_show_the_trapezoid_and_every_share():
     assert trapezoid_figure(result).data[0].x == result.trapezoid
     assert sum(shares.data[0].x) == pytest.approx(1)
     assert shares.layout.yaxis.ticktext[::9] == ("c13 (blank)", "5 others")
+
+
+def test_a_fitted_model_takes_directions_and_groups_from_clinical_knowledge():
+    analysis = open_sample("heart")  # in which a higher cholesterol goes with fewer past events
+    spec = fuzzy.fitted_fcp(analysis, analysis.targets[0]).get().model_.spec
+    indicators = {each.column: each for each in spec.indicators()}
+    assert all(indicators[name].best < indicators[name].worst for name in ("hba1c", "bmi", "cholesterol", "sbp"))
+    assert indicators["hdl"].best > indicators["hdl"].worst
+    assert indicators["cholesterol"] not in spec.weighted()
+    assert spec.parent_of(indicators["hdl"]).name == "Lipids"
+    assert (indicators["smoking"].levels["Never"], indicators["smoking"].levels["Current"]) == (0, 1)
+
+
+def test_a_version_1_study_still_takes_directions_from_the_data():
+    analysis = open_sample("heart").changed(fcp_starts_clinically=False)
+    spec = fuzzy.fitted_fcp(analysis, analysis.targets[0]).get().model_.spec
+    assert len(spec.groups()) == 1
+    assert any(each.column == "cholesterol" and each.best > each.worst for each in spec.weighted())

@@ -6,7 +6,7 @@ from diabcore import InputError
 from diabcore.models.cart.settings import Edit
 from diabcore.study import trees
 from diabcore.study.analysis import open_sample
-from diabcore.study.comparison import Entry, estimator
+from diabcore.study.models import Entry, estimator
 from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
 from diabcore.views.tree import text as tree_text

@@ -40,3 +40,11 @@ def test_the_balancing_factor_changes_who_ranks_first():
 
 def test_aucs_vary_with_the_square_root_of_the_sample():
     assert lessons.sampled_aucs(50)["fcp"].std() / lessons.sampled_aucs(200)["fcp"].std() == pytest.approx(2, rel=0.2)
+
+
+def test_a_plain_fit_on_few_patients_overfits_and_shrinkage_mends_it():
+    plain, shrunk = (lessons.small_clinic(150, shrink) for shrink in (False, True))
+    assert plain.seen.auc.value - plain.unseen.auc.value > 0.08
+    assert plain.unseen.calibration_slope.value < 0.6 < shrunk.unseen.calibration_slope.value
+    assert shrunk.unseen.skill > plain.unseen.skill
+    assert lessons.small_clinic(2000, False).unseen.calibration_slope.value > 0.8

@@ -5,7 +5,8 @@ import zipfile
 import pandas as pd
 import pytest
 
-from diabcore.study.comparison import Entry, validation
+from diabcore.study.comparison import validation
+from diabcore.study.models import Entry
 from diabcore.views.report.bundle import bundle
 from diabcore.views.sheet import Sheet
 from diabcore.views.spreadsheet import csv_bytes, workbook_bytes

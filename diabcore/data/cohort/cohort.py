@@ -13,6 +13,7 @@ from diabcore.data.cohort.patients import FlowStep, Patients, take
 from diabcore.data.cohort.predictors import about_doubt, is_constant, names_follow_up, reasons_left_out, review_columns
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL, pooled, with_pooled_levels
 from diabcore.data.cohort.settings import Design, Outcome, PredictorChoice, Target, years
+from diabcore.data.meaning.related import completed
 from diabcore.data.meaning.variable import OTHER, Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
@@ -113,7 +114,7 @@ def build_cohort(
     shown = {*chosen, *(name for name in weak - set(predictors.exclude) if not _shows_a_few(cohort, name))}
     cohort = _without_rare_levels(cohort, [name for name in patients.variables if name in shown])
     reasons |= {name: "The same for every patient" for name in chosen if is_constant(cohort.frame[name])}
-    X = cohort.frame[[name for name in chosen if name not in reasons]]
+    X = completed(cohort.frame[[name for name in chosen if name not in reasons]], patients.variables)
 
     notes = cohort.notes + tuple(
         about_doubt(patients.variables[name].label, outcome, objection.reason)

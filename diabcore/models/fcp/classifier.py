@@ -9,11 +9,13 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 from diabcore.errors import CannotFit, InputError
-from diabcore.formatting import listing
+from diabcore.formatting import listing, rounded_outwards
 from diabcore.models.estimator import RiskClassifier
 from diabcore.models.fcp.model import FcpModel, rank_index, values_of
-from diabcore.models.fcp.spec import Group, Indicator
+from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.models.inputs import as_frame
+
+Direction = int | tuple[str, str]
 
 _PRIOR_PATIENTS = 10  # at the cohort's rate, added to each level, so that a rare one cannot set the scale
 _RIDGE = 0.01  # just enough to keep slopes finite under separation
@@ -25,11 +27,14 @@ class FcpClassifier(RiskClassifier):
 
     `spec` is a group, `{name, p, weight, children}`, whose children are groups, numeric indicators
     `{column, best, worst, weight, error}` or qualitative ones `{column, levels, weight}`. Without one,
-    directions, ends and weights are fitted. U is no probability: `predict_proba` maps it to one.
+    ends and weights are fitted. U is no probability: `predict_proba` maps it to one.
 
     Parameters
     ----------
     spec : the top group, as above, or None to fit one.
+    directions : for a fitted one, which way is worse, by column: +1 for higher, −1 for lower, or a category's
+        (best, worst) levels. An indicator that runs the other way gets no weight. The data decide for the rest.
+    groups : for a fitted one, the name of the group that a column starts in.
 
     Examples
     --------
@@ -41,13 +46,21 @@ class FcpClassifier(RiskClassifier):
     [0, 1, 2, 3, 4, 5]
     """
 
-    def __init__(self, spec: Group | Mapping[str, Any] | None = None) -> None:
-        self.spec = spec
+    def __init__(
+        self,
+        spec: Group | Mapping[str, Any] | None = None,
+        directions: Mapping[str, Direction] | None = None,
+        groups: Mapping[str, str] | None = None,
+    ) -> None:
+        self.spec, self.directions, self.groups = spec, directions, groups
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y, weight = self._training_data(X, y, sample_weight)
         weight = weight / weight[weight > 0].mean()
-        spec = _fitted_spec(X, y, weight) if self.spec is None else Group.parse(self.spec)
+        if self.spec is None:
+            spec = _in_groups(_fitted_indicators(X, y, weight, self.directions or {}), self.groups or {})
+        else:
+            spec = Group.parse(self.spec)
         model = _with_percentiles(spec, X)
         index = model.index(X)
         self.model_ = model.replace(index_quantiles=np.sort(np.quantile(index, _QUANTILES)).tolist())
@@ -63,8 +76,10 @@ class FcpClassifier(RiskClassifier):
         return expit(self.index(X) * self.slope_ + self.intercept_)
 
 
-def suggested_indicator(column: pd.Series, y: np.ndarray, weight: np.ndarray) -> Indicator | None:
-    """A column's indicator, pointing the way that risk rises; None if the column does not vary."""
+def suggested_indicator(
+    column: pd.Series, y: np.ndarray, weight: np.ndarray, known: Direction | None = None
+) -> Indicator | None:
+    """A column's indicator, pointing the `known` way or else the way that risk rises. None if nothing varies."""
     seen = column.notna().to_numpy()
     column, weight = column[seen], weight[seen]
     excess = weight * (y[seen] - weight @ y[seen] / (weight.sum() or 1))
@@ -73,18 +88,23 @@ def suggested_indicator(column: pd.Series, y: np.ndarray, weight: np.ndarray) ->
     if not pd.api.types.is_numeric_dtype(column):
         codes, levels = pd.factorize(column, sort=True)
         rates = np.bincount(codes, excess) / (np.bincount(codes, weight) + _PRIOR_PATIENTS)
-        values = ((rates - rates.min()) / (np.ptp(rates) or 1)).round(3).tolist()
-        return Indicator(column=str(column.name), levels=dict(zip(levels, values, strict=True)))
+        values = pd.Series((rates - rates.min()) / (np.ptp(rates) or 1), list(levels))
+        if isinstance(known, tuple) and set(known) <= set(levels):
+            values[list(known)] = 0.0, 1.0
+        return Indicator(column=str(column.name), levels=values.round(3).to_dict())
     numbers = column.to_numpy(float)
     low, high = np.percentile(numbers, [5, 95])
     if low == high:
-        low, high = numbers.min(), numbers.max()
-    best, worst = (low, high) if excess @ numbers.clip(low, high) >= 0 else (high, low)
+        low, high = rounded_outwards(numbers.min(), numbers.max())
+    rises = known > 0 if isinstance(known, int) else excess @ numbers.clip(low, high) >= 0
+    best, worst = (low, high) if rises else (high, low)
     return Indicator(column=str(column.name), best=best, worst=worst)
 
 
-def _fitted_spec(X: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Group:
-    indicators = [each for _, column in X.items() if (each := suggested_indicator(column, y, weight))]
+def _fitted_indicators(
+    X: pd.DataFrame, y: np.ndarray, weight: np.ndarray, directions: Mapping[str, Direction]
+) -> list[Indicator]:
+    indicators = [each for name in X if (each := suggested_indicator(X[name], y, weight, directions.get(name)))]
     if not indicators:
         raise CannotFit("FCP needs at least one predictor that varies between patients.")
     even = _with_percentiles(Group(children=tuple(indicators)), X)
@@ -93,10 +113,22 @@ def _fitted_spec(X: pd.DataFrame, y: np.ndarray, weight: np.ndarray) -> Group:
         row[:] = rank_index(even.scores(indicator, X))
     _, slopes = _rising_logistic(scores, y, weight, least=0)
     if not slopes.any():
-        return even.spec
+        return indicators
     pairs = zip(indicators, slopes / slopes.sum(), strict=True)
     weighted = [indicator.replace(weight=share) for indicator, share in pairs]
-    return Group(children=tuple(sorted(weighted, key=lambda indicator: -indicator.weight)))
+    return sorted(weighted, key=lambda indicator: -indicator.weight)
+
+
+def _in_groups(indicators: list[Indicator], groups: Mapping[str, str]) -> Group:
+    """A group carries its members' weights, so at p = 1 the grouping changes no index."""
+    members: list[Member] = [each for each in indicators if each.column not in groups]
+    for name in dict.fromkeys(groups[each.column] for each in indicators if each.column in groups):
+        children = [each for each in indicators if groups.get(each.column) == name]
+        weight = sum(each.weight for each in children)
+        if not weight:  # a group needs a member with weight, even while it has none itself
+            children = [each.replace(weight=1.0) for each in children]
+        members.append(Group(name=name, weight=weight, children=tuple(children)))
+    return Group(children=tuple(sorted(members, key=lambda member: -member.weight)))
 
 
 def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:

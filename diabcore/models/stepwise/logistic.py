@@ -36,7 +36,8 @@ class StepwiseLogistic(RiskClassifier):
     With unequal weights or `balance`, the penalty is 2·trace(H⁻¹J) and the covariance is a sandwich. A
     balanced model's risks are mapped back to the real event rate. Separation is met with Firth's penalty.
 
-    Learned: `equation_`, `selected_`, `path_`, `separated_` (columns), `left_out_` (column -> why),
+    Learned: `equation_`, `full_equation_` (with every candidate, and so with intervals that hold),
+    `selected_`, `path_`, `separated_` (columns), `left_out_` (column -> why),
     `redundant_` (column -> the columns that repeat it, wholly or in part) and `candidate_parameters_`.
 
     Parameters
@@ -72,10 +73,15 @@ class StepwiseLogistic(RiskClassifier):
         extra = 0.0
         if not kept.all():
             full, full_covariance, _ = newton.fit(Z, y, search.W[0], _start(full_fit))
+            self.full_equation_ = layout.equation(
+                np.ones_like(kept), full - shift[0] * np.eye(len(Z))[0], full_covariance, 0.0
+            )
             full[kept] -= beta
             extra = _selection_variance(Z, weight, kept, full_covariance + np.outer(full, full))
         beta[0] -= shift[0]
         self.equation_ = layout.equation(kept, beta, covariance, extra)
+        if kept.all():
+            self.full_equation_ = self.equation_
         self.selected_ = self.equation_.columns
         drifting = layout.owner[kept][1:][abs(drift[1:]) > 0.2 * abs(drift[1:]).max(initial=0)]
         self.separated_ = [layout.columns[term] for term in np.unique(drifting)]

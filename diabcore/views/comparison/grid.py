@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from diabcore.data.missing.imputation import METHOD_NAMES
 from diabcore.estimate import Estimate
 from diabcore.formatting import count, decimals, interval
-from diabcore.study.comparison import Entry
 from diabcore.study.grid import Grid, Scenario
+from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS, measure_cells
 from diabcore.views.sheet import Sheet
 from diabcore.views.style import INK, SKY, figure, wrapped

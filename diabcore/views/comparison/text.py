@@ -2,14 +2,17 @@
 
 from collections.abc import Iterable
 
+from diabcore.clinic.model_file import Performance
 from diabcore.data.cohort.settings import Target
 from diabcore.data.missing.imputation import METHOD_NAMES
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, listing, percent
 from diabcore.study import trees
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import Comparison, Entry
+from diabcore.study.comparison import Comparison, entries
+from diabcore.study.models import Entry
 from diabcore.views.fcp.tables import OPTIMISM
+from diabcore.views.patient.worth import face_value_sentence, ranking_sentence
 
 _NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
 
@@ -21,13 +24,7 @@ def headline(found: Comparison, clinic: Entry) -> str:
         return "No model could be validated with these settings."
     lead = clinic if clinic in results else next(iter(results))
     result, name = results[lead], _named(lead)
-    if result.auc.low > 0.5:
-        sentence = (
-            f"Shown a new patient with the outcome and one without, {name} picks the right one "
-            f"{percent(result.auc.value, 0)} of the time: AUC {_auc(result)}."
-        )
-    else:
-        sentence = f"{_capital(name)} does not clearly beat chance in new patients: AUC {_auc(result)}."
+    sentence = f"{ranking_sentence(result.auc, name)} {face_value_sentence(Performance.of(result))}"
     gaps = {entry: other.minus(result) for entry, other in results.items() if other.auc.low > 0.5}
     level = 0.05 / max(len(results) - 1, 1)  # Bonferroni's, for the rivals tried
     better = [entry for entry, gap in gaps.items() if gap.value >= _NOTABLE_GAP and gap.p_value < level]
@@ -71,29 +68,19 @@ def by_hand_text(analysis: Analysis, target: Target, compared: Iterable[Entry]) 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
     study, cohort = analysis.study, analysis.cohort(target).get()
-    logistic, resampling = study.clinic, study.comparison.resampling
-    forced = [cohort.variables[name].label for name in logistic.forced if name in cohort.X]
-    selection = "with stepwise selection by AIC, in both directions from the full model"
+    resampling = study.comparison.resampling
     scheme = {
         "kfold": f"stratified {resampling.folds}-fold cross-validation"
         + (f", repeated {resampling.repeats} times" if resampling.repeats > 1 else "")
         + ", with the AUC comparing patients within a fold",
         "loo": "leave-one-out (out-of-bag for the forest; 10-fold for a model with few distinct risks)",
-        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for logistic "
-        "regression and 10-fold cross-validation for other models",
+        "bootstrap": f"bootstrap optimism from {resampling.bootstrap_samples} samples for the "
+        "regression models and 10-fold cross-validation for other models",
         "holdout": f"a stratified hold-out set of {resampling.holdout_share:.0%}",
     }[resampling.scheme]
     imputed_from = "the training patients" if resampling.scheme == "holdout" else "the whole cohort"
     sentences = [
-        f"The risk model is a logistic regression {selection if logistic.select else 'on all predictors'}"
-        + (f", always keeping {listing(forced)}" if forced and logistic.select else "")
-        + ".",
-        (
-            "It was fitted with the outcomes weighted to parity, and its risks mapped back to the event rate."
-            if logistic.balance
-            else ""
-        ),
-        f"The models compared were {listing(_named(Entry(name)) for name in study.comparison.models)}.",
+        f"The models compared were {listing(map(_named, entries(analysis)))}.",
         f"They were validated by {scheme}; all that sees the outcome was refitted for each fold or sample.",
         (
             f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
@@ -101,7 +88,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
             else ""
         ),
         (
-            "Censoring weights entered every fit and measure, with sandwich variances and a matching AIC penalty."
+            "Censoring weights entered every measure, and every fit made at one horizon."
             if not cohort.known.all()
             else ""
         ),

@@ -101,8 +101,9 @@ def validation_note(fcp: Validation, logistic: Validation, by_hand: bool) -> str
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
+    direction = "clinical knowledge, or else of the data" if analysis.study.fcp_starts_clinically else "the data"
     origin = (
-        "Best and worst values were the 5th and 95th percentiles in the direction of risk, levels were "
+        f"Best and worst values were the 5th and 95th percentiles in the direction of {direction}, levels were "
         "scored by their event rates, and the weights came from a logistic fit with no negative slope, "
         "all repeated inside each training fold."
     )

@@ -10,9 +10,9 @@ from diabcore.evaluation.result import Validation
 from diabcore.models.cart.inspection import Profile
 from diabcore.models.fcp.model import FcpAssessment
 from diabcore.models.kinds import KINDS
-from diabcore.views.comparison.figures import roc_figure
+from diabcore.views.comparison.figures import calibration_figure, roc_figure
 from diabcore.views.fcp.figures import add_trapezoid, trapezoid_axes
-from diabcore.views.lessons.results import SCREENED, Screening
+from diabcore.views.lessons.results import SCREENED, Screening, SmallClinic
 from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, ORANGE, PURPLE, figure
 from diabcore.views.tree.plots import cutoff_figure
 
@@ -87,6 +87,24 @@ def overshoot_figure(result: Validation, event_rate: float) -> go.Figure:
         hoverinfo="skip",
     )
     return _large(plot)
+
+
+def flattery_figure(clinic: SmallClinic) -> go.Figure:
+    plot = figure(y="AUC", yaxis_range=[0.5, 1.05])
+    plot.add_bar(
+        x=["Its own patients", "New patients"],
+        y=[clinic.seen.auc.value, clinic.unseen.auc.value],
+        marker_color=[GREY, BLUE],
+        texttemplate="%{y:.2f}",
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    return _large(plot)
+
+
+def overconfidence_figure(clinic: SmallClinic) -> go.Figure:
+    axis = {"range": [0, 1], "tickformat": ".0%"}
+    return _large(calibration_figure({"New patients": clinic.unseen}).update_layout(xaxis=axis, yaxis=axis))
 
 
 def balance_figure(scores: Mapping[str, FcpAssessment]) -> go.Figure:

@@ -1,4 +1,4 @@
-"""Five lessons, computed by the same core as every analysis, on a public sample or on seeded noise."""
+"""The lessons, computed by the same core as every analysis, on a public sample or on seeded noise."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ from diabcore.evaluation.result import Validation
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
 from diabcore.formatting import number, percent
+from diabcore.models.additive.classifier import AdditiveModel
 from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.inspection import Profile
 from diabcore.models.fcp.classifier import FcpClassifier
@@ -25,6 +26,7 @@ from diabcore.study.analysis import open_sample
 _SAMPLE = open_sample("screening")  # public, so its store may serve a whole classroom
 _TARGET = _SAMPLE.targets[0]
 CUT_PREDICTORS = ("age", "waist", "hdl", "height")
+NOISE_COLUMNS = 10
 NOISE_COHORTS, NOISE_PATIENTS, SCREENED, DRAWS = 100, 165, 1000, 200
 
 
@@ -103,6 +105,29 @@ def oversampling_sentence(result: Validation, before_splitting: bool, event_rate
     return f"{found} No tested patient was seen in training, and the risks are mapped back to the real rate."
 
 
+@dataclass(frozen=True)
+class SmallClinic:
+    seen: Validation  # on the patients that the model was fitted on
+    unseen: Validation
+
+
+def small_clinic(patients: int, shrink: bool) -> SmallClinic:
+    """A model fitted on a few of the sample's adults, with columns of noise among their real ones."""
+    return _SAMPLE.stage(_fit_on_few, _SAMPLE.cohort(_TARGET), patients, shrink).get()
+
+
+def overfitting_sentence(clinic: SmallClinic, shrink: bool) -> str:
+    highest = clinic.unseen.calibration[-1]
+    found = (
+        f"The AUC is {clinic.seen.auc.value:.2f} on its own patients and {clinic.unseen.auc.value:.2f} on new ones. "
+        f"The new tenth at highest risk are told {percent(highest.predicted, 0)}, and "
+        f"{percent(highest.observed.value, 0)} have diabetes."
+    )
+    if shrink:
+        return f"{found} Shrinkage believes each effect only as far as the data can bear it out."
+    return f"{found} With few patients, a plain fit learns their accidents and is too sure of itself."
+
+
 def three_patients(p: float) -> dict[str, FcpAssessment]:
     """Three indicators of equal weight, each running from 0 (best) to 1 (worst)."""
     indicators = tuple(Indicator(column=name, best=0, worst=1, error=0.1) for name in "abc")
@@ -152,6 +177,13 @@ def _validate_on_noise(before_splitting: bool, event_rate: float) -> Validation:
         rows = np.r_[np.flatnonzero(y == 0), np.resize(np.flatnonzero(y), np.sum(y == 0))]
         X, y = X.iloc[rows], y[rows]
     return validate(RandomForest(balance=not before_splitting, trees=25, min_leaf=3), X, y, folds=5)
+
+
+def _fit_on_few(cohort: CohortAt, patients: int, shrink: bool) -> SmallClinic:
+    X = pd.concat([cohort.X, _noise(0, len(cohort.y), NOISE_COLUMNS, 0)[0]], axis=1)
+    seen = np.random.default_rng(0).permutation(len(X)) < patients
+    model = (AdditiveModel() if shrink else StepwiseLogistic(select=False)).fit(X[seen], cohort.y[seen])
+    return SmallClinic(*(Validation.of(cohort.y[rows], model.risk(X[rows])) for rows in (seen, ~seen)))
 
 
 def _held_out(name: str) -> Validation:

@@ -19,8 +19,10 @@ from diabcore.executor import steps
 from diabcore.formatting import listing
 from diabcore.study import fuzzy, trees
 from diabcore.study.analysis import Analysis
-from diabcore.study.comparison import balanced_as, clinic_entry, comparison, fitted_for_clinic
+from diabcore.study.clinic import clinic_fit
+from diabcore.study.comparison import balanced_as, comparison
 from diabcore.study.grid import Grid
+from diabcore.study.models import clinic_entry
 from diabcore.views.cohort import figures as cohort_figures
 from diabcore.views.cohort import imputation
 from diabcore.views.cohort import tables as profile
@@ -28,8 +30,9 @@ from diabcore.views.comparison import figures as performance
 from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison import text as comparison_text
 from diabcore.views.comparison.grid import grid_sheets, heat_map
-from diabcore.views.equation import tables as logistic_tables
-from diabcore.views.equation.figures import odds_ratio_figure
+from diabcore.views.equation import text as equation_text
+from diabcore.views.equation.effects import ratios_sheet
+from diabcore.views.equation.tables import equation_sheet, path_sheet
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.patient.nomogram import draw_nomogram
@@ -113,7 +116,7 @@ def summary(analysis: Analysis) -> list[str]:
 def methods(analysis: Analysis) -> list[str]:
     """From the settings used. What holds for several targets is said once, and names them if not for all."""
     targets, paragraphs = analysis.usable_targets(), []
-    modelling = (part.methods_text for part in (imputation, tree_text, comparison_text, fuzzy_tables))
+    modelling = (part.methods_text for part in (imputation, equation_text, tree_text, comparison_text, fuzzy_tables))
     for describe in (profile.methods_text, profile.predictors_text, *modelling):
         applies: dict[str, list[str]] = {}
         for target in targets:
@@ -157,7 +160,7 @@ def _results(analysis: Analysis, target: Target) -> Iterator[Block]:
     parts = {
         "Participants": _participants,
         "Subgroups": _tree,
-        "The logistic model": _logistic,
+        "The risk model": _equation,
         "Fuzzy Composite Programming": _fcp,
         "Performance": _performance,
     }
@@ -191,18 +194,16 @@ def _tree(analysis: Analysis, target: Target) -> Iterator[Block]:
             yield sheet(model.tree_, cohort.variables)
 
 
-def _logistic(analysis: Analysis, target: Target) -> Iterator[Block]:
-    cohort, model = analysis.cohort(target).get(), fitted_for_clinic(analysis, target).get()
-    yield " ".join([logistic_tables.summary_text(model, cohort), *logistic_tables.caveats(model, cohort)])
-    yield logistic_tables.equation_sheet(model, cohort)
-    if model.selected_:
-        yield Picture("Odds ratios", odds_ratio_figure(logistic_tables.odds_ratios(model, cohort)))
-        yield logistic_tables.odds_ratios_sheet(model, cohort)
-        saved = target_model(analysis, target).get()
+def _equation(analysis: Analysis, target: Target) -> Iterator[Block]:
+    cohort, fit, settings = analysis.cohort(target).get(), clinic_fit(analysis, target).get(), analysis.study.clinic
+    yield " ".join([equation_text.summary_text(fit, cohort), *equation_text.findings(fit, cohort, settings.dropped)])
+    yield equation_sheet(fit.equation, cohort.variables, cohort.outcome.horizons)
+    if fit.equation.terms:
+        yield ratios_sheet(fit, cohort, settings.references)
+        saved = target_model(analysis, target)
         measures = {name: Measure(variable) for name, variable in cohort.variables.items()}
         yield Picture(f"Nomogram. {contrary_axes(saved, measures)}", draw_nomogram(saved, measures).svg)
-    if model.select:
-        yield logistic_tables.path_sheet(model, cohort)
+    yield path_sheet(fit, cohort.variables)
 
 
 def _fcp(analysis: Analysis, target: Target) -> Iterator[Block]:
