@@ -51,15 +51,15 @@ def calibration_intercept(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -
     """The shift in log-odds that would match the mean risk to the event rate; above 0, risks are too low."""
     if not np.ptp(y):
         return UNDEFINED
-    return _last_coefficient(np.ones((1, len(y))), y, weight, offset=_log_odds(risk))
+    return _last_coefficient(np.ones((1, len(y))), y, weight, offset=log_odds(risk))
 
 
 def calibration_slope(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> Estimate:
     """The outcome's slope on the predicted log-odds; below 1, the risks are too extreme."""
-    log_odds = _log_odds(risk)
-    if not np.ptp(y) or np.ptp(log_odds) < 1e-9:
+    score = log_odds(risk)
+    if not np.ptp(y) or np.ptp(score) < 1e-9:
         return UNDEFINED
-    return _last_coefficient(np.array([np.ones(len(y)), log_odds - log_odds.mean()]), y, weight)
+    return _last_coefficient(np.array([np.ones(len(y)), score - score.mean()]), y, weight)
 
 
 def calibration_groups(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> list[CalibrationGroup]:
@@ -90,7 +90,7 @@ def _last_coefficient(Z: np.ndarray, y: np.ndarray, weight: np.ndarray, offset: 
     return _normal(beta[-1], math.sqrt(covariance[-1, -1]))
 
 
-def _log_odds(risk: np.ndarray) -> np.ndarray:
+def log_odds(risk: np.ndarray) -> np.ndarray:
     risk = risk.clip(_SUREST, 1 - _SUREST)
     return np.log(risk / (1 - risk))
 

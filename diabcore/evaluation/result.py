@@ -10,9 +10,11 @@ import numpy as np
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.evaluation import metrics
-from diabcore.evaluation.roc import Area, Difference, RocCurve, area, checked_scores, roc_curve
+from diabcore.evaluation.calibration import CalibrationCurve, calibration_curve
+from diabcore.evaluation.roc import Area, Difference, RocCurve, area, checked_scores, roc_curve, sensitivities
 
 ScoredRows = tuple[np.ndarray, np.ndarray, np.ndarray]  # outcomes, risks and weights
+_FEWEST_RISKS = 10  # from each fit, for a smooth curve
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Validation:
     selected: tuple[tuple[str, ...], ...] = ()  # by each fit, if the model selects predictors
     apparent: Area | None = None  # after a bootstrap, the AUC is this less the optimism
     optimism: float = 0.0
+    corrected_curve: np.ndarray | None = None  # and these `sensitivities` are the apparent ones less theirs
 
     @classmethod
     def of(cls, y: Any, risk: Any, sample_weight: Any = None, method: str = "External validation") -> Self:
@@ -75,7 +78,14 @@ class Validation:
 
     @cached_property
     def roc(self) -> RocCurve:
-        return roc_curve(*self._pooled())
+        """The curve whose area is the AUC: like that, it is averaged over folds and rounds, or corrected."""
+        pooled = roc_curve(*self._pooled())
+        if self.corrected_curve is not None:
+            return pooled.through(self.corrected_curve)
+        if self.rounds[0].fold is None:
+            return pooled
+        curves = [sensitivities(self.truth, each.risk, self._weights(each), each.fold) for each in self.rounds]
+        return pooled.through(np.mean(curves, axis=0))
 
     @cached_property
     def brier(self) -> Estimate:
@@ -107,6 +117,16 @@ class Validation:
         y, risk, weight = next(self._scored())
         return metrics.calibration_groups(y, risk if self.ranks else np.full(len(y), risk.mean()), weight)
 
+    @cached_property
+    def calibration_curve(self) -> CalibrationCurve | None:
+        """From the first round. None for a model with only a few distinct risks, such as a small tree."""
+        first = self.rounds[0]
+        fits = 1 if first.fold is None else len(np.unique(first.fold))
+        distinct = len(np.unique(first.risk[self.scored]))
+        if not self.ranks or distinct < min(_FEWEST_RISKS * fits, 0.75 * self.scored.sum()):
+            return None
+        return calibration_curve(*next(self._scored()))
+
     def at(self, threshold: float | None = None) -> dict[str, Estimate]:
         """Accuracy, sensitivity, specificity, ppv, npv, mcc and net_benefit; by default at the event rate."""
         each = [metrics.threshold_metrics(*scored, self.threshold(threshold)) for scored in self._scored()]
@@ -132,7 +152,7 @@ class Validation:
         """The same risks, judged on some of the patients."""
         rounds = [Round(each.risk[rows], None if each.fold is None else each.fold[rows]) for each in self.rounds]
         part = {name: getattr(self, name)[rows] for name in ("truth", "weights", "risk")}
-        return replace(self, **part, rounds=tuple(rounds), apparent=None, optimism=0.0)
+        return replace(self, **part, rounds=tuple(rounds), apparent=None, optimism=0.0, corrected_curve=None)
 
     def _weights(self, each: Round) -> np.ndarray:
         return self.weights * ~np.isnan(each.risk)

@@ -4,6 +4,7 @@ A higher score always means the event, and a tie counts a half. The direction is
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,8 @@ from diabcore.data.alignment import common_index
 from diabcore.errors import InputError
 from diabcore.estimate import Z95, Estimate, wilson
 from diabcore.models.inputs import as_outcome, as_vector, as_weights, require_both_outcomes
+
+_ALONG = np.linspace(0, 2, 251)  # places on a curve: the sum of its true and false positive rates
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,23 @@ class RocCurve:
     threshold: np.ndarray
     sensitivity: np.ndarray
     specificity: np.ndarray
+
+    @property
+    def along(self) -> np.ndarray:
+        return self.sensitivity + 1 - self.specificity
+
+    def beside(self, sensitivity: float, specificity: float) -> tuple[float, float]:
+        """The curve's own point, straight across the diagonal from this one."""
+        along = sensitivity + 1 - specificity
+        found = float(np.interp(along, self.along, self.sensitivity))
+        return found, found + 1 - along
+
+    def through(self, sensitivity: np.ndarray) -> "RocCurve":
+        """The curve with these `sensitivities` in the place of this one's, and the same thresholds along it."""
+        # Less its optimism, a curve can dip. Sorting each rate in turn mends that, and keeps the area.
+        false = np.sort(_ALONG - np.sort(sensitivity).clip(0, 1)).clip(0, 1)
+        threshold = self.threshold[np.searchsorted(self.along, _ALONG - 1e-9)]
+        return RocCurve(threshold, (_ALONG - false).clip(0, 1), 1 - false)
 
 
 def auc(y: Any, score: Any, sample_weight: Any = None) -> Estimate:
@@ -92,7 +112,7 @@ def compare_auc(y: Any, a: Any, b: Any, sample_weight: Any = None) -> Difference
 def area(y: np.ndarray, score: np.ndarray, weight: np.ndarray, fold: np.ndarray | None = None) -> Area:
     """With `fold`, patients are compared only with others in their fold. NaN if there is no such pair."""
     concordant, pairs = np.zeros(len(y)), np.zeros(len(y))
-    for rows in [slice(None)] if fold is None else (fold == each for each in np.unique(fold)):
+    for rows in _folds(fold):
         concordant[rows], pairs[rows] = _pairs(y[rows], score[rows], weight[rows])
     total = (weight @ pairs) / 2
     if total == 0:
@@ -111,6 +131,21 @@ def roc_curve(y: np.ndarray, score: np.ndarray, weight: np.ndarray, points: int 
     reached = np.searchsorted(false + true, np.linspace(0, 2, points)).clip(max=len(values))
     shown = np.unique(np.r_[reached, len(values)]) if len(values) > points else slice(None)
     return RocCurve(np.r_[np.inf, -values][shown], true[shown], 1 - false[shown])
+
+
+def sensitivities(y: np.ndarray, score: np.ndarray, weight: np.ndarray, fold: np.ndarray | None = None) -> np.ndarray:
+    """The curve whose area is `area`'s, at fixed places, so that a mean of curves has the mean of their areas."""
+    curves, pairs = [], []
+    for rows in _folds(fold):
+        if mass := np.bincount(y[rows], weight[rows], minlength=2).prod():
+            curve = roc_curve(y[rows], score[rows], weight[rows], points=4 * len(_ALONG))
+            curves.append(np.interp(_ALONG, curve.along, curve.sensitivity))
+            pairs.append(mass)
+    return np.average(curves, axis=0, weights=pairs) if curves else np.full(len(_ALONG), np.nan)
+
+
+def _folds(fold: np.ndarray | None) -> Iterable[Any]:
+    return [slice(None)] if fold is None else (fold == each for each in np.unique(fold))
 
 
 def _pairs(y: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -5,6 +5,7 @@ import textwrap
 from typing import Any
 
 import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
 
 # Okabe and Ito's colour-blind-safe palette.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
@@ -53,3 +54,30 @@ def plain(text: str) -> str:
 
 def wrapped(text: str, width: int) -> str:
     return "<br>".join(plain(line) for line in textwrap.wrap(text, width, max_lines=3, placeholder="…"))
+
+
+def add_band(drawing: go.Figure, x: Any, low: Any, high: Any, colour: str, name: str = "", shade: float = 0.16) -> None:
+    """A tinted band, which is in the legend if it has a name."""
+    edge = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+    tint = "rgba({}, {}, {}, {})".format(*hex_to_rgb(colour), shade)
+    drawing.add_scatter(x=x, y=low, showlegend=False, **edge)
+    drawing.add_scatter(x=x, y=high, fill="tonexty", fillcolor=tint, name=name, showlegend=bool(name), **edge)
+
+
+def row_axis(labels: list[str], width: int = 30) -> dict[str, object]:
+    """An axis of labelled rows from the top down. They are numbered, so that no label is read as a value."""
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [wrapped(label, width) for label in labels],
+        "range": [len(labels) - 0.5, -0.5],
+        "showgrid": False,
+        "showline": False,
+        "ticks": "",
+        "ticklabelstandoff": 6,
+    }
+
+
+def rows_height(labels: list[str], width: int = 30) -> int:
+    """The pixels that `row_axis` needs, so that no two labels touch."""
+    lines = max((wrapped(label, width).count("<br>") + 1 for label in labels), default=1)
+    return len(labels) * (12 + 18 * lines)

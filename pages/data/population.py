@@ -14,6 +14,7 @@ from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
 from diabcore.views.reading import left_out_sheet
+from diabcore.views.sample_size import assumptions_text, sample_size_text
 from pages.data.fields import Fields, as_condition, pick_column
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet
@@ -168,6 +169,10 @@ def predictor_section(tab: Tab, described: Described) -> None:
         format_func=lambda name: variables[name].label,
         help="Keep only what is known about a patient at the time of the prediction.",
     )
+    if tab.target in draft.targets and draft.refusal(tab.target) is None:
+        cohort = draft.cohort(tab.target).get()
+        st.markdown(literal(sample_size_text(cohort)))
+        st.caption(literal(assumptions_text(cohort)))
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     if kept := [variables[name].label for name in leaks if name in chosen]:
         st.warning(literal(f"{listing(kept)} may give the outcome away, and make every model look too good."))

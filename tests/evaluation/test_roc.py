@@ -7,6 +7,9 @@ from sklearn.metrics import roc_auc_score
 
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import area, auc, compare_auc, roc_curve
+from diabcore.evaluation.validation import validate
+from diabcore.models.kinds import learner
+from diabcore.views.comparison.figures import roc_figure
 
 
 def sample(seed, n=60):
@@ -90,3 +93,22 @@ def test_a_large_curve_is_thinned_without_losing_its_shape():
 def test_scores_that_cannot_be_ranked_are_refused(y, score, message):
     with pytest.raises(InputError, match=message):
         auc(y, score)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("logistic", {}),
+        ("tree", {}),
+        ("bayes", {"repeats": 3}),
+    ],
+)
+def test_the_curve_drawn_has_the_area_in_the_legend_and_carries_the_thresholds_point(name, settings):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(80, 4))
+    y = rng.logistic(size=80) < 2 * X[:, 0] + X[:, 1] - 1
+    result = validate(learner(name), X, y, sample_weight=rng.choice([0, 1, 1, 1, 2], 80), **settings)
+    _, curve, point = roc_figure({name: result}, name).data
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(result.auc.value, abs=0.001)
+    assert min(np.diff(curve.x).min(), np.diff(curve.y).min()) > -1e-12
+    assert np.hypot(curve.x - point.x[0], curve.y - point.y[0]).min() < 0.005

@@ -1,42 +1,37 @@
 """Pictures of a cohort: its flow, its incidence, its values and its gaps."""
 
-import textwrap
-
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.colors import hex_to_rgb
 
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.profile import Gaps, OutcomeProfile
 from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.formatting import count, percent
-from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, ORANGE, PALETTE, figure, plain
+from diabcore.views.style import (
+    BLUE,
+    EVENT,
+    GREY,
+    NO_EVENT,
+    ORANGE,
+    PALETTE,
+    add_band,
+    figure,
+    plain,
+    row_axis,
+    rows_height,
+)
 
 GROUPS = ((0, "Without", NO_EVENT), (1, "With the outcome", EVENT))
-
-
-def _rows(labels: list[str], width: int = 30) -> dict[str, object]:
-    """An axis of labelled rows from the top down. They are numbered, so that no label is read as a value."""
-    wrapped = [textwrap.wrap(label, width, max_lines=3, placeholder="…") for label in labels]
-    return {
-        "tickvals": list(range(len(labels))),
-        "ticktext": ["<br>".join(map(plain, lines)) for lines in wrapped],
-        "range": [len(labels) - 0.5, -0.5],
-        "showgrid": False,
-        "showline": False,
-        "ticks": "",
-        "ticklabelstandoff": 6,
-    }
 
 
 def flow_figure(cohort: CohortAt) -> go.Figure:
     """A bar for the file, one for each exclusion where it cuts the bar, and one for the analysis."""
     labels = [*(step.reason for step in cohort.flow), "Patients analysed"]
     drawing = figure(
-        height=90 + 52 * len(labels),
+        height=90 + max(52 * len(labels), rows_height(labels)),
         barmode="overlay",
         xaxis={"visible": False, "range": [0, cohort.flow[0].remaining * 1.25]},
-        yaxis=_rows(labels),
+        yaxis=row_axis(labels),
         legend={"y": 0, "yanchor": "top"},
         margin={"t": 25},
     )
@@ -75,10 +70,7 @@ def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
     for place, (name, curve) in enumerate(timed):
         colour = PALETTE[place % len(PALETTE)]
         if name == chosen:
-            band = {"mode": "lines", "line": {"width": 0}, "hoverinfo": "skip", "showlegend": False}
-            drawing.add_scatter(x=curve.time, y=curve.low, **band)
-            tint = "rgba({}, {}, {}, 0.16)".format(*hex_to_rgb(colour))
-            drawing.add_scatter(x=curve.time, y=curve.high, fill="tonexty", fillcolor=tint, **band)
+            add_band(drawing, curve.time, curve.low, curve.high, colour)
         drawing.add_scatter(
             x=curve.time,
             y=curve.risk,
@@ -97,8 +89,8 @@ def distribution_figure(shares: pd.DataFrame, variable: Variable) -> go.Figure:
         for group, name, colour in GROUPS:
             drawing.add_bar(x=shares.index, y=shares[group], name=name, marker_color=colour)
         return drawing.update_yaxes(tickformat=".0%", hoverformat=".1%")
-    height = max(300, 100 + 34 * len(shares))
-    drawing = figure(f"{variable.label}: share of the group", "", height, yaxis=_rows(list(shares.index), 20))
+    height = max(300, 100 + rows_height(list(shares.index), 20))
+    drawing = figure(f"{variable.label}: share of the group", "", height, yaxis=row_axis(list(shares.index), 20))
     for group, name, colour in GROUPS:
         drawing.add_bar(x=shares[group], orientation="h", name=name, marker_color=colour, hoverinfo="x+name")
     return drawing.update_xaxes(tickformat=".0%", hoverformat=".1%")
@@ -107,7 +99,7 @@ def distribution_figure(shares: pd.DataFrame, variable: Variable) -> go.Figure:
 def missing_figure(gaps: Gaps, variables: Variables) -> go.Figure:
     """The share missing from each column and, beside it, the commonest combinations of gaps."""
     labels = [variables[name].label for name in gaps.shares.index]
-    drawing = figure(height=110 + 30 * len(labels), yaxis=_rows(labels, 36), showlegend=False)
+    drawing = figure(height=110 + rows_height(labels, 36), yaxis=row_axis(labels, 36), showlegend=False)
     drawing.add_bar(
         x=gaps.shares,
         orientation="h",

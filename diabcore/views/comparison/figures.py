@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from diabcore.evaluation.result import Validation
 from diabcore.study.comparison import Entry
-from diabcore.views.style import GREY, PALETTE, figure, plain
+from diabcore.views.style import GREY, PALETTE, add_band, figure, plain
 
 _GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
 _LEGEND = {"orientation": "v", "font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
@@ -33,13 +33,14 @@ def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: 
         )
         if key == focus:
             at = result.at(threshold)
+            sensitivity, specificity = curve.beside(at["sensitivity"].value, at["specificity"].value)
             drawing.add_scatter(
-                x=[1 - at["specificity"].value],
-                y=[at["sensitivity"].value],
+                x=[1 - specificity],
+                y=[sensitivity],
                 mode="markers",
                 marker={"size": 14, "color": style["line"]["color"], "line": {"color": "white", "width": 2}},
                 name="At the threshold",
-                hovertemplate="Sensitivity %{y:.0%}",
+                hoverinfo="name",
                 showlegend=False,
                 cliponaxis=False,
             )
@@ -47,26 +48,58 @@ def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: 
 
 
 def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
-    """Observed against predicted risk, in groups of equal size. Clearest with one or two models."""
-    drawing, top = figure("Predicted probability", "Observed share", 420, showlegend=True), 0.0
+    """Observed against predicted risk, as groups and as a smooth curve, over the spread of the risks.
+
+    Clearest with one or two models.
+    """
+    drawing, top = figure("Predicted probability", "Observed share", 480, showlegend=True, barmode="overlay"), 0.0
     for key, result, style in _lines(results):
-        groups = result.calibration
+        groups, colour = result.calibration, style["line"]["color"]
         observed, low, high = np.array([(g.observed.value, g.observed.low, g.observed.high) for g in groups]).T
         top = max(top, high.max(), groups[-1].predicted)
+        if curve := result.calibration_curve:
+            top = max(top, curve.predicted[-1])
+            add_band(drawing, curve.predicted, curve.low, curve.high, colour)
+            hover = "Predicted %{x:.1%}<br>Observed %{y:.1%}"
+            drawing.add_scatter(
+                x=curve.predicted, y=curve.observed, name="Smoothed", hovertemplate=hover, showlegend=False, **style
+            )
         drawing.add_scatter(
             x=[group.predicted for group in groups],
             y=observed,
-            error_y={"array": high - observed, "arrayminus": observed - low, "width": 0, "thickness": 1.5},
+            error_y={"array": high - observed, "arrayminus": observed - low, "width": 0, "thickness": 1},
             customdata=[group.patients for group in groups],
             name=plain(str(key)),
             mode="markers",
-            marker={"size": 9, "color": style["line"]["color"]},
+            marker={"size": 8, "color": colour},
             hovertemplate="Predicted %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} patients",
         )
     top = min(1.05 * top, 1.01)
     drawing.add_scatter(x=[0, top], y=[0, top], name="Perfect", **_GUIDE)
+    for _, result, style in _lines(results):
+        _add_spread(drawing, result, top, style["line"]["color"])
     axis = {"range": [0, top], "tickformat": ".1~%"}
-    return drawing.update_layout(xaxis=axis, yaxis=axis)
+    return drawing.update_layout(
+        xaxis={**axis, "anchor": "y2"},
+        yaxis={**axis, "domain": [0.2, 1]},
+        yaxis2={"domain": [0, 0.15], "title": "Patients", "showticklabels": False, "ticks": "", "showgrid": False},
+    )
+
+
+def _add_spread(drawing: go.Figure, result: Validation, top: float, colour: str) -> None:
+    """The risks of all patients, censored or not. The last bar takes in those beyond the axis."""
+    risk = result.rounds[0].risk
+    risk = risk[~np.isnan(risk)]
+    counts, edges = np.histogram(risk.clip(max=top), min(max(len(risk) // 15, 8), 40), (0, top))
+    drawing.add_bar(
+        x=(edges[:-1] + edges[1:]) / 2,
+        y=counts / len(risk),
+        yaxis="y2",
+        marker={"color": colour, "opacity": 0.5},
+        name="",
+        hovertemplate="%{y:.0%} of patients",
+        showlegend=False,
+    )
 
 
 def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.Figure:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import CohortAt
+from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.estimate import Estimate, proportion
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import Format, count, decimals, exact, number, p_value, percent
@@ -26,7 +27,7 @@ _SHARES = {
 FORMATS: dict[str, Format] = {
     **dict.fromkeys(_SHARES.values(), partial(percent, places=0)),
     **dict.fromkeys(("AUC", "MCC", "Calibration intercept", "Calibration slope"), decimals(2)),
-    **dict.fromkeys(("Brier score", "Net benefit", "Difference in AUC"), decimals(3)),
+    **dict.fromkeys(("Brier score", "With one risk for all", "Net benefit", "Difference in AUC"), decimals(3)),
     **dict.fromkeys(("Observed", "Predicted", "Threshold"), percent),
     "p": p_value,
 }
@@ -53,6 +54,7 @@ def calibration_sheet(results: Results, threshold: float | None = None) -> Sheet
         {
             "Model": str(key),
             "Brier score": result.brier,
+            "With one risk for all": result.null_brier,
             "Calibration intercept": result.calibration_intercept,
             "Calibration slope": result.calibration_slope,
             "Net benefit": result.at(threshold)["net_benefit"],
@@ -60,7 +62,8 @@ def calibration_sheet(results: Results, threshold: float | None = None) -> Sheet
         for key, result in results.items()
     ]
     note = (
-        "A lower Brier score is better. An intercept above 0 means that predictions are too low; "
+        "A lower Brier score is better, and a useful model beats giving everyone the event rate. "
+        "An intercept above 0 means that predictions are too low; "
         "a slope below 1, that they are too extreme. Net benefit is per patient, at a threshold of "
         f"{percent(next(iter(results.values())).threshold(threshold))}."
     )
@@ -73,14 +76,14 @@ def validation_note(results: Results) -> str:
     usual = max(methods, key=methods.count)
     notes = [f"{usual}; 95% intervals in brackets."]
     if any(result.rounds[0].fold is not None for result in results.values()):
-        notes.append("A cross-validated AUC compares patients within a fold; the curves pool the folds.")
+        notes.append("A cross-validated AUC compares patients within a fold, and its ROC curve is the folds' mean.")
     for key, result in results.items():
         if result.method != usual:
             notes.append(f"{key}: {result.method}.")
         if result.apparent:
             notes.append(
                 f"{key}: the AUC is the apparent {result.apparent.value:.3f} less an optimism of "
-                f"{result.optimism:.3f}; the curves and other measures are out-of-bag."
+                f"{result.optimism:.3f}, and so is its ROC curve; other measures are out-of-bag."
             )
         if result.failed:
             notes.append(f"{key}: {result.failed} of {result.fits} fits failed and are left out.")
@@ -128,7 +131,7 @@ def subgroup_columns(cohort: CohortAt) -> list[str]:
 def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold: float | None = None) -> Sheet:
     title, rows = cohort.variables[column].title, []
     for label, members in _subgroups(cohort.frame[column]):
-        if not (members & result.scored).any():
+        if (members & result.scored).sum() < FEWEST_IN_A_LEVEL:
             continue
         part = result.among(members & result.scored)
         cells = classification_cells(part, threshold)
@@ -144,6 +147,7 @@ def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold
             }
         )
     note = "The whole cohort's model, judged on each subgroup's held-out patients whose outcome is known."
+    note += " A subgroup of fewer than five is left out."
     return Sheet(f"Performance by {title}", pd.DataFrame(rows), FORMATS, note)
 
 
@@ -154,8 +158,9 @@ def _subgroups(column: pd.Series) -> list[tuple[str, np.ndarray]]:
     elif column.nunique() <= 3:
         groups = {exact(value): column == value for value in np.sort(column.dropna().unique())}
     else:
-        third = np.searchsorted(column.quantile([1 / 3, 2 / 3], interpolation="lower"), column)
-        members = [column.notna() & (third == each) for each in range(3)]
-        show = partial(number, digits=4)
-        groups = {f"{show(column[m].min())} to {show(column[m].max())}": m for m in members if m.any()}
+        cuts = column.quantile([1 / 3, 2 / 3], interpolation="lower")
+        third = np.searchsorted(cuts, column)
+        first, second = (number(cut, digits=4) for cut in cuts)
+        labels = (f"Up to {first}", f"Over {first}, up to {second}", f"Over {second}")
+        groups = {label: column.notna() & (third == each) for each, label in enumerate(labels)}
     return [(label, rows.to_numpy()) for label, rows in [*groups.items(), ("Not recorded", column.isna())]]
