@@ -18,6 +18,17 @@ def stratified_folds(strata: np.ndarray, folds: int, seed: int, groups: np.ndarr
     return fold
 
 
+def held_out_share(strata: np.ndarray, share: float, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
+    """Whether each row is held out: that share of every stratum."""
+    if groups is not None:
+        return held_out_share(strata[first_rows(groups)], share, seed)[groups]
+    held, order = np.zeros(len(strata), bool), np.random.default_rng(seed).permutation(len(strata))
+    for stratum in np.unique(strata):
+        rows = order[strata[order] == stratum]
+        held[rows[: max(round(share * len(rows)), 1)]] = True
+    return held
+
+
 def bootstrap_counts(rows: int, sample: int, seed: int, groups: np.ndarray | None = None) -> np.ndarray:
     """How often each row is drawn into one bootstrap sample; the same however samples are cut into tasks."""
     if groups is not None:

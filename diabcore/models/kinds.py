@@ -69,6 +69,12 @@ def kind_named(name: str) -> ModelKind:
     return KINDS[name]
 
 
+def kind_of(model: Any) -> ModelKind | None:
+    """None for a model from another library."""
+    classes = {f"{each.__module__}:{each.__name__}" for each in type(model).__mro__}
+    return next((kind for kind in KINDS.values() if f"diabcore.models.{kind.estimator}" in classes), None)
+
+
 def learner(name: str, balance: bool = False) -> Any:
     """An unfitted model of the comparison, with its default settings.
 

@@ -19,7 +19,6 @@ class Censoring:
     times: np.ndarray  # at which someone left
     hazard: np.ndarray  # cumulative, before the first of those times and after each
     relative: np.ndarray  # each patient's hazard ratio
-    strongest: str | None  # the covariate that matters most
 
     def observed(self, time: np.ndarray | float) -> np.ndarray:
         """Each patient's probability of being observed up to just before `time`."""
@@ -50,40 +49,38 @@ class _RiskSets:
 def fit_censoring(time: np.ndarray, left: np.ndarray, covariates: pd.DataFrame) -> Censoring:
     """Efron's ties and the Kalbfleisch–Prentice baseline: Kaplan–Meier when there are no covariates."""
     if not left.any():
-        return Censoring(np.empty(0), np.zeros(1), np.ones(len(time)), None)
+        return Censoring(np.empty(0), np.zeros(1), np.ones(len(time)))
     rows = np.random.default_rng(0).permutation(len(time))[:FIT_ROWS]
     score = np.zeros(len(time))
-    effects: dict[str, float] = {}
-    if left[rows].any() and (design := [term[rows] for _, term in _terms(covariates)]):
+    if left[rows].any() and (design := [term[rows] for term in _terms(covariates)]):
         slopes = _coefficients(_RiskSets(time[rows], left[rows]), np.column_stack(design))
-        for slope, (column, term) in zip(slopes, _terms(covariates), strict=True):
+        for slope, term in zip(slopes, _terms(covariates), strict=True):
             score += slope * term
-            effects[column] = effects.get(column, 0.0) + slope**2 * term.var()
     relative = np.exp(np.clip(score - score.mean(), -30, 30))
     sets = _RiskSets(time, left)
     hazard = np.r_[0.0, np.cumsum(_baseline(sets, relative[sets.order])[::-1])]
-    return Censoring(sets.times[::-1], hazard, relative, max(effects, key=effects.__getitem__, default=None))
+    return Censoring(sets.times[::-1], hazard, relative)
 
 
-def _terms(covariates: pd.DataFrame) -> Iterator[tuple[str, np.ndarray]]:
+def _terms(covariates: pd.DataFrame) -> Iterator[np.ndarray]:
     """Numbers standardised, with blanks at the mean and flagged; levels against the commonest one."""
-    for name, column in covariates.items():
+    for _, column in covariates.items():
         if pd.api.types.is_numeric_dtype(column) and column.notna().any():
             values = column.to_numpy(float, na_value=np.nan)
             blank = ~np.isfinite(values)
             if (spread := values[~blank].std()) > 0:
                 # Clipped, so that one wild value cannot earn a wild weight.
                 scaled = np.clip((values - values[~blank].mean()) / spread, -4, 4)
-                yield str(name), np.where(blank, 0.0, scaled)
+                yield np.where(blank, 0.0, scaled)
             if blank.any():
-                yield str(name), blank.astype(float)
+                yield blank.astype(float)
         else:
             codes = pd.factorize(column, use_na_sentinel=False, sort=True)[0]
             counts = np.bincount(codes)
             for level in np.argsort(-counts, kind="stable")[1:]:
                 if counts[level] < RARE_LEVEL * len(codes):
                     break
-                yield str(name), (codes == level).astype(float)
+                yield (codes == level).astype(float)
 
 
 def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:

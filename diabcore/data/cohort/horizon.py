@@ -8,6 +8,7 @@ import pandas as pd
 from diabcore.data.alignment import common_index
 from diabcore.data.cohort.censoring import fit_censoring
 from diabcore.data.cohort.follow_up import COMPETING, EVENT, FollowUp, FollowUpAt
+from diabcore.data.cohort.handover import handed_on
 from diabcore.data.cohort.settings import years
 from diabcore.errors import InputError
 from diabcore.formatting import exact, number, percent, plural
@@ -71,15 +72,18 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
             f"{refusal}: for some values of “{column}”, nobody was followed that long. "
             "Choose a shorter horizon, or leave that predictor out."
         )
-    model = fit_censoring(time, ~known, covariates)
-    least = 1 / max(HEAVIEST, HEAVIEST_SHARE * len(time))
-    weight = known / np.maximum(model.observed(np.minimum(time, horizon)), least)
-    # Sound weights add up to the cohort. What they fall short by is patients for whom nobody stands.
-    if (unseen := 1 - weight.mean()) > MOST_UNSEEN:
-        remedy = f", or leave out “{model.strongest}”, on which follow-up depends most" if model.strongest else ""
+    heaviest, time = max(HEAVIEST, HEAVIEST_SHARE * len(time)), np.minimum(time, horizon)
+    weight = known / np.maximum(fit_censoring(time, ~known, covariates).observed(time), 1 / heaviest)
+    # Sound weights add up to the cohort. If they fall short, leaving does not follow Cox's model.
+    if 1 - weight.mean() <= MOST_UNSEEN:
+        return weight
+    weight, unseen = handed_on(time, ~known, covariates, heaviest)
+    if (share := max([1 - weight.mean(), *unseen.values()])) > MOST_UNSEEN:
+        worst = max(unseen, key=unseen.__getitem__, default=None)
+        remedy = f", or leave out “{worst}”, on which follow-up depends most" if worst else ""
         raise InputError(
             f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
-            f"{percent(unseen, 0)} of the patients. Choose a shorter horizon{remedy}."
+            f"{percent(share, 0)} of the patients. Choose a shorter horizon{remedy}."
         )
     return weight
 
