@@ -3,20 +3,24 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.cohort import CohortAt
+from diabcore.data.cohort.cohort import Cohort, CohortAt
+from diabcore.data.cohort.follow_up import FollowUp
 from diabcore.data.cohort.settings import Target
 from diabcore.data.missing.imputation import ImputationSettings, imputer
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.evaluation.settings import Resampling
-from diabcore.evaluation.validation import held_out_rows, validate
+from diabcore.evaluation.validation import follow_up_strata, held_out_rows, validate
 from diabcore.executor import steps
 from diabcore.models.kinds import KINDS
 from diabcore.stage import Stage, key_of
 from diabcore.study.analysis import Analysis
-from diabcore.study.models import Entry, clinic_entry, estimator, for_columns, predictors_for
+from diabcore.study.models import Entry, clinic_entry, estimator, fitted_together, for_columns, predictors_for
+
+_MOST_REFITS = 1_500  # for leave-one-out of an equation that has no short cut; above it, 10-fold stands in
 
 
 @dataclass(frozen=True)
@@ -83,31 +87,67 @@ def validation(analysis: Analysis, target: Target, entry: Entry) -> Stage[Valida
     resampling = study.comparison.resampling
     if (resampling.scheme == "loo" and kind.is_coarse) or (resampling.scheme == "bootstrap" and not kind.is_equation):
         resampling = Resampling()
+    # Beside a model that is fitted once for all horizons, every model and horizon gets its folds.
+    shares_folds = target.horizon is not None and any(each.kind.takes_follow_up for each in entries(analysis))
+    strata = analysis.stage(_strata, analysis.whole_cohort(target)) if shares_folds else None
     filled = None
     if resampling.scheme == "holdout":
-        filled = analysis.stage(_imputed_from_training, cohort, study.imputation, resampling.holdout_share, study.seed)
-    X = predictors_for(analysis, target, entry, filled)
-    return analysis.stage(_validate, entry.name, estimator(analysis, entry), cohort, X, resampling, study.seed)
+        filled = analysis.stage(
+            _imputed_from_training, cohort, study.imputation, resampling.holdout_share, strata, study.seed
+        )
+    shared = (
+        entry.name,
+        estimator(analysis, entry),
+        predictors_for(analysis, target, entry, filled),
+        resampling,
+        strata,
+        study.seed,
+    )
+    if kind.takes_follow_up and target.horizon is not None:
+        views = [analysis.cohort(each) for each in fitted_together(analysis, target, entry)]
+        return analysis.stage(_at_horizon, analysis.stage(_validate, views, *shared), target.horizon)
+    return analysis.stage(_validate, cohort, *shared)
+
+
+def _at_horizon(results: dict[float, Validation], horizon: float) -> Validation:
+    return results[horizon]
+
+
+def _strata(cohort: Cohort) -> np.ndarray:
+    assert isinstance(cohort.truth, FollowUp)
+    return follow_up_strata(cohort.truth, cohort.outcome.horizons)
 
 
 def _validate(
-    name: str, model: Any, cohort: CohortAt, X: pd.DataFrame, resampling: Resampling, seed: int
-) -> Validation:
+    seen: CohortAt | list[CohortAt],
+    name: str,
+    model: Any,
+    X: pd.DataFrame,
+    resampling: Resampling,
+    strata: np.ndarray | None,
+    seed: int,
+) -> Any:
+    """A cohort gives its validation. A list of one cohort's horizons gives a validation for each."""
+    cohort = seen[0] if isinstance(seen, list) else seen
     KINDS[name].check_size(int(cohort.known.sum()))
+    lacks_short_cut = KINDS[name].is_equation and not hasattr(model, "leave_one_out")
+    if resampling.scheme == "loo" and lacks_short_cut and len(X) > _MOST_REFITS:
+        resampling = Resampling()
+    settings = {"groups": cohort.groups, "strata": strata, "seed": seed, **dict(resampling)}
+    if isinstance(seen, list):
+        weights = {view.target.horizon: view.weight for view in seen}
+        return validate(
+            for_columns(model, X), X, cohort.truth, horizons=list(weights), sample_weight=weights, **settings
+        )
     return validate(
-        for_columns(model, X),
-        X,
-        cohort.y,
-        sample_weight=cohort.weight,
-        follow_up=cohort.follow_up,
-        groups=cohort.groups,
-        seed=seed,
-        **dict(resampling),
+        for_columns(model, X), X, cohort.y, sample_weight=cohort.weight, follow_up=cohort.follow_up, **settings
     )
 
 
-def _imputed_from_training(cohort: CohortAt, settings: ImputationSettings, share: float, seed: int) -> pd.DataFrame:
+def _imputed_from_training(
+    cohort: CohortAt, settings: ImputationSettings, share: float, strata: np.ndarray | None, seed: int
+) -> pd.DataFrame:
     if not cohort.X.isna().any(axis=None):
         return cohort.X
-    training = cohort.X[~held_out_rows(cohort.y, cohort.weight, share, seed, cohort.groups)]
+    training = cohort.X[~held_out_rows(cohort.y, cohort.weight, share, seed, cohort.groups, strata)]
     return imputer(settings, seed).fit(training).transform(cohort.X)
