@@ -1,24 +1,37 @@
 """The command line. Each command imports what it needs, so that `--help` answers at once."""
 
-import argparse
 import io
-import os
 import sys
-import threading
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from diabcore import __version__
 from diabcore.errors import InputError, whereabouts
-from diabcore.executor import Work, parallel, use_one_thread
+from diabcore.executor import use_one_thread
+from diabcore.output import check_outputs, write_all
 from diabcore.paths import DASHBOARD
+from diabcore.terminal import libraries_silenced, working
+from diabcore.workers import WorkerLost
 
 if TYPE_CHECKING:
-    from diabcore.data.reading.options import ReadOptions
+    from diabcore.clinic.batch import Batch
+    from diabcore.clinic.model_file import ModelFile
+
+_READING = ("sheet", "encoding")
+_VISITS = ("patient", "visit_order", "in_file_order", "rows_are_patients")
+_LEVELS = ("event", "non_event", "unknown", "competing")
+_SET_BY_A_STUDY = (*_READING, *_VISITS, *_LEVELS, "follow_up", "time", "time_unit", "horizons", "exclude", "stepwise")
+_REMEDIES = {
+    "column": "Name a column with --column NAME=COL, or use --everyone NAME=LEVEL or --blank NAME.",
+    "unit": "Give a unit with --unit NAME=UNIT.",
+    "codes": "Say what a code means with --level NAME:CODE=LEVEL.",
+    "question": "Correct the file, or answer that on the dashboard's Patient page.",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,12 +40,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     use_one_thread()
     arguments = _parser().parse_args(argv)
     try:
-        with warnings.catch_warnings(action="ignore"):  # a library's warning may quote a patient's value
+        with nullcontext() if arguments.command is _serve else libraries_silenced():
             arguments.command(arguments)
     except KeyboardInterrupt:
         return 130
-    except InputError as error:
-        problem = " ".join(str(error).split())
+    except (InputError, WorkerLost) as error:
+        problem = " ".join(f"{error} {_where_to_answer(error, arguments)}".split())
     except OSError as error:
         problem = f"{error.filename}: {error.strerror}." if error.filename else str(error)
     except Exception as error:
@@ -43,168 +56,213 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("diabcore", description="With no command, opens the dashboard.")
+def _where_to_answer(error: Exception, arguments: Namespace) -> str:
+    settings = getattr(error, "settings", None)  # of an open question
+    if settings and not getattr(arguments, "study", None):
+        return f"Answer with {' or '.join(map(_option, settings))}."
+    if settings is None:
+        return ""
+    if arguments.command is _run:
+        return "Answer it on the dashboard's Data page, save the study, and run that with --study."
+    return "Answer it on the dashboard's Patient page."
+
+
+def _option(setting: str) -> str:
+    return "--" + setting.replace("_", "-")
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser("diabcore", description="With no command, opens the dashboard.")
     parser.add_argument("--version", action="version", version=__version__)
     parser.add_argument("--port", type=int, metavar="N", help="default: the first free one from 8501")
-    parser.add_argument(
-        "--host",
-        default="127.0.0.1",
-        metavar="H",
-        help="the address to listen on. With 0.0.0.0, anyone who can reach this machine can use the dashboard",
-    )
+    exposed = "the address to listen on. With 0.0.0.0, anyone who can reach this machine can use the dashboard"
+    parser.add_argument("--host", default="127.0.0.1", metavar="H", help=exposed)
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.set_defaults(command=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-
     describe = commands.add_parser("describe", help="show how a file is read: types, levels, missing values")
-    describe.set_defaults(command=_describe)
-
     run = commands.add_parser("run", help="write report.html, tables.xlsx, model.json and study.json")
-    what = run.add_mutually_exclusive_group(required=True)
-    what.add_argument("--outcome", metavar="COL", help="the column to predict")
-    what.add_argument("--study", type=Path, metavar="study.json", help="repeat a saved analysis")
-    run.add_argument("--event", metavar="LEVEL", help="the outcome's level that is the event")
-    run.add_argument("--follow-up", action="store_true", help="the outcome came after the predictors were measured")
-    run.add_argument("--grid", action="store_true", help="add the scenario grid, which can take long")
-    run.add_argument(
-        "--dask", metavar="ADDRESS", help="compute on your own Dask cluster. The patients' rows are sent to its workers"
-    )
-    run.add_argument("--out", type=Path, required=True, metavar="DIR")
-    run.set_defaults(command=_run)
-
     score = commands.add_parser("score", help="add risk, interval, subgroup and FCP index to a file's rows")
-    score.add_argument("model", type=Path, metavar="model.json")
-    score.add_argument("--out", type=Path, required=True, metavar="scored.csv")
-    score.set_defaults(command=_score)
+    validate = commands.add_parser("validate", help="check a model on another cohort, and update it")
 
-    for command in (describe, run, score):
-        command.add_argument("file", type=Path, metavar="FILE")
-        command.add_argument("--sheet", help="of a workbook")
-        command.add_argument("--encoding", help="of a text file, such as cp1250")
+    for each in (score, validate):
+        each.add_argument("model", type=Path, metavar="MODEL", help="a model file, or recode or ghosh")
+    for each, command in ((describe, _describe), (run, _run), (score, _score), (validate, _validate)):
+        each.set_defaults(command=command)
+        each.add_argument("file", type=Path, metavar="FILE")
+        each.add_argument("--sheet", help="of a workbook")
+        each.add_argument("--encoding", help="of a text file, such as cp1250")
+    for each, what in ((run, "DIR"), (score, "scored.csv|.xlsx"), (validate, "DIR")):
+        each.add_argument("--out", type=Path, required=True, metavar=what)
+
+    source = run.add_mutually_exclusive_group(required=True)
+    source.add_argument("--outcome", metavar="COL", help="the column to predict")
+    source.add_argument("--study", type=Path, metavar="study.json", help="repeat a saved analysis")
+    run.add_argument("--exclude", nargs="+", action="extend", default=[], metavar="COL", help="not to predict from")
+    run.add_argument("--stepwise", action="store_true", help="give the clinic the paper's stepwise logistic model")
+    run.add_argument("--grid", action="store_true", help="add the scenario grid, which can take long")
+    sent = "compute on your own Dask cluster. The patients' rows are sent to its workers"
+    run.add_argument("--dask", metavar="ADDRESS", help=sent)
+
+    validate.add_argument("--outcome", metavar="COL", help="default: as the model defines it")
+    validate.add_argument("--predicts", metavar="NAME", help="which of the model's outcomes to validate")
+    validate.add_argument("--slope", action="store_true", help="update the slope as well as the level")
+    _add_pairs(validate, "--filter", "COL=SCOPE", "take patients within or outside the model's filter, or all")
+    for each in (run, validate):
+        _add_cohort_options(each.add_argument_group("the outcome and the patients"))
+    for each in (score, validate):
+        group = each.add_argument_group("matching the file to the model, by the model's NAME for a column")
+        _add_pairs(group, "--column", "NAME=COL", "take it from this column")
+        _add_pairs(group, "--unit", "NAME=UNIT", "the file has it in this unit")
+        _add_pairs(group, "--level", "NAME:CODE=LEVEL", "what a code means; with no LEVEL, that it is not known")
+        _add_pairs(group, "--everyone", "NAME=LEVEL", "the level that all the patients have")
+        group.add_argument("--blank", action="append", default=[], metavar="NAME", help="it was not recorded")
     return parser
 
 
-def _serve(arguments: argparse.Namespace) -> None:
+def _add_cohort_options(group: Any) -> None:
+    meanings = ("the event", "no event", "not known", "a competing event, such as death")
+    for setting, meaning in zip(_LEVELS, meanings, strict=True):
+        group.add_argument(_option(setting), action="append", default=[], metavar="LEVEL", help=f"means {meaning}")
+    group.add_argument("--follow-up", action="store_true", help="the outcome came after the predictors were measured")
+    group.add_argument("--time", metavar="COL", help="the time to the outcome, or to the end of follow-up")
+    group.add_argument("--time-unit", choices=("years", "months", "weeks", "days"), help="where it is not evident")
+    group.add_argument("--horizons", type=_horizons, default=(), metavar="3,5,7", help="in years")
+    group.add_argument("--patient", metavar="COL", help="the identifier, where rows are visits")
+    group.add_argument("--visit-order", metavar="COL", help="the date or number that orders a patient's visits")
+    group.add_argument("--in-file-order", action="store_true", help="each patient's earliest visit is on top")
+    group.add_argument("--rows-are-patients", action="store_true", help="although an identifier repeats")
+
+
+def _add_pairs(parser: Any, option: str, form: str, meaning: str) -> None:
+    def pair(text: str) -> tuple[str, str]:
+        name, sign, value = text.partition("=")
+        if not sign or (":" in form and ":" not in name):
+            raise ArgumentTypeError(f"write it as {form}")
+        return name, value
+
+    parser.add_argument(option, type=pair, action="append", default=[], metavar=form, help=meaning)
+
+
+def _horizons(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(float(part) for part in text.split(","))
+    except ValueError:
+        raise ArgumentTypeError("give years with commas between them, such as 3,5,7") from None
+
+
+def _given(arguments: Namespace, settings: Sequence[str]) -> dict[str, Any]:
+    return {setting: value for setting in settings if (value := getattr(arguments, setting))}
+
+
+def _serve(arguments: Namespace) -> None:
     sys.path.insert(0, str(DASHBOARD))
     import_module("pages.shell.launch").launch(arguments.host, arguments.port, open_browser=not arguments.no_browser)
 
 
-def _reading(arguments: argparse.Namespace) -> "ReadOptions":
+def _describe(arguments: Namespace) -> None:
     from diabcore.data.reading.options import ReadOptions
-
-    return ReadOptions.parse({"sheet": arguments.sheet, "encoding": arguments.encoding})
-
-
-def _describe(arguments: argparse.Namespace) -> None:
     from diabcore.views.reading import describe
 
-    print(describe(arguments.file, _reading(arguments)))
+    print(describe(arguments.file, ReadOptions.parse(_given(arguments, _READING))))
 
 
-def _run(arguments: argparse.Namespace) -> None:
-    from diabcore.data.cohort.outcomes import column_outcome
-    from diabcore.data.cohort.suggestions import time_of
+def _run(arguments: Namespace) -> None:
+    from diabcore.data.cohort.named import NamedOutcome
     from diabcore.data.reading.table import as_source
     from diabcore.study.analysis import Analysis
+    from diabcore.study.saved import read_saved
     from diabcore.study.study import Study
     from diabcore.study.study_file import open_study, reopen
+    from diabcore.study.unattended import require_answers, with_named_outcome
     from diabcore.views.report.bundle import FILE_NAMES, bundle
+    from diabcore.views.whom import whom_analysed
 
-    _refuse_to_overwrite([arguments.file], [arguments.out / name for name in FILE_NAMES])
-    source = as_source(arguments.file)
+    check_outputs([arguments.out / name for name in FILE_NAMES], [arguments.file])
     if arguments.study:
-        if arguments.event or arguments.follow_up or arguments.sheet or arguments.encoding:
-            raise InputError(
-                "--event, --follow-up, --sheet and --encoding go with --outcome: a study file has its own."
-            )
-        analysis = reopen(open_study(arguments.study.read_bytes()), source)
+        if given := _given(arguments, _SET_BY_A_STUDY):
+            raise InputError(f"{_option(next(iter(given)))} goes with --outcome: a study file has its own settings.")
+        analysis = reopen(open_study(read_saved(arguments.study)), as_source(arguments.file))
     else:
-        analysis = Analysis(source, Study(reading=_reading(arguments)))
-        described = analysis.described.get()
-        outcome = column_outcome(described, arguments.outcome, arguments.event)
-        came_later = arguments.follow_up or time_of(described, arguments.outcome)
-        analysis = analysis.changed(outcomes=[outcome.replace(design="follow-up" if came_later else "present")])
-    notes = analysis.cohort(analysis.first_usable()).get().notes
-    with _cluster(arguments.dask) if arguments.dask else parallel(Work()) as work, _progress_bar(work):
+        settings = {
+            "reading": _given(arguments, _READING),
+            "population": _given(arguments, _VISITS),
+            "predictors": {"exclude": arguments.exclude},
+            "clinic": {"kind": "logistic"} if arguments.stepwise else {},
+        }
+        named = NamedOutcome(**_given(arguments, [field.name for field in fields(NamedOutcome)]))
+        analysis = with_named_outcome(Analysis(as_source(arguments.file), Study.parse(settings)), named)
+    require_answers(analysis)
+    print(*whom_analysed(analysis), sep="\n", flush=True)
+    with working(arguments.dask):
         files = bundle(analysis, arguments.grid).get()
-    _write({arguments.out / name: content for name, content in files.items()})
-    refused = [f"{t.title} was not analysed. {why}" for t in analysis.targets if (why := analysis.refusal(t))]
-    print(*analysis.changes, *notes, *refused, f"Wrote {', '.join(files)} to {arguments.out}", sep="\n")
+    _write(files, arguments.out)
 
 
-def _score(arguments: argparse.Namespace) -> None:
-    from diabcore.clinic.batch import read_batch
-    from diabcore.clinic.model_file import open_model
+def _score(arguments: Namespace) -> None:
     from diabcore.clinic.scoring import scored_file
-    from diabcore.data.reading.table import as_source
-    from diabcore.views.spreadsheet import csv_bytes
+    from diabcore.views.scored import check_fits_workbook, is_workbook, scored_csv, scored_workbook
 
-    _refuse_to_overwrite([arguments.file, arguments.model], [arguments.out])
-    file = open_model(arguments.model.read_bytes())
-    batch = read_batch(file, as_source(arguments.file), _reading(arguments))
+    check_outputs([arguments.out], [arguments.file, arguments.model])
+    as_workbook = is_workbook(arguments.out.name)
+    file, batch = _matched(arguments)
+    if as_workbook:
+        check_fits_workbook(batch.table)
     scored = scored_file(file, batch)
-    _write({arguments.out: csv_bytes(scored.frame)})
-    print(*batch.notes, *scored.notes, f"Wrote {arguments.out}", sep="\n")
+    write_all({arguments.out: scored_workbook(scored) if as_workbook else scored_csv(scored)})
+    print(*scored.notes, f"Wrote {arguments.out}", sep="\n")
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Work]:
+def _validate(arguments: Namespace) -> None:
+    from diabcore.clinic.external import ExternalSettings
+    from diabcore.clinic.unattended import validate_named
+    from diabcore.data.cohort.named import NamedOutcome
+    from diabcore.views.external import external_sentence
+    from diabcore.views.report.external import EXTERNAL_FILE_NAMES, external_files
 
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--dask needs Dask: pip install distributed") from None
-    with Client(address, timeout=10, set_as_default=False) as client:
-        threads = sum(client.nthreads().values())
-        if not threads:
-            raise InputError(f"The Dask cluster at {address} has no workers.")
-        with parallel(Work(lambda: client.get_executor(pure=False), 2 * threads)) as work:
-            yield work
-
-
-@contextmanager
-def _progress_bar(work: Work) -> Iterator[None]:
-    """Shown only on a terminal."""
-    from tqdm import tqdm
-
-    finished = threading.Event()
-
-    def follow() -> None:
-        with tqdm(total=100, disable=None, leave=False, bar_format="{l_bar}{bar}| {elapsed}") as bar:
-            while not finished.wait(0.2):
-                bar.n = min(100 * work.done, 100)
-                bar.refresh()
-
-    thread = threading.Thread(target=follow)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()
+    check_outputs([arguments.out / name for name in EXTERNAL_FILE_NAMES], [arguments.file, arguments.model])
+    said = _given(arguments, [field.name for field in fields(NamedOutcome)])
+    if not arguments.outcome and (stray := set(said) - {"horizons"}):
+        raise InputError(f"{_option(min(stray))} goes with --outcome.")
+    settings = ExternalSettings.parse({"visits": _given(arguments, _VISITS) or None, "scopes": dict(arguments.filter)})
+    file, batch = _matched(arguments)
+    named = NamedOutcome(**said) if arguments.outcome else None
+    outcomes, refusals = validate_named(file, batch, settings, named, arguments.predicts, arguments.horizons)
+    files = external_files(file, batch, outcomes, arguments.slope)
+    for validated in outcomes:
+        print(*map(external_sentence, validated.results), *(f"  {note}" for note in validated.notes), sep="\n")
+    for refusal in refusals:
+        print(refusal)
+    _write(files, arguments.out)
 
 
-def _refuse_to_overwrite(inputs: Sequence[Path], outputs: Sequence[Path]) -> None:
-    for output in outputs:
-        if output.parent.is_file():
-            raise InputError(f"{output.parent} is a file, not a folder.")
-        if output.is_dir():
-            raise InputError(f"{output} is a folder, so a file cannot be written there.")
-        if output.exists() and any(output.samefile(each) for each in inputs):
-            raise InputError(f"{output} is also an input. Choose another --out.")
+def _matched(arguments: Namespace) -> "tuple[ModelFile, Batch]":
+    from diabcore.clinic.batch import read_batch
+    from diabcore.clinic.matching import NOT_RECORDED, Matching
+    from diabcore.clinic.published import model_named
+    from diabcore.data.reading.table import as_source
+
+    levels: dict[str, dict[str, str]] = {}
+    for named_code, level in arguments.level:
+        name, _, code = named_code.partition(":")
+        levels.setdefault(name, {})[code] = level
+    said = {
+        "reading": _given(arguments, _READING),
+        "columns": dict(arguments.column) | dict.fromkeys(arguments.blank, NOT_RECORDED),
+        "units": dict(arguments.unit),
+        "levels": levels,
+        "everyone": dict(arguments.everyone),
+    }
+    file = model_named(arguments.model)
+    batch = read_batch(file, as_source(arguments.file), Matching.parse(said))
+    gaps = [*(gap.text for gap in batch.gaps), *dict.fromkeys(_REMEDIES[gap.kind] for gap in batch.gaps)]
+    if not batch.is_ready:
+        raise InputError(" ".join(gaps))
+    for line in (*batch.notes, *gaps):
+        print(line)
+    return file, batch
 
 
-def _write(files: Mapping[Path, bytes]) -> None:
-    """Nothing is replaced until everything is on the disk."""
-    drafts = {path: path.with_name(f".{path.name}.{os.getpid()}") for path in files}
-    try:
-        for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(files[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+def _write(files: dict[str, bytes], folder: Path) -> None:
+    write_all({folder / name: content for name, content in files.items()})
+    print(f"Wrote {', '.join(files)} to {folder}")

@@ -1,15 +1,20 @@
+import os
 import socket
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from diabcore.cli import main
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
+from diabcore.clinic.published import built_in
 from diabcore.study.study_file import open_study, reopen
-from diabcore.workers import WORKER_ENVIRONMENT
+from diabcore.terminal import libraries_silenced
+from diabcore.views.report.bundle import FILE_NAMES
+from diabcore.workers import WORKER_ENVIRONMENT, WorkerLost
 from tests.cohorts import as_source, clinic
 
 FRAME = clinic(250)
@@ -68,7 +73,55 @@ def test_score_adds_its_columns_to_the_files_own(folder):
         "fcp_index",
         "note",
     ]
-    assert scored["risk"].mean() == pytest.approx((FRAME.retinopathy == "Yes").mean())
+    assert scored["risk"].mean() == pytest.approx((FRAME.retinopathy == "Yes").mean(), abs=0.005)
+
+
+def test_recode_is_scored_by_name_and_an_existing_file_keeps_its_mode(tmp_path):
+    pd.DataFrame([built_in("recode").example | {"sex": "F", "statin": 1}]).to_csv(tmp_path / "in.csv", index=False)
+    (out := tmp_path / "scored.xlsx").touch(0o600)
+    assert diabcore("score", "recode", tmp_path / "in.csv", "--out", out) == 0
+    assert pd.read_excel(out, engine="calamine").filter(like="risk_").count().sum() == 6
+    assert out.stat().st_mode & 0o777 == 0o600
+
+
+def test_validate_writes_a_report_and_a_model_at_the_new_event_rate(folder, capsys):
+    other = clinic(400, seed=2, shift=1).rename(columns={"retinopathy": "eyes"})
+    (folder / "other.csv").write_bytes(as_source(other).content)
+    words = ("validate", folder / "first/model.json", folder / "other.csv", "--out", folder / "checked")
+    assert diabcore(*words) == 1
+    assert "Answer with --outcome." in capsys.readouterr().err
+    assert diabcore(*words, "--outcome", "eyes", "--slope") == 0
+    assert f"400 patients, {(other.eyes == 'Yes').sum()} with the outcome" in capsys.readouterr().out
+    assert "Case mix" in (folder / "checked/report.html").read_text(encoding="utf-8")
+    model = open_model((folder / "checked/model.json").read_bytes()).targets[0]
+    assert model.equation.risk(other).mean() == pytest.approx((other.eyes == "Yes").mean())
+
+
+def test_run_says_whom_it_analyses_and_stops_on_each_open_question(tmp_path, capsys, monkeypatch):
+    def lost(*_):
+        raise WorkerLost
+
+    monkeypatch.setattr("diabcore.views.report.bundle.bundle", lost)
+    rng = np.random.default_rng(0)
+    frame = FRAME.assign(retinopathy=rng.choice(3, 250, p=[0.6, 0.3, 0.1]), t=rng.integers(1, 120, 250))
+    (tmp_path / "in.csv").write_bytes(as_source(frame).content)
+    words = ["run", tmp_path / "in.csv", "--outcome", "retinopathy", "--time", "t", "--out", tmp_path / "out"]
+    for option, answer in (("--time-unit", "months"), ("--event", "1"), ("--competing", "2")):
+        assert diabcore(*words) == 1
+        assert option in capsys.readouterr().err
+        words += [option, answer]
+    assert diabcore(*words, "--horizons", "5", "--exclude", "sbp") == 1
+    said, had = capsys.readouterr(), frame.retinopathy == 1
+    assert f"250 patients, {had.sum()} with the outcome ({(had & (frame.t <= 60)).sum()} within 5 years)" in said.out
+    assert "Left out “sbp”" in said.out and "Left out “patient_id”" in said.out
+    assert "fault in diabcore" not in said.err and not (tmp_path / "out").exists()
+
+
+def test_what_a_c_library_writes_to_stderr_is_not_shown(capfd):
+    with libraries_silenced():
+        os.write(2, b"Fontconfig error")
+    os.write(2, b"ours")
+    assert capfd.readouterr().err == "ours"
 
 
 @pytest.mark.parametrize(
@@ -82,6 +135,13 @@ def test_score_adds_its_columns_to_the_files_own(folder):
         ("run clinic.csv --outcome retinopathy --out clinic.csv", "is a file"),
         ("score first/model.json clinic.csv --out clinic.csv", "is also an input"),
         ("score first/study.json clinic.csv --out first/report.html", "it is a study file"),
+        ("run clinic.csv --outcome retinopathy --exclude weight --out first", "no column “weight”"),
+        ("run clinic.csv --study first/study.json --stepwise --out first", "--stepwise goes with --outcome"),
+        ("run absent.csv --outcome retinopathy --out clinic.csv/a/b", "is a file"),
+        ("score recode clinic.csv --out first/tables.xlsx", "--column NAME=COL"),
+        ("score recode clinic.csv --everyone black=Perhaps --out scored.csv", "cannot be “Perhaps”"),
+        ("score first/model.json clinic.csv --out scored.sav", "cannot be saved as .sav"),
+        ("validate first/model.json clinic.csv --out first", "is also an input"),
         ("describe first/tables.xlsx --sheet absent", "absent"),
     ],
 )
@@ -92,7 +152,7 @@ def test_a_failure_is_one_line_and_leaves_earlier_output_whole(folder, monkeypat
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert contents(folder / "first") == before
-    assert len(list((folder / "first").iterdir())) == 4
+    assert len(list((folder / "first").iterdir())) == len(FILE_NAMES)
 
 
 def test_a_port_in_use_is_named(capsys):

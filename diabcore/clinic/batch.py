@@ -1,166 +1,284 @@
 """A file of new patients, brought into a model's names, units and levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from diabcore.clinic.assessment import cohort_range
+from diabcore.clinic.checks import CHECKED_CONCEPTS, Fault, contradictions
+from diabcore.clinic.levels import BLANK, usual_levels
+from diabcore.clinic.matching import NOT_RECORDED, Matching, evident_unit_of, find_column
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile
-from diabcore.data.meaning.described import Described, VariableChoice, apply_meaning, yes_no
-from diabcore.data.meaning.variable import Variable
-from diabcore.data.meaning.vocabulary import squeezed, words
-from diabcore.data.reading.options import ReadOptions
+from diabcore.data.cohort.conditions import quoted
+from diabcore.data.meaning.described import Described, VariableChoice, apply_meaning
+from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, completed
+from diabcore.data.meaning.variable import OTHER, Variable
+from diabcore.data.meaning.vocabulary import concepts
+from diabcore.data.reading.findings import Question
 from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import Table, read_table
 from diabcore.errors import InputError
 from diabcore.formatting import exact, listing
 
-Flags = dict[str, np.ndarray]  # by what is said of them, a mask of rows
 
-_MOST_LEVELS = 10_000
+class Gap(NamedTuple):
+    """What the user has yet to say about a column. All but unmatched codes stop the scoring."""
+
+    kind: Literal["column", "unit", "question", "codes"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Matched:
+    """One of the model's columns, as the file has it."""
+
+    variable: Variable
+    values: pd.Series = field(repr=False)
+    own: str | None = None  # the file's column
+    unit: str | None = None  # in the file
+    levels: dict[str, str | None] = field(default_factory=dict)  # for each of the file's codes, commonest first
+    faults: tuple[Fault, ...] = ()  # values that cannot be used, and are blank
+    unseen: np.ndarray | None = None  # the rows whose level the model never saw; they hold OTHER
+    gap: Gap | None = None
+    note: str = ""
 
 
 @dataclass(frozen=True)
 class Batch:
     table: Table
     described: Described  # under the file's own names, but in the units of the model's rules and filters
-    X: pd.DataFrame
-    faults: dict[str, Flags]  # by column, the values that cannot be used
-    notes: list[str]  # how columns were matched and converted
+    columns: dict[str, Matched]  # those that the models use
+    X: pd.DataFrame  # the same, with blanks worked out from their relatives
+    contradictions: tuple[Fault, ...]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return [each.gap for each in self.columns.values() if each.gap]
+
+    @property
+    def is_ready(self) -> bool:
+        return all(gap.kind == "codes" for gap in self.gaps)
+
+    @property
+    def notes(self) -> list[str]:
+        """How columns were matched and converted."""
+        return [each.note for each in self.columns.values() if each.note]
+
+    def require_ready(self) -> None:
+        if not self.is_ready:
+            raise InputError(" ".join(gap.text for gap in self.gaps))
 
 
-def read_batch(file: ModelFile, source: Source, options: ReadOptions | None = None) -> Batch:
-    table, described, found = _read(file, source, options)
-    faults: dict[str, Flags] = {}
-    columns, notes = {}, []
-    for name, own in found.items():
-        variable = file.variables[name]
-        if own is None:
-            columns[name], faults[name] = pd.Series(np.nan, table.frame.index), {}
-            continue
-        unit = variable.unit
-        if variable.levels:
-            columns[name], faults[name] = _levels(table.frame[own], variable)
-        else:
-            unit = _unit(table, described.variables[own], variable)
-            columns[name], faults[name] = _numbers(table, own, Measure(variable, unit))
-            notes += _doubt_about_scale(file, columns[name], described.variables[own], variable)
-        if own != name or unit != variable.unit:
-            notes.append(f"{variable.title} was taken from “{own}”" + (f", in {unit}." if unit else "."))
-    asked = {column for model in file.targets for column in model.columns}
-    if lacking := [file.variables[name].label for name, own in found.items() if name in asked and not own]:
-        notes.append(f"The file has no {listing(lacking, 'or')}, so subgroups and FCP treat them as blank.")
+def read_batch(file: ModelFile, source: Source, matching: Matching | None = None) -> Batch:
+    """Raises InputError only if the file cannot be read. What is left to be said about its columns is in `gaps`."""
+    matching = matching or Matching()
+    used = dict.fromkeys(column for model in file.targets for column in model.columns_with_surrogates)
+    wanted = {name: variable for name, variable in file.variables.items() if name in used}
+    matching.check(wanted)
+    table, described, found = _read(file, wanted, source, matching)
+    columns = {name: _match(file, wanted[name], own, table, described, matching) for name, own in found.items()}
 
-    converted = {
-        name: Measure(variable, _unit(table, described.variables[name], variable)).stored(table.frame[name])
-        for name, variable in file.compared.items()
-        if name in table.frame and table.frame[name].dtype == float
-    }
-    described = replace(described, frame=described.frame.assign(**converted))
-    return Batch(table, described, pd.DataFrame(columns, table.frame.index), faults, notes)
+    relatives = _relatives(file, columns, table, described)
+    variables = {name: each.variable for name, each in (columns | relatives).items()}
+    given = pd.DataFrame({name: each.values for name, each in (columns | relatives).items()}, table.frame.index)
+    X = completed(given, variables)[list(columns)]
+    for name, each in columns.items():
+        if not each.own and name not in matching.everyone:
+            columns[name] = _without_column(file, each, X[name], said_so=name in matching.columns)
+
+    for variable in file.compared.values():
+        described = _in_unit_of(variable, table, described, matching)
+    return Batch(table, described, columns, X, tuple(contradictions(given, variables)))
 
 
 def _read(
-    file: ModelFile, source: Source, options: ReadOptions | None
+    file: ModelFile, wanted: dict[str, Variable], source: Source, matching: Matching
 ) -> tuple[Table, Described, dict[str, str | None]]:
     """Also the file's name for each of the models' columns."""
-    table = read_table(source, options)
+    table = read_table(source, matching.reading)
     # An impossible value is to be refused with its reason, not blanked and then assumed.
-    keep_all = dict.fromkeys(table.frame, VariableChoice(keep_implausible=True))
-    described = apply_meaning(table, keep_all)
-    used = dict.fromkeys(column for model in file.targets for column in model.columns_with_surrogates)
-    found = {name: _find(file.variables[name], described) for name in used}
-    needed = dict.fromkeys(column for model in file.targets for column in model.equation.columns)
-    if absent := [f"“{name}” ({file.variables[name].title})" for name in needed if not found[name]]:
-        raise InputError(f"The model needs {listing(absent)}. Give the file's columns those names.")
+    meanings = {
+        name: matching.meanings.get(name, VariableChoice()).replace(keep_implausible=True) for name in table.frame
+    }
+    described = apply_meaning(table, meanings)
+    if absent := sorted(set(matching.columns.values()) - {NOT_RECORDED, *table.frame}):
+        raise InputError(f"The file has no column {quoted(absent, 'or')}. It has {quoted(list(table.frame))}.")
+    found = {
+        name: None
+        if name in matching.everyone
+        else matching.columns.get(name, find_column(variable, described)) or None
+        for name, variable in wanted.items()
+    }
 
     codings = {found.get(name) or name: coding for name, coding in file.codings.items()}
-    options = table.options.replace(columns=codings)
+    options, first_meanings = table.options.replace(columns=codings | table.options.columns), dict(meanings)
     for name, own in found.items():
-        if own and not file.variables[name].levels and (own in table.unreadable or table.frame[own].dtype != float):
-            options = options.with_column(own, kind="number")
-    if options != table.options:
-        table = read_table(source, options)
-        described = apply_meaning(table, keep_all)
-    for question in described.questions:
-        if question.column in found.values():
-            raise InputError(f"“{question.column}” is ambiguous. {question.text} Correct the file.")
+        if own and not wanted[name].levels:
+            if own in table.unreadable or table.frame[own].dtype != float or described.variables[own].kind != "number":
+                options = options.with_column(own, kind="number")
+            if Measure(wanted[name]).concept and described.variables[own].concept != wanted[name].concept:
+                meanings[own] = meanings[own].replace(concept=wanted[name].concept)
+    if options != table.options or meanings != first_meanings:
+        table = table if options == table.options else read_table(source, options)
+        described = apply_meaning(table, meanings)
     return table, described, found
 
 
-def _find(wanted: Variable, described: Described) -> str | None:
-    """By name, or else the one column that the vocabulary takes for the same thing in a known unit."""
-    if wanted.name in described.variables:
-        return wanted.name
-    own = described.variables.values()
-    names = (squeezed(wanted.name), squeezed(wanted.title))
-    matches = [each.name for each in own if squeezed(each.name) and squeezed(each.name) in names]
-    if not matches and Measure(wanted).concept:
-        matches = [each.name for each in own if each.concept == wanted.concept and Measure(each).concept]
-    return matches[0] if len(matches) == 1 else None
+def _match(
+    file: ModelFile, variable: Variable, own: str | None, table: Table, described: Described, matching: Matching
+) -> Matched:
+    name, index = variable.name, table.frame.index
+    if own is None:
+        level = matching.everyone.get(name) or None
+        note = f"{variable.label} was taken as {level} for everyone." if level else ""
+        blank = pd.Series(level, index, pd.CategoricalDtype(variable.levels)) if variable.levels else np.nan
+        return Matched(variable, pd.Series(blank, index), note=note)
+    if variable.levels:
+        names = (file.codings[name].names if name in file.codings else {}) | variable.names
+        matched = _levels(variable.replace(names=names), table.frame[own], matching)
+    else:
+        ranges = [ends for model in file.targets if (ends := cohort_range(model, name))]
+        matched = _numbers(variable, own, table, described, matching, ranges)
+    if not matched.note and (own != name or matched.unit not in (None, variable.unit)):
+        unit = f", in {matched.unit}" if matched.unit else ""
+        matched = replace(matched, note=f"{variable.label} was taken from “{own}”{unit}.")
+    return matched
 
 
-def _levels(column: pd.Series, variable: Variable) -> tuple[pd.Series, Flags]:
-    levels, answers = variable.levels, yes_no(pd.Series(variable.levels))
-    place = {level.casefold(): i for i, level in enumerate(levels)} | {level: i for i, level in enumerate(levels)}
+def _levels(variable: Variable, column: pd.Series, matching: Matching) -> Matched:
+    own, (rows, values) = str(column.name), pd.factorize(column)
+    named = matching.reading.column(own).names
+    codes = [
+        named.get(code, code) for code in (exact(each) if isinstance(each, float) else str(each) for each in values)
+    ]
+    sizes = pd.Series(np.bincount(rows[rows >= 0], minlength=len(codes)), codes, int)
+    counts = {str(code): size for code, size in sizes.groupby(level=0).sum().sort_values(ascending=False).items()}
+    known = usual_levels(counts, variable, own) | matching.levels.get(variable.name, {})
+    unmatched = [code for code in counts if code not in known]
 
-    def position(text: str) -> int:
-        answer = yes_no(pd.Series([text]))
-        same = np.flatnonzero(False if answers is None or answer is None else answers == answer[0])
-        return place.get(text, place.get(text.casefold(), same[0] if len(same) == 1 else -1))
-
-    codes, found = pd.factorize(column)
-    positions = [position(exact(each) if isinstance(each, float) else str(each)) for each in found[:_MOST_LEVELS]]
-    # Codes that gain one number and lack another are a different coding, in which a shared number may differ.
-    if column.dtype == float and -1 in positions and len(set(positions)) <= len(levels):
-        positions = []
-    places = np.array([*positions, -1])[np.where(codes < len(positions), codes, -1)]
-    unknown = {f"{variable.label} is not coded as {listing(levels[:8], 'or')}": (places < 0) & (codes >= 0)}
-    return pd.Series(pd.Categorical.from_codes(places, levels), column.index), unknown
-
-
-def _unit(table: Table, own: Variable, wanted: Variable) -> str:
-    """The unit of a file's column. A few heavy patients must not be taken for a file in pounds."""
-    concept = Measure(wanted).concept
-    if not (own.unit and wanted.unit) or squeezed(own.unit) == squeezed(wanted.unit):
-        return wanted.unit
-    if concept is None or own.unit not in concept.units:
-        raise InputError(f"The file has {wanted.label} in {own.unit}, but the model needs it in {wanted.unit}.")
-    heading = words(f"{own.name} {table.labels.get(own.name, '')} {table.units.get(own.name, '')}")
-    runs = ("".join(heading[i : i + length]) for i in range(len(heading)) for length in (1, 2))
-    is_stated = any(concept.unit_named(run) == own.unit for run in runs)
-    if is_stated or not table.frame[own.name].between(*concept.plausible(wanted.unit)).mean() > 0.1:
-        return own.unit
-    raise _which_unit(own, wanted)
-
-
-def _which_unit(own: Variable, wanted: Variable) -> InputError:
-    measure = Measure(wanted)
-    label = measure.concept.label if measure.concept else wanted.label
-    return InputError(
-        f"“{own.name}” could be in {listing(measure.units, 'or in')}. "
-        f"Put its unit in its name, such as “{label} ({wanted.unit})”."
+    levels = tuple(dict.fromkeys([*variable.levels, OTHER]))
+    # One strange code may be a rare level. A column with nothing but strange codes is coded in another way.
+    is_other_coding = len(counts) > 1 and not any(known.get(code) for code in counts)
+    place = {level: position for position, level in enumerate(levels)} | {BLANK: -1}
+    places = [place[known.get(code, BLANK if is_other_coding else OTHER)] for code in codes]
+    strange = np.array([*(code not in known for code in codes), False])[rows]
+    gap = None
+    if unmatched and (is_other_coding or OTHER not in variable.levels):
+        knows = f"the model knows {variable.label} only as {listing(variable.levels[:8], 'or')}"
+        gap = Gap("codes", f"“{own}” holds {quoted(unmatched)}, and {knows}.")
+    return Matched(
+        variable,
+        pd.Series(pd.Categorical.from_codes(np.array([*places, -1])[rows], levels), column.index),
+        own,
+        levels={code: known.get(code) for code in counts},
+        faults=(miscoded(variable, strange),) if is_other_coding else (),
+        unseen=None if is_other_coding else strange,
+        gap=gap,
     )
 
 
-def _doubt_about_scale(file: ModelFile, values: pd.Series, own: Variable, wanted: Variable) -> list[str]:
-    """A column of unstated unit whose middle lies outside the cohort's whole range is likely on another scale."""
-    ranges = [ends for model in file.targets if (ends := cohort_range(model, wanted.name))]
-    middle = values.median() if values.count() else None
-    if own.unit or middle is None or not ranges or any(low <= middle <= high for low, high in ranges):
-        return []
-    if len(Measure(wanted).units) > 1:
-        raise _which_unit(own, wanted)
-    return [f"Most values of “{own.name}” lie outside the model's range. Check that it is on the same scale."]
+def miscoded(variable: Variable, rows: np.ndarray) -> Fault:
+    return Fault(variable.name, f"{variable.label} is not coded as {listing(variable.levels[:8], 'or')}", rows)
 
 
-def _numbers(table: Table, own: str, measure: Measure) -> tuple[pd.Series, Flags]:
-    label, values, (low, high) = measure.variable.label, table.frame[own], measure.possible
+def _numbers(
+    variable: Variable,
+    own: str,
+    table: Table,
+    described: Described,
+    matching: Matching,
+    ranges: list[tuple[float, float]],
+) -> Matched:
+    """`ranges` are those of the models' cohorts."""
+    name, label, units = variable.name, variable.label, Measure(variable).units
+    found = described.variables[own]
+    unit = _stated_unit(name, found, matching)
+    unsettled = Matched(variable, pd.Series(np.nan, table.frame.index), own)
+    for question in described.questions:
+        if question.column == own and question.topic != "codes":
+            return replace(unsettled, gap=Gap("question", f"“{own}” is ambiguous. {question.in_full}"))
+
+    def is_in_range(value: float) -> bool:
+        return not ranges or any(low <= value <= high for low, high in ranges)
+
+    values, note = described.frame[own], ""
+    if unit is None:
+        unit = evident_unit_of(table, found, variable)
+        # With no unit stated, a column whose middle lies outside the cohort's whole range is likely on another scale.
+        if not found.unit and values.count() and not is_in_range(values.median()):
+            unit = unit if len(units) == 1 else None
+            note = f"Most values of “{own}” lie outside the model's range. Check that it is on the same scale."
+    if unit is None:
+        return replace(unsettled, gap=Gap("unit", f"“{own}” could be in {listing(units, 'or in')}."))
+    if unit not in units:
+        needs = f"The file has {label} in {unit}, but the model needs it in {listing(units, 'or')}."
+        return replace(unsettled, gap=Gap("unit", needs))
+
+    measure = Measure(variable, unit)
+    low, high = measure.possible
     impossible = ((values < low) | (values > high)).to_numpy()
-    faults = {
-        f"{label} is not a number": values.index.isin(table.unreadable.get(own, [])),
-        f"{label} is outside {exact(low)} to {exact(high)} {measure.unit}".strip(): impossible,
-    }
-    return measure.stored(values.mask(impossible)), faults
+    codes = values.isin([code for code in table.codes.get(own, ()) if not is_in_range(measure.stored(code))]).to_numpy()
+    faults = (
+        Fault(name, f"{label} is not a number", values.index.isin(table.unreadable.get(own, []))),
+        Fault(name, f"{label} is outside {exact(low)} to {exact(high)} {unit}".strip(), impossible),
+        Fault(name, f"{label} seems to be a code for missing", codes & ~impossible),
+    )
+    return Matched(variable, measure.stored(values.mask(impossible | codes)), own, unit, faults=faults, note=note)
+
+
+def _stated_unit(name: str, own: Variable, matching: Matching) -> str | None:
+    return matching.units.get(name, own.unit if matching.meanings.get(own.name, VariableChoice()).unit else None)
+
+
+def _relatives(file: ModelFile, columns: dict[str, Matched], table: Table, described: Described) -> dict[str, Matched]:
+    """The file's other columns by which the models' own can be checked or worked out. A doubtful one is passed over."""
+    taken = {each.own for each in columns.values()}
+    held = {each.variable.concept for each in columns.values()}
+    known = columns_by_concept(file.variables, file.variables)
+    relatives = {}
+    for key in CHECKED_CONCEPTS:
+        concept = concepts()[key]
+        usual = Variable(
+            name=f"+{key}",
+            label=concept.label,
+            kind=concept.kind,
+            unit=next(iter(concept.units), ""),
+            levels=("Female", "Male") if key == "sex" else (),
+            concept=key,
+        )
+        variable = file.variables[known[key]] if key in known else usual
+        own = None if key in held else find_column(variable, described)
+        if own is None or own in taken or not (variable.levels or described.frame[own].dtype == float):
+            continue
+        if (matched := _match(file, variable, own, table, described, Matching())).gap is None:
+            relatives[variable.name] = matched
+    return relatives
+
+
+def _without_column(file: ModelFile, matched: Matched, values: pd.Series, said_so: bool) -> Matched:
+    variable = matched.variable
+    if values.notna().any():
+        sources = (concepts()[key].label for key in WORKED_OUT_FROM[str(variable.concept)])
+        return replace(matched, note=f"{variable.label} was worked out from {listing(sources)}.")
+    if not said_so and any(variable.name in model.equation.columns for model in file.models):
+        return replace(matched, gap=Gap("column", f"The model needs “{variable.name}” ({variable.title})."))
+    if any(variable.name in model.columns for model in file.targets):
+        return replace(matched, note=f"The file has no {variable.label}, so it is blank for everyone.")
+    return matched
+
+
+def _in_unit_of(variable: Variable, table: Table, described: Described, matching: Matching) -> Described:
+    """With a column that a filter or an outcome's rule compares with a number in that number's unit."""
+    name, units = variable.name, Measure(variable).units
+    if name not in described.frame or described.frame[name].dtype != float:
+        return described
+    own = described.variables[name]
+    unit = _stated_unit(name, own, matching) or evident_unit_of(table, own, variable)
+    if unit not in units:
+        question = Question(name, "Which unit is it in?", {each: {"unit": each} for each in units})
+        return replace(described, questions=(*described.questions, question))
+    frame = described.frame.assign(**{name: Measure(variable, unit).stored(described.frame[name])})
+    return replace(described, frame=frame, variables=described.variables | {name: own.replace(unit=variable.unit)})

@@ -1,27 +1,52 @@
-"""A saved model held against another centre's outcomes, and shifted to that centre's event rate."""
+"""A saved or published model, held against another cohort's outcomes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
+import pandas as pd
+from pydantic import Field
 
 from diabcore.clinic.batch import Batch
-from diabcore.clinic.model_file import ModelFile, Origin, TargetModel
-from diabcore.clinic.scoring import scores
-from diabcore.data.cohort.cohort import FEWEST_EVENTS, cohort_with, view_at
-from diabcore.data.cohort.patients import select_patients
-from diabcore.data.cohort.settings import Population
+from diabcore.clinic.model_file import HorizonResults, ModelFile, Origin, OutcomeModel, TargetModel
+from diabcore.clinic.scoring import checked
+from diabcore.data.cohort.cohort import FEWEST_EVENTS, Cohort, CohortAt, cohort_with, view_at
+from diabcore.data.cohort.conditions import holds
+from diabcore.data.cohort.patients import Selection, select_patients, take
+from diabcore.data.cohort.settings import Condition, Outcome, Population, years
+from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
-from diabcore.estimate import Z95
 from diabcore.evaluation.result import Validation
+from diabcore.formatting import listing, plural
+from diabcore.models.recalibration import with_horizons
+from diabcore.record import Record
 
-_RISK = "\0risk"  # no file's column has this name
+Scope = Literal["within", "outside", "all"]  # whom to validate on, by one of the model's filters
+
+_ROW = "\0row"  # no file's column has this name
 
 
-@dataclass(frozen=True)
+class ExternalSettings(Record):
+    """By default, as much of the model's own definitions as the file allows."""
+
+    outcome: Outcome | None = None
+    visits: Population | None = None  # how rows become patients
+    scopes: dict[str, Scope] = Field(default_factory=dict)  # by the column of a filter
+
+
+@dataclass(frozen=True, eq=False)
 class External:
+    """One target's model, on the patients whom it could score."""
+
+    model: TargetModel
+    cohort: CohortAt  # its predictors are the model's
     validation: Validation
-    centre: Origin
+
+    @property
+    def centre(self) -> Origin:
+        return Origin(patients=len(self.cohort.y), events=self.cohort.events, rate=self.validation.event_rate)
 
     @property
     def expected(self) -> float:
@@ -29,53 +54,182 @@ class External:
         return float(np.average(self.validation.risk, weights=self.validation.weights))
 
 
-def validate_externally(file: ModelFile, model: TargetModel, batch: Batch) -> External | None:
-    """On the rows that could be scored. None if the file lacks the columns that define the outcome."""
-    frame = batch.described.frame
-    if model.whole.outcome is None or not set(model.whole.outcome.columns) <= set(frame):
-        return None
-    risk = scores(file, model, batch)["risk"]
-    # The predictors go in as the model knows them, for the model of censoring.
-    covariates = {f"\0{name}": name for name in batch.X if batch.X[name].notna().any()}
-    variables = {
-        **batch.described.variables,
-        **{alias: file.variables[name].replace(name=alias) for alias, name in covariates.items()},
-        _RISK: Variable(name=_RISK, label="Risk", kind="number"),
-    }
-    frame = frame.assign(**{alias: batch.X[name] for alias, name in covariates.items()}, **{_RISK: risk})
-    described = replace(batch.described, frame=frame, variables=variables)
-    patients = select_patients(described, _population(file.population, set(frame)), [model.whole.outcome])
-    horizon = model.target.horizon
-    followed_beyond = horizon if getattr(model.whole.outcome, "exclude_short_follow_up", False) else None
-    observed = view_at(
-        cohort_with(patients, model.whole.outcome, list(covariates), followed_beyond=followed_beyond), horizon
-    )
-    scored = observed.frame[_RISK].notna().to_numpy()
-    y, weight = observed.y[scored], None if observed.weight is None else observed.weight[scored]
-    events = int(y.sum())
-    if min(events, observed.known[scored].sum() - events) < FEWEST_EVENTS:
-        raise InputError(
-            f"The file has outcomes, but too few to check the model on: it needs {FEWEST_EVENTS} patients "
-            "with the event and as many without."
-        )
-    validation = Validation.of(y, observed.frame[_RISK][scored], weight)
-    return External(validation, Origin(patients=len(y), events=events, rate=validation.event_rate))
+@dataclass(frozen=True, eq=False)
+class ExternalValidation:
+    """Of one outcome, at each horizon that the file can show."""
+
+    results: tuple[External, ...]
+    scopes: dict[str, Scope]  # as chosen, or as found fitting
+    notes: tuple[str, ...]
 
 
-def shifted(file: ModelFile, model: TargetModel, external: External) -> ModelFile:
-    """The intercept moves until the mean risk is the centre's event rate, and carries that move's uncertainty."""
-    shift = external.validation.calibration_intercept
-    equation = model.equation.shifted(shift.value, ((shift.high - shift.low) / (2 * Z95)) ** 2)
-    horizons = [each.replace(shifted_to=external.centre) if each == model.at else each for each in model.whole.horizons]
-    moved = model.whole.replace(equation=equation, horizons=horizons)
-    return file.replace(models=[moved if each == model.whole else each for each in file.models])
+def own_outcome(file: ModelFile, name: str, batch: Batch) -> Outcome | None:
+    """The model's own definition of an outcome, if the file has its columns."""
+    outcome = next(model.outcome for model in file.models if model.name == name)
+    return outcome if outcome and set(outcome.columns) <= set(batch.described.frame) else None
 
 
-def _population(original: Population, columns: set[str]) -> Population:
-    """As much of the model's own choice of patients as this file's columns allow."""
-    return Population(
-        filters=tuple(condition for condition in original.filters if condition.column in columns),
+def testable_filters(file: ModelFile, batch: Batch) -> list[Condition]:
+    return [condition for condition in file.population.filters if condition.column in batch.described.frame]
+
+
+def validate_externally(
+    file: ModelFile, name: str, batch: Batch, settings: ExternalSettings | None = None
+) -> ExternalValidation:
+    """`name` is that of one of the model's outcomes."""
+    settings = settings or ExternalSettings()
+    outcome = settings.outcome or own_outcome(file, name, batch)
+    if outcome is None:
+        raise InputError(f"Say which of the file's columns holds “{name}”.")
+    models, notes = _models_at([model for model in file.models if model.name == name], outcome)
+    visits = settings.visits or _own_visits(file.population, batch)
+    patients = select_patients(with_row_numbers(batch.described), visits.replace(filters=()), [outcome])
+    filters = testable_filters(file, batch)
+    patients.require(condition.column for condition in filters)
+
+    results, refusals, scopes = [], [], dict(settings.scopes)
+    for model in models:
+        horizon = model.at.horizon or next(iter(outcome.horizons), None)
+        followed_beyond = horizon if getattr(outcome, "exclude_short_follow_up", False) else None
+        cohort = cohort_with(patients, outcome, [], followed_beyond=followed_beyond)
+        notes += _choose_scopes(scopes, filters, cohort, model)
+        try:
+            results.append(_validated(model, _filtered(cohort, filters, scopes), horizon, batch))
+        except InputError as error:
+            refusals.append(f"{model.target.title} cannot be validated. {error}")
+    if not results:
+        raise InputError(refusals[0])
+    notes += [note for result in results for note in result.cohort.notes]
+    return ExternalValidation(tuple(results), scopes, tuple(dict.fromkeys([*notes, *refusals])))
+
+
+def with_row_numbers(described: Described) -> Described:
+    """So that `rows_of` can tell which of the file's rows a cohort has."""
+    variable = Variable(name=_ROW, label="Row", kind="text")  # which nothing takes for a value
+    frame = described.frame.assign(**{_ROW: np.arange(len(described.frame))})
+    return replace(described, frame=frame, variables=described.variables | {_ROW: variable})
+
+
+def rows_of(cohort: Cohort) -> np.ndarray:
+    return cohort.frame[_ROW].to_numpy(int)
+
+
+def _own_visits(original: Population, batch: Batch) -> Population:
+    columns = batch.described.frame
+    return original.replace(
         patient=original.patient if original.patient in columns else None,
         visit_order=original.visit_order if original.visit_order in columns else None,
-        rows_are_patients=original.rows_are_patients,
+        in_file_order=False,  # that was said of another file
     )
+
+
+def _models_at(models: list[OutcomeModel], outcome: Outcome) -> tuple[list[TargetModel], list[str]]:
+    """At the outcome's horizons. A hazard model serves any up to its last: few clinics have ten years of follow-up."""
+    own = [TargetModel(model, at) for model in models for at in model.horizons]
+    horizons = [model.at.horizon for model in own if model.at.horizon]
+    if not horizons:
+        if len(outcome.horizons) > 1:
+            raise InputError("This model has no horizon of its own. Choose one at which to judge it.")
+        return own, []
+    listed = listing(map(years, horizons), "or")
+    if not outcome.horizons:
+        if len(horizons) > 1 or outcome.design == "present":
+            raise InputError(f"The model gives a risk within {listed}, so define the outcome by its time or its dates.")
+        return own, [f"The file's outcome is taken to cover exactly {listed} for every patient."]
+    notes, added = [], [horizon for horizon in outcome.horizons if horizon not in horizons]
+    if added:
+        if not models[0].equation.baselines or added[-1] > max(horizons):
+            raise InputError(f"The model has no risk within {years(added[-1])}. Its horizon is {listed}.")
+        results = sorted([*models[0].horizons, *(HorizonResults(horizon=each) for each in added)], key=_horizon)
+        whole = models[0].replace(equation=with_horizons(models[0].equation, added), horizons=results)
+        own = [TargetModel(whole, at) for at in results]
+        notes.append(
+            f"The model has no risk of its own at {listing(map(years, added))}: its hazard is taken as steady."
+        )
+    return [model for model in own if model.at.horizon in outcome.horizons], notes
+
+
+def _horizon(results: HorizonResults) -> float:
+    return results.horizon or 0
+
+
+def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: Cohort, model: TargetModel) -> list[str]:
+    """Fills in those not chosen, and says why. The patients on whom a model was fitted cannot validate it."""
+    notes, origin = [], model.at.origin
+
+    def is_own_cohort(tried: Mapping[str, Scope]) -> bool:
+        return origin is not None and _is_origin(_filtered(cohort, filters, tried), origin, model.at.horizon)
+
+    by_column = {each.column: [other for other in filters if other.column == each.column] for each in filters}
+    for column, conditions in by_column.items():
+        if column not in scopes:
+            met, text = _meets(conditions, cohort), _text(conditions, cohort)
+            scopes[column] = "within"
+            if not met.any():
+                scopes[column] = "outside"
+                notes.append(f"No patient here meets the model's filter “{text}”, so it is validated beyond that.")
+            elif len(by_column) == 1 and (~met).any() and is_own_cohort(scopes):
+                scopes[column] = "outside"
+                notes.append(f"The patients who meet “{text}” are the model's own, so it is validated on the others.")
+    if is_own_cohort(scopes):
+        notes.append("These seem to be the patients on whom the model was fitted, so the figures flatter it.")
+    return notes
+
+
+def _is_origin(cohort: Cohort, origin: Origin, horizon: float | None) -> bool:
+    truth = cohort.truth
+    events = truth if isinstance(truth, np.ndarray) else truth.at(horizon or truth.time.max() + 1).event
+    return (len(truth), int(events.sum())) == (origin.patients, origin.events)
+
+
+def _meets(conditions: list[Condition], cohort: Cohort) -> pd.Series:
+    met = pd.Series(True, cohort.frame.index, "boolean")
+    for condition in conditions:
+        met &= holds(condition, cohort.frame, cohort.variables)
+    return met
+
+
+def _text(conditions: list[Condition], cohort: Cohort) -> str:
+    return " and ".join(condition.text(cohort.variables) for condition in conditions)
+
+
+def _filtered(cohort: Cohort, filters: list[Condition], scopes: Mapping[str, Scope]) -> Cohort:
+    for column, scope in scopes.items():
+        if scope != "all" and (conditions := [each for each in filters if each.column == column]):
+            met = _meets(conditions, cohort)
+            wanted = (met if scope == "within" else ~met).to_numpy(bool, na_value=False)
+            side = "outside" if scope == "within" else "within"
+            cohort = _among(cohort, wanted, f"Unknown or {side} the model's filter “{_text(conditions, cohort)}”")
+    return cohort
+
+
+def _among(cohort: Cohort, kept: np.ndarray, reason: str) -> Cohort:
+    selection = Selection(cohort.flow)
+    selection.drop(reason, ~kept)
+    parts = {"frame": take(cohort.frame, kept), "X": take(cohort.X, kept), "truth": cohort.truth[kept]}
+    return replace(cohort, **parts, flow=selection.flow, groups=None)
+
+
+def _validated(model: TargetModel, cohort: Cohort, horizon: float | None, batch: Batch) -> External:
+    rows = checked(model, batch)
+    for fault in rows.refusals:
+        cohort = _among(cohort, ~fault.rows[rows_of(cohort)], f"Not scored: {fault.text}")
+    X = rows.X[model.equation.columns].iloc[rows_of(cohort)].reset_index(drop=True)
+    truth = cohort.truth
+    if isinstance(truth, np.ndarray):
+        events, others = int(truth.sum()), int((truth == 0).sum())
+    else:
+        at = truth.at(horizon or 0)
+        events, others = int(at.event.sum()), int((at.known & ~at.event).sum())
+    if min(events, others) < FEWEST_EVENTS:
+        flow = "".join(f" {step.reason}: {step.removed:,}." for step in cohort.flow[1:])
+        shorter = " Try a shorter horizon." if horizon and others < FEWEST_EVENTS <= events else ""
+        raise InputError(
+            f"There are {plural(events, 'patient')} with the outcome and {others:,} known to be without it, and "
+            f"{FEWEST_EVENTS} of each are needed.{flow}{shorter}"
+        )
+    # Censoring is modelled on the model's own predictors.
+    variables = {**cohort.variables, **{name: batch.columns[name].variable for name in X}}
+    view = view_at(replace(cohort, X=X.dropna(axis=1, how="all"), variables=variables), horizon)
+    view = replace(view, X=X)
+    return External(model, view, Validation.of(view.y, model.equation.risk(X, model.at.horizon), view.weight))

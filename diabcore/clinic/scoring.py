@@ -1,6 +1,7 @@
 """Scoring a whole file of patients with a model file."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,36 +9,83 @@ import numpy as np
 import pandas as pd
 
 from diabcore.clinic.assessment import cohort_range
-from diabcore.clinic.batch import Batch, Flags
+from diabcore.clinic.batch import Batch, miscoded
+from diabcore.clinic.checks import Fault, beyond_model
+from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.data.cohort.conditions import holds
+from diabcore.data.meaning.variable import OTHER
+from diabcore.data.reading.table import Table
 from diabcore.errors import InputError
 from diabcore.formatting import plural
 
 
 @dataclass(frozen=True)
 class ScoredFile:
-    frame: pd.DataFrame
+    frame: pd.DataFrame  # the file's own cells, then the scores
     notes: list[str]
+    table: Table  # as it was read
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A file's rows, as one model can take them."""
+
+    X: pd.DataFrame
+    refusals: list[Fault]
+    remarks: list[Fault]
+
+    @property
+    def refused(self) -> np.ndarray:
+        return _any(self.refusals, len(self.X))
+
+    @property
+    def causes(self) -> str:
+        """The commonest reasons for refusing a row, as a sentence."""
+        counts = sorted(((int(np.sum(fault.rows)), fault.text) for fault in self.refusals), reverse=True)
+        causes = [f"{text} ({plural(rows, 'row')})" for rows, text in counts[:4] if rows]
+        return f"Not scored: {'; '.join(causes)}." if causes else ""
+
+
+def checked(model: TargetModel, batch: Batch) -> Checked:
+    batch.require_ready()
+    X, refusals, remarks = batch.X.copy(deep=False), list(batch.contradictions), list[Fault]()
+    for name in model.columns:
+        column, label = batch.columns[name], batch.columns[name].variable.label
+        faults, term = list(column.faults), model.equation.term(name) if name in model.equation.columns else None
+        levels = term.levels if term else column.variable.levels
+        if levels and OTHER in levels:
+            unseen = (X[name].notna() & ~X[name].isin(levels)).to_numpy()
+            X[name] = X[name].mask(unseen, OTHER)
+            unseen = unseen if column.unseen is None else unseen | column.unseen
+            remarks.append(Fault(name, f"{label} is a level that the model never saw, scored as {OTHER}", unseen))
+        elif levels:  # a level that the cohort had too few patients of is blank there too
+            X[name] = X[name].where(X[name].isin(levels))
+            faults += [] if column.unseen is None else [miscoded(column.variable, column.unseen)]
+        if term:
+            refusals += faults
+            remarks.append(Fault(name, f"{label} assumed", X[name].isna().to_numpy()))
+        else:
+            remarks += [fault._replace(text=f"{fault.text}, so taken as blank") for fault in faults]
+        if column.own:
+            remarks.append(Fault(name, f"{label} worked out", (column.values.isna() & X[name].notna()).to_numpy()))
+        if ends := cohort_range(model, name):
+            outside = (X[name] < ends[0] - 1e-9) | (X[name] > ends[1] + 1e-9)
+            remarks.append(Fault(name, f"{label} extrapolated", outside.to_numpy()))
+
+    for fault in beyond_model(model, X, {name: Measure(each.variable) for name, each in batch.columns.items()}):
+        explained = _any((each for each in refusals if each.column == fault.column), len(X))
+        refusals.append(fault._replace(rows=fault.rows & ~explained))
+    if model.equation.terms:
+        blank = X[model.equation.columns].isna().all(axis=1).to_numpy() & ~_any(refusals, len(X))
+        refusals.append(Fault("", "every value that the model uses is blank", blank))
+    return Checked(X, refusals, remarks)
 
 
 def scores(file: ModelFile, model: TargetModel, batch: Batch) -> pd.DataFrame:
     """A row for each of the batch's. One that cannot be scored is blank, but for its `note`."""
-    X, terms = batch.X, model.equation.terms
-    reasons = {text: rows for column in model.equation.columns for text, rows in batch.faults[column].items()}
-    if terms:
-        blank = X[model.equation.columns].isna().all(axis=1).to_numpy()
-        reasons["every value that the model uses is blank"] = blank & ~_any(reasons, len(X))
-    remarks = _outsiders(file, batch)
-    for column in model.columns:
-        label, ends = file.variables[column].label, cohort_range(model, column)
-        if column in model.equation.columns:
-            remarks[f"{label} assumed"] = X[column].isna().to_numpy()
-        else:
-            remarks |= {f"{text}, so taken as blank": rows for text, rows in batch.faults[column].items()}
-        if ends:
-            remarks[f"{label} extrapolated"] = ((X[column] < ends[0]) | (X[column] > ends[1])).to_numpy()
-
+    rows = checked(model, batch)
+    X, refused = rows.X, rows.refused
     result = model.equation.predict(X, model.at.horizon).rename(columns={"low": "risk_low", "high": "risk_high"})
     if not model.has_interval:
         result = result[["risk"]]
@@ -49,14 +97,14 @@ def scores(file: ModelFile, model: TargetModel, batch: Batch) -> pd.DataFrame:
         result["subgroup_rate"] = leaves.map({leaf.id: leaf.rate.value for leaf in model.at.tree.leaves})
     if model.at.fcp:
         result["fcp_index"] = model.at.fcp.index(X)
-    refused = _any(reasons, len(X))
     result.loc[refused] = np.nan
-    result["note"] = np.where(refused, "Not scored: " + _joined(reasons, len(X)), _joined(remarks, len(X)))
+    remarks = _joined([*_outsiders(file, batch), *rows.remarks], len(X))
+    result["note"] = np.where(refused, "Not scored: " + _joined(rows.refusals, len(X)), remarks)
     return result
 
 
 def scored_file(file: ModelFile, batch: Batch) -> ScoredFile:
-    """The file's own columns, untouched, then the scores. With several targets, each name ends in its own."""
+    """With several targets, each score's name ends in its own."""
     output, notes = batch.table.untouched(), []
     for model in file.targets:
         result = scores(file, model, batch)
@@ -67,27 +115,30 @@ def scored_file(file: ModelFile, batch: Batch) -> ScoredFile:
         output = pd.concat([output, added], axis=1)
         done = f"{result['risk'].count():,} of {plural(len(result), 'row')}"
         notes.append(f"{model.target.title}: {done} scored, in the column “{added.columns[0]}”.")
-    return ScoredFile(output, notes)
+        if result["risk"].hasnans and (causes := checked(model, batch).causes) not in notes:
+            notes.append(causes)
+    return ScoredFile(output, notes, batch.table)
 
 
-def _outsiders(file: ModelFile, batch: Batch) -> Flags:
+def _outsiders(file: ModelFile, batch: Batch) -> Iterator[Fault]:
     """Patients whom the model's own cohort would have filtered out, as far as the file shows."""
-    flags, described = {}, batch.described
+    described = batch.described
     for condition in file.population.filters:
-        if condition.column in described.frame:
+        if condition.column in set(described.frame) - {question.column for question in described.questions}:
             with suppress(InputError):  # the column is coded otherwise, and shows nothing
                 met = holds(condition, described.frame, described.variables).to_numpy(bool, na_value=True)
-                flags[f"outside the model's filter: {condition.text({**described.variables, **file.compared})}"] = ~met
-    return flags
+                yield Fault(
+                    condition.column, f"outside the model's filter: {condition.text(described.variables)}", ~met
+                )
 
 
-def _any(flags: Flags, rows: int) -> np.ndarray:
-    return np.any([np.zeros(rows, bool), *flags.values()], axis=0)
+def _any(faults: Iterable[Fault], rows: int) -> np.ndarray:
+    return np.any([np.zeros(rows, bool), *(fault.rows for fault in faults)], axis=0)
 
 
-def _joined(flags: Flags, rows: int) -> np.ndarray:
-    """For each row, the texts whose flag it has."""
+def _joined(faults: Iterable[Fault], rows: int) -> np.ndarray:
+    """For each row, the texts of the faults that it has."""
     texts = np.full(rows, "", object)
-    for text, flagged in flags.items():
+    for _, text, flagged in faults:
         texts[flagged] += np.where(texts[flagged] == "", text, f"; {text}").astype(object)
     return texts

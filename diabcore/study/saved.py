@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from diabcore.errors import InputError
@@ -15,6 +16,12 @@ _LARGEST = 50_000_000
 _MOST_GROUPS, _MOST_VALUES = 50_000, 250_000  # counted by their brackets and commas, before anything is built
 _LONGEST_LIST = 10_000
 _LONGEST = {"outcomes": 100, "models": 100, "horizons": 50, "targets": 500}  # each of these is work on every page
+
+
+def read_saved(path: Path) -> bytes:
+    """No more than it takes to see that a file is too large."""
+    with path.open("rb") as file:
+        return file.read(_LARGEST + 1)
 
 
 def format_of(content: bytes) -> str:

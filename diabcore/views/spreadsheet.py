@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from diabcore.views.sheet import Sheet
@@ -14,15 +15,29 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _SIGNED_NUMBER = r"[-+]?[\d.,]*(?:[eE][-+]?\d+)?"  # harmless, and must stay a number
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     """UTF-8 with the mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
-    import pyarrow.csv
+    import pyarrow.compute
 
-    columns = [pyarrow.array(cells if cells.dtype.kind in "fiu" else _as_text(cells)) for _, cells in frame.items()]
-    file = io.BytesIO()
-    file.write(codecs.BOM_UTF8)
-    pyarrow.csv.write_csv(pyarrow.table(columns, _as_text(pd.Series(frame.columns)).tolist()), file)
-    return file.getvalue()
+    def spelled(cells: pd.Series) -> pd.Series:
+        texts = _as_digits(cells, decimal) if cells.dtype.kind in "fiu" else _as_text(cells).fillna("")
+        needs_quotes = texts.str.contains(f'[{separator}"\r\n]')
+        return texts.mask(needs_quotes, '"' + texts[needs_quotes].str.replace('"', '""') + '"')
+
+    columns = [pyarrow.array(spelled(cells), pyarrow.large_string()) for _, cells in frame.items()]
+    rows = pyarrow.compute.binary_join_element_wise(*columns, pyarrow.scalar(separator, pyarrow.large_string()))
+    lines = [separator.join(spelled(pd.Series(frame.columns, dtype=object))), *rows.to_pylist(), ""]
+    return codecs.BOM_UTF8 + "\n".join(lines).encode()
+
+
+def _as_digits(numbers: pd.Series, decimal: str) -> pd.Series:
+    """Whole numbers, such as identifiers, in full and never with an exponent."""
+    import pyarrow
+
+    texts = pyarrow.array(numbers).cast("string").to_pandas().astype("str").fillna("")
+    large = texts.str.contains("e+", regex=False).to_numpy()
+    texts[large] = [np.format_float_positional(number, trim="-") for number in numbers[large]]
+    return texts.str.replace(".", decimal, regex=False)
 
 
 def _as_text(cells: pd.Series) -> pd.Series:

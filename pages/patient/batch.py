@@ -1,51 +1,95 @@
-"""Scoring a file of patients, and checking the model against its outcomes."""
+"""Scoring a file of patients."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from diabcore.clinic.batch import Batch, read_batch
-from diabcore.clinic.external import shifted, validate_externally
-from diabcore.clinic.scoring import scored_file, scores
+from diabcore.clinic.model_file import TargetModel
+from diabcore.clinic.scoring import checked, scored_file, scores
 from diabcore.data.reading.source import Source
-from diabcore.formatting import decimals, interval, listing, percent, plural
+from diabcore.formatting import listing, plural
 from diabcore.stage import Stage
-from diabcore.views.comparison.figures import calibration_figure, roc_figure
-from diabcore.views.comparison.tables import calibration_sheet, metrics_sheet
-from diabcore.views.spreadsheet import csv_bytes
-from pages.patient.source import Screen, save_model
+from diabcore.views.scored import scored_csv, scored_workbook
+from pages.patient.external import show_external
+from pages.patient.matching import show_matching
+from pages.patient.source import Screen
 from pages.shell.jobs import wait_for
-from pages.shell.widgets import download, file_stem, lead, literal, show_figure, show_sheet
+from pages.shell.state import BatchChoices, Tab
+from pages.shell.widgets import download, file_stem, lead, literal
 
 _PREVIEW_ROWS = 200
 
 
 def show_batch(screen: Screen) -> None:
-    tab, file, model = screen.tab, screen.file, screen.model
-
-    def keep_upload() -> None:
-        upload = st.session_state["batch upload"]
-        tab.batch = upload and Source(upload.name, upload.getvalue())
-
-    needed = dict.fromkeys(column for each in file.targets for column in each.equation.columns)
-    st.file_uploader("A file with a row for each patient", key="batch upload", on_change=keep_upload)
-    st.caption(literal(f"It needs the columns {listing(f'{name} ({file.variables[name].title})' for name in needed)}."))
+    tab, file = screen.tab, screen.file
     if tab.batch is None:
+        _ask_for_file(screen)
         return
-    batch = Stage(tab.private_store, read_batch, file, tab.batch)
-    result = wait_for(Stage(tab.private_store, scores, file, model, batch), "Scoring")
+    # The file is named for as long as its results are there, since an uploader forgets it with a change of page.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(tab.batch.name)
+        st.button("Remove the file", icon=":material/close:", type="tertiary", on_click=_keep_file, args=(tab, None))
+    if tab.batch_choices.variables != file.variables:
+        tab.batch_choices = BatchChoices(file.variables)
+    choices = tab.batch_choices
+    # Updating a model changes nothing about how a file is matched to it.
+    as_given = choices.original if choices.original and file is choices.updated else file
+    stage = Stage(tab.private_store, read_batch, as_given, tab.batch, choices.matching)
+    if (batch := wait_for(stage, "Reading")) is None:
+        return
+    answer = st.container()
+    show_matching(file, batch, choices.matching, partial(setattr, choices, "matching"))
+    with answer:
+        if not batch.is_ready:
+            wanted = listing(each.variable.label for each in batch.columns.values() if each.gap)
+            lead(f"Nobody can be scored yet. Say below how the file holds {wanted}.")
+            return
+        result = _answer(screen, stage)
+    if result is not None:
+        _preview(result)
+        show_external(screen, as_given, stage)
+
+
+def _ask_for_file(screen: Screen) -> None:
+    def keep_upload() -> None:
+        if upload := st.session_state["batch upload"]:
+            _keep_file(screen.tab, Source(upload.name, upload.getvalue()))
+
+    file = screen.file
+    needed = dict.fromkeys(file.variables[name].label for each in file.models for name in each.equation.columns)
+    st.file_uploader("A file with a row for each patient", key="batch upload", on_change=keep_upload)
+    st.caption(
+        literal(f"The model uses {listing(needed) or 'no column'}. With outcomes too, the file can validate it.")
+    )
+
+
+def _keep_file(tab: Tab, source: Source | None) -> None:
+    tab.batch, tab.batch_choices = source, BatchChoices()
+    tab.private_store.clear()
+
+
+def _answer(screen: Screen, stage: Stage[Batch]) -> pd.DataFrame | None:
+    file, store, batch = screen.file, screen.tab.private_store, stage.get()
+    result = wait_for(Stage(store, scores, file, screen.model, stage), "Scoring")
     if result is None:
-        return
-    refused = int(result["risk"].isna().sum())
-    why = f" The note says why {plural(refused, 'row')} could not be." if refused else ""
-    lead(f"{plural(len(result) - refused, 'patient')} of {tab.batch.name} scored.{why}")
-    for note in batch.get().notes:
-        st.caption(literal(note))
-    name = f"{file_stem(tab.batch.name.rpartition('.')[0])}-scored.csv"
-    download("Save the scored file", lambda: csv_bytes(scored_file(file, batch.get()).frame), name, type="primary")
-    _preview(result)
-    _external(screen, batch)
+        return None
+    scored = int(result["risk"].count())
+    causes = Stage(store, _causes, screen.model, stage).get() if scored < len(result) else ""
+    lead(f"{screen.model.target.title}: {scored:,} of {plural(len(result), 'patient')} scored. {causes}")
+    if batch.notes:
+        st.caption(literal(" ".join(batch.notes)))
+    name = f"{file_stem(batch.table.source.name.rpartition('.')[0])}-scored"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("Save the scored file", lambda: scored_csv(scored_file(file, batch)), f"{name}.csv", type="primary")
+        download("As a workbook", lambda: scored_workbook(scored_file(file, batch)), f"{name}.xlsx")
+    return result
+
+
+def _causes(model: TargetModel, batch: Batch) -> str:
+    return checked(model, batch).causes
 
 
 def _preview(result: pd.DataFrame) -> None:
@@ -66,41 +110,3 @@ def _preview(result: pd.DataFrame) -> None:
         height=280,
         placeholder="",
     )
-
-
-def _external(screen: Screen, batch: Stage[Batch]) -> None:
-    file, model = screen.file, screen.model
-    if model.whole.outcome is None:
-        return
-    if not set(model.whole.outcome.columns) <= set(batch.get().table.frame):
-        st.caption(literal(f"With {listing(model.whole.outcome.columns)} too, the file would also validate the model."))
-        return
-    st.subheader("External validation", anchor=False)
-    external = wait_for(Stage(screen.tab.private_store, validate_externally, file, model, batch), "Validating")
-    if external is None:
-        return
-    validation = external.validation
-    if screen.tab.batch and screen.tab.batch.digest == screen.tab.analysis.source.digest:
-        st.warning("This is the loaded cohort's own file. If the model was fitted on it, these figures flatter it.")
-    lead(
-        f"On {plural(external.centre.patients, 'patient')} with outcomes, the AUC is "
-        f"{interval(validation.auc, decimals(2))}. The model expects an event rate of "
-        f"{percent(external.expected)}, and it is {percent(external.centre.rate)}."
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if model.at.shifted_to == external.centre:
-            st.caption("The intercept was shifted on these same patients, which flatters the calibration.")
-            save_model(file)
-        else:
-            st.button(
-                "Shift the intercept to this centre's event rate",
-                on_click=lambda: screen.tab.open_model(shifted(file, model, external), model.target),
-            )
-    results = {"Logistic regression": validation}
-    left, right = st.columns(2)
-    with left:
-        show_figure(roc_figure(results), "External ROC curve")
-    with right:
-        show_figure(calibration_figure(results), "External calibration")
-    show_sheet(metrics_sheet(results))
-    show_sheet(calibration_sheet(results))

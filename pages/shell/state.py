@@ -7,8 +7,10 @@ import streamlit as st
 
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import GoalsFile
+from diabcore.clinic.matching import Matching
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.cohort.settings import Target
+from diabcore.data.meaning.variable import Variables
 from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 from diabcore.stage import Store
@@ -30,6 +32,20 @@ class _Step(NamedTuple):
 
 
 @dataclass
+class BatchChoices:
+    """What the user has said about a file to score. It holds for as long as the model has these variables."""
+
+    variables: Variables = field(default_factory=dict)
+    matching: Matching = field(default_factory=Matching)
+    outcomes: dict[str, dict[str, Any]] = field(default_factory=dict)  # the form's fields, by the model's outcome
+    visits: dict[str, Any] = field(default_factory=dict)
+    scopes: dict[str, str] = field(default_factory=dict)
+    updated: ModelFile | None = None  # to this file's outcomes
+    original: ModelFile | None = None  # the same before that
+    opened: ModelFile | None = None  # the tab's model then
+
+
+@dataclass
 class Tab:
     """`analysis` always has a cohort. `draft` is what the Data page is preparing, which may not have one."""
 
@@ -47,6 +63,7 @@ class Tab:
     consultation: Consultation | None = None
     goals: GoalsFile | None = None  # the clinic's, which outlast a patient and a model
     batch: Source | None = None  # a file to score
+    batch_choices: BatchChoices = field(default_factory=BatchChoices)
     private_store: Store = field(default_factory=Store)  # for `batch`: a sample's store is shared
 
     @property

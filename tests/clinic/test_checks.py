@@ -1,9 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from diabcore.clinic.assessment import risk_of
+from diabcore.clinic.batch import read_batch
 from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.model_file import ModelFile
+from diabcore.clinic.scoring import scored_file
+from tests.cohorts import as_source
 
 UNITS = {"age": "years", "duration": "months", "sbp": "mmHg", "dbp": "mmHg", "height": "cm", "weight": "kg"}
 SLOPES = {"age": 0.02, "height": 0.15, "weight": -0.16, "bmi": 0.5}  # as large and opposed as collinear fits are
@@ -88,3 +92,14 @@ CONTRADICTIONS = [
 @pytest.mark.parametrize(("values", "reason"), CONTRADICTIONS)
 def test_the_form_refuses_a_contradiction(values, reason):
     assert list(typed(**values).read()[1].values()) == [f"{reason}."]
+
+
+def test_a_file_is_refused_and_worked_out_as_the_form_is():
+    changes = [{}, {"bmi": None}, *(values for values, _ in CONTRADICTIONS)]
+    rows = pd.DataFrame([PATIENT | change for change in changes]).rename(
+        columns={"duration": "Duration of diabetes (months)"}
+    )
+    scored = scored_file(FILE, read_batch(FILE, as_source(rows))).frame
+    assert scored["risk"][:2].tolist() == pytest.approx([expected(), expected(bmi=105 / 1.7**2)])
+    assert scored["risk"][2:].isna().all()
+    assert scored["note"].tolist() == ["", "Bmi worked out", *(f"Not scored: {why}" for _, why in CONTRADICTIONS)]

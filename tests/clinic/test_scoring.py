@@ -1,19 +1,16 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
 
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.batch import read_batch
-from diabcore.clinic.external import shifted, validate_externally
+from diabcore.clinic.levels import usual_levels
+from diabcore.clinic.matching import Matching
 from diabcore.clinic.model_building import model_file
+from diabcore.clinic.published import built_in
 from diabcore.clinic.scoring import scored_file
-from diabcore.data.reading.source import Source
+from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
-from diabcore.study.analysis import open_sample
-from diabcore.views.spreadsheet import csv_bytes
 from tests.cohorts import analysis_of, as_source, clinic
 
 
@@ -29,16 +26,6 @@ def test_a_file_gets_what_each_patient_gets_alone(clinic_model, score):
         alone = risk_of(model, patient).estimate
         assert (row.risk, row.risk_low, row.risk_high) == pytest.approx((alone.value, alone.low, alone.high))
         assert row.fcp_index == pytest.approx(model.at.fcp.assess(patient).index)
-
-
-def test_the_files_own_cells_come_back_untouched(clinic_model):
-    text = "id;risk;age;hba1c;sbp;cholesterol;smoking;insulin\n007;old;61;7,50;140;200;never ;Y\n"
-    scored = scored_file(clinic_model, read_batch(clinic_model, Source("a.csv", text.encode())))
-    row = pd.read_csv(io.BytesIO(csv_bytes(scored.frame)), dtype=str).iloc[0]
-    assert row[["id", "risk", "hba1c", "insulin"]].tolist() == ["007", "old", "7,50", "Y"]
-    patient = {"age": 61, "hba1c": 7.5, "sbp": 140, "cholesterol": 200, "smoking": "Never", "insulin": "Yes"}
-    assert float(row["new_risk"]) == pytest.approx(risk_of(clinic_model.targets[0], patient).estimate.value)
-    assert "“new_risk”" in scored.notes[0]
 
 
 def test_other_names_units_and_codings_give_the_same_risks(score):
@@ -82,39 +69,6 @@ def test_a_missing_column_is_named(score):
         score(clinic(5).drop(columns="hba1c"))
 
 
-def test_one_large_waist_is_not_taken_for_another_unit():
-    file = model_file(open_sample("heart")).get()
-    patient = pd.DataFrame([{**file.example, "waist": 50}])
-    with pytest.raises(InputError, match="could be in cm or in in"):
-        read_batch(file, as_source(patient))
-
-
-def test_external_validation_equals_scikit_learn_and_the_shift_restores_the_rate(clinic_model, score):
-    frame, model = clinic(2000, seed=5, shift=1.0), clinic_model.targets[0]
-    y = frame.retinopathy == "Yes"
-    external = validate_externally(clinic_model, model, read_batch(clinic_model, as_source(frame)))
-    assert external.validation.auc.value == pytest.approx(roc_auc_score(y, score(frame)["risk"]))
-    assert external.expected < y.mean() - 0.1
-
-    moved = shifted(clinic_model, model, external)
-    assert scored_file(moved, read_batch(moved, as_source(frame))).frame["risk"].mean() == pytest.approx(y.mean())
-    assert moved.targets[0].equation.terms == model.equation.terms
-
-
-def test_external_validation_of_a_timed_outcome_allows_for_censoring():
-    analysis = open_sample("simulated")
-    analysis = analysis.changed(outcomes=[each.replace(horizons=[5]) for each in analysis.study.outcomes])
-    file = model_file(analysis).get()
-    external = validate_externally(file, file.targets[0], read_batch(file, analysis.source))
-    assert external.centre.rate == pytest.approx(file.targets[0].at.origin.rate, abs=0.005)
-    assert external.centre.rate > external.centre.events / external.centre.patients
-
-
-def test_a_file_without_outcomes_has_no_validation(clinic_model):
-    batch = read_batch(clinic_model, as_source(clinic(50).drop(columns="retinopathy")))
-    assert validate_externally(clinic_model, clinic_model.targets[0], batch) is None
-
-
 def test_codes_shifted_by_one_are_refused_rather_than_swapped():
     frame = clinic().assign(insulin=lambda frame: frame.insulin.map({"No": 1, "Yes": 2}))
     file = model_file(analysis_of(frame, reading={"columns": {"insulin": {"kind": "category"}}})).get()
@@ -134,7 +88,6 @@ def test_filters_mark_outsiders_and_follow_the_files_unit():
     batch = read_batch(file, as_source(frame.assign(hba1c=(frame.hba1c - 2.152) / 0.09148)))
     outsiders = scored_file(file, batch).frame["note"].str.contains("outside the model's filter: HbA1c > 7.55 %")
     assert outsiders.tolist() == (frame.hba1c < 7.55).tolist()
-    assert validate_externally(file, file.targets[0], batch).centre.patients == (frame.hba1c > 7.55).sum()
 
 
 def test_the_studys_code_for_missing_applies_to_a_scored_file():
@@ -155,3 +108,83 @@ def test_codes_that_were_given_names_are_scored_by_code_or_by_name():
     by_code, by_name = (scored_file(file, read_batch(file, as_source(frame))).frame for frame in (coded, named))
     assert by_code["risk"].tolist() == by_name["risk"].tolist()
     assert by_code["note"][0] == "Smoking assumed"
+
+
+RECODE = built_in("recode")
+
+
+def recode_scores(rows, **matching):
+    batch = read_batch(RECODE, as_source(pd.DataFrame(rows)), Matching.parse(matching))
+    return scored_file(RECODE, batch).frame
+
+
+def without(*names):
+    return {name: value for name, value in RECODE.example.items() if name not in names}
+
+
+@pytest.mark.parametrize(
+    ("levels", "heading", "codes", "meant"),
+    [
+        ("female male", "sex", "M F", "male female"),
+        ("M F", "sex", "Woman man", "F M"),
+        ("female male", "is_male", "1 0", "male female"),
+        ("female male", "sex", "0 1", "? ?"),
+        ("female male", "sex", "1 2", "? ?"),
+        ("female male", "sexo", "H M", "? ?"),
+        ("No Yes", "x", "T F", "Yes No"),
+        ("No Yes", "x", "M F", "? ?"),
+        ("No Yes", "x", "1 0 9", "Yes No ?"),
+        ("No Yes", "x", "0 1 2", "? ? ?"),
+        ("1 2", "x", "Yes No", "? ?"),
+        ("0 1", "x", "Y N", "1 0"),
+        ("1 2 3 Other", "x", "0 1 2", "? ? ?"),
+    ],
+)
+def test_the_usual_codes_match_and_no_other_is_guessed(levels, heading, codes, meant):
+    variable = Variable(name="x", label="X", kind="category", levels=levels.split())
+    found = usual_levels(dict.fromkeys(codes.split(), 10), variable, heading)
+    assert [found.get(code, "?") for code in codes.split()] == meant.split()
+
+
+def test_what_the_user_says_of_columns_units_and_codes_gives_the_same_risks():
+    expected = recode_scores([RECODE.example]).filter(like="risk_")
+    row = without("sex", "black", "creatinine_mgdl") | {"g": 2, "lab 7": 0.9 * 88.42}
+    with pytest.raises(InputError, match="needs “sex”"):
+        recode_scores([row])
+    said = {"columns": {"sex": "g", "creatinine_mgdl": "lab 7"}, "everyone": {"black": "No"}}
+    said |= {"units": {"creatinine_mgdl": "µmol/L"}}
+    scored = scored_file(RECODE, read_batch(RECODE, as_source(pd.DataFrame([row])), Matching.parse(said)))
+    assert "Not scored: Sex is not coded as Male or Female (1 row)." in scored.notes
+    found = recode_scores([row], **said, levels={"sex": {"2": "Female"}}).filter(like="risk_")
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
+
+
+def test_a_unit_that_is_not_evident_is_asked():
+    with pytest.raises(InputError, match="“ACR” could be in mg/g or in mg/mmol"):
+        recode_scores([without("uacr_mg_g") | {"ACR": 5}])
+
+
+def test_recode_scores_no_row_outside_its_ranges_or_with_a_blank():
+    scored = recode_scores([RECODE.example, RECODE.example | {"age": 80}, RECODE.example | {"uacr_mg_g": None}])
+    assert scored["risk_kidney_failure_within_10_years"].notna().tolist() == [True, False, False]
+    assert scored["risk_loss_of_pressure_sensation_within_10_years"].notna().tolist() == [True, False, True]
+    assert scored["note_kidney_failure_within_10_years"].tolist() == [
+        "",
+        "Not scored: Age is outside the model's range of 40 to 79 years",
+        "Not scored: Urine albumin/creatinine is blank",
+    ]
+
+
+def test_a_column_that_the_file_lacks_is_worked_out_from_its_relatives():
+    egfr = 142 * (0.9 / 0.7) ** -1.2 * 0.9938**64 * 1.012
+    found = recode_scores([without("creatinine_mgdl") | {"eGFR": egfr}]).filter(like="risk_")
+    np.testing.assert_allclose(found, recode_scores([RECODE.example]).filter(like="risk_"))
+
+
+def test_an_unseen_level_is_scored_as_other_where_the_model_has_it():
+    frame = clinic().replace({"smoking": {"Current": "Other"}})
+    file = model_file(analysis_of(frame)).get()
+    rows = frame.iloc[[0, 0, 0]].assign(smoking=["Other", "Pipe", "Never"])
+    scored = scored_file(file, read_batch(file, as_source(rows))).frame
+    assert scored["risk"][0] == scored["risk"][1] != scored["risk"][2]
+    assert ["scored as Other" in note for note in scored["note"]] == [False, True, False]

@@ -17,6 +17,7 @@ from diabcore.views.spreadsheet import workbook_bytes
 from diabcore.views.style import CONFIG
 
 FILE_NAMES = ("report.html", "tables.xlsx", "model.json", "study.json")
+_SUBTITLE = "Development and internal validation of prediction models, in the order of the TRIPOD+AI checklist."
 _PAGE_WIDTH, _TALLEST = 670, 480  # pixels: the width of A4 between its margins, and half its height
 
 
@@ -27,20 +28,28 @@ def bundle(analysis: Analysis, with_grid: bool = False) -> Stage[dict[str, bytes
 
 def _files(analysis: Analysis, grid: Grid | None) -> dict[str, bytes]:
     blocks = contents(analysis, grid)
-    report = render(
-        "report.html",
-        title=analysis.name,
-        blocks=[(type(block).__name__, block) for block in blocks],
-        markup_of=_markup,
-        plotly=get_plotlyjs(),
-    )
     files = (
-        report.encode(),
-        workbook_bytes(_sheets(blocks)),
+        report_html(analysis.name, _SUBTITLE, blocks).encode(),
+        tables_workbook(blocks),
         model_file(analysis).get().to_json().encode(),
         study_json(analysis).encode(),
     )
     return dict(zip(FILE_NAMES, files, strict=True))
+
+
+def report_html(title: str, subtitle: str, blocks: Sequence[Block]) -> str:
+    return render(
+        "report.html",
+        title=title,
+        subtitle=subtitle,
+        blocks=[(type(block).__name__, block) for block in blocks],
+        markup_of=_markup,
+        plotly=get_plotlyjs(),
+    )
+
+
+def tables_workbook(blocks: Sequence[Block]) -> bytes:
+    return workbook_bytes(_sheets(blocks))
 
 
 def _markup(picture: Picture, place: int) -> str:

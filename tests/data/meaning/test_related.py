@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 from diabcore.data.meaning.related import completed, moved_with, redundant_columns
 from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.vocabulary import concepts
 
 
 def variables(**units):
@@ -47,3 +48,22 @@ def test_weight_follows_bmi_even_without_a_height():
     assert moved_with("bmi", {"weight": 200, "bmi": 32}, {"weight": 200, "bmi": 24}, BODY) == {
         "weight": pytest.approx(150)
     }
+
+
+KIDNEY = variables(age="years", creatinine="µmol/L", egfr=concepts()["egfr"].units[0])
+
+
+@pytest.mark.parametrize(
+    ("sex", "age", "mg_dl", "egfr"), [("M", 50, 1.0, 92), ("F", 50, 1.0, 69), ("F", 75, 0.6, 94), ("M", 75, 2.0, 34)]
+)
+def test_egfr_is_that_of_ckd_epi_2021_and_gives_its_creatinine_back(sex, age, mg_dl, egfr):
+    row = pd.DataFrame({"sex": [sex], "age": [age], "creatinine": [mg_dl * 88.42], "egfr": [np.nan]})
+    whole = completed(row, KIDNEY)
+    assert round(whole["egfr"][0]) == egfr
+    assert_allclose(completed(whole.assign(creatinine=np.nan), KIDNEY)["creatinine"], row["creatinine"])
+
+
+def test_a_reported_egfr_moves_in_proportion_when_creatinine_is_tried():
+    today = {"sex": "M", "age": 60, "creatinine": 100.0, "egfr": 60.0}
+    moved = moved_with("creatinine", today, today | {"creatinine": 200.0}, KIDNEY)
+    assert moved == {"egfr": pytest.approx(60 * 2**-1.2)}

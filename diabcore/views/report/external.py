@@ -1,0 +1,81 @@
+"""The files that an external validation leaves: its report, its tables and the updated model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from diabcore import __version__
+from diabcore.clinic.batch import Batch
+from diabcore.clinic.external import ExternalValidation
+from diabcore.clinic.model_file import ModelFile
+from diabcore.clinic.updating import updated
+from diabcore.data.cohort.outcomes import definition
+from diabcore.formatting import plural
+from diabcore.views.cohort.tables import flow_sheet
+from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
+from diabcore.views.comparison.tables import calibration_sheet, metrics_sheet
+from diabcore.views.external import case_mix_sheet, external_sentence
+from diabcore.views.report.bundle import report_html, tables_workbook
+from diabcore.views.report.contents import Block, Heading, Picture
+
+EXTERNAL_FILE_NAMES = ("report.html", "tables.xlsx", "model.json")
+
+
+def external_files(
+    file: ModelFile, batch: Batch, outcomes: Sequence[ExternalValidation], with_slope: bool
+) -> dict[str, bytes]:
+    blocks, model = _contents(file, batch, outcomes), file
+    for validated in outcomes:
+        model = updated(model, validated, with_slope)
+    spread = ", and its spread by the slope at the longest horizon" if with_slope else ""
+    blocks += [
+        Heading(2, "The updated model"),
+        f"The model file beside this report has its level of risk set to this cohort's event rates{spread}. It ranks "
+        "patients as before. Every figure above is of the model as it came; the updated one needs patients of its own.",
+    ]
+    contents = (_report(file, blocks).encode(), tables_workbook(blocks), model.to_json().encode())
+    return dict(zip(EXTERNAL_FILE_NAMES, contents, strict=True))
+
+
+def external_report(file: ModelFile, batch: Batch, validated: ExternalValidation) -> str:
+    return _report(file, _contents(file, batch, [validated]))
+
+
+def _report(file: ModelFile, blocks: list[Block]) -> str:
+    return report_html(f"External validation of {file.name}", "The external validation of a prediction model.", blocks)
+
+
+def _contents(file: ModelFile, batch: Batch, outcomes: Sequence[ExternalValidation]) -> list[Block]:
+    source = f" Source: {file.citation}." if file.citation else ""
+    return [
+        Heading(2, "Summary"),
+        *(external_sentence(result) for validated in outcomes for result in validated.results),
+        Heading(2, "Methods"),
+        f"Whom the model is for: {file.audience}.{source}",
+        f"It was applied unchanged to “{batch.table.source.name}” ({plural(len(batch.X), 'row')}) by diabcore "
+        f"{__version__}. {' '.join(batch.notes)}",
+        "Patients with impossible or contradictory values were left out, as were those for whom the model gives no "
+        "risk. Other blanks were filled as the model fills them. Where follow-up ended before the horizon, the "
+        "patients who remained were weighted by the inverse of their chance of remaining, from a Cox model of "
+        "censoring on the model's predictors. A competing event counts as a known non-event.",
+        *(block for validated in outcomes for block in _outcome(file, validated)),
+    ]
+
+
+def _outcome(file: ModelFile, validated: ExternalValidation) -> Iterator[Block]:
+    last = validated.results[-1]
+    results = {result.model.target.title: result.validation for result in validated.results}
+    yield Heading(2, last.model.whole.name)
+    yield f"Defined here as: {definition(last.cohort.outcome, last.cohort.variables)}."
+    yield from validated.notes
+    yield flow_sheet(last.cohort)
+    yield case_mix_sheet(file, last)
+    for title, validation in results.items():
+        alone = {file.name: validation}
+        yield Heading(3, title)
+        yield from (
+            replace(sheet, title=f"{sheet.title}: {title}")
+            for sheet in (metrics_sheet(alone), calibration_sheet(alone))
+        )
+        yield Picture(f"Calibration: {title}.", calibration_figure(alone))
+    yield Picture("ROC curves.", roc_figure(results))
+    yield Picture(f"Net benefit: {last.model.target.title}.", decision_figure({file.name: last.validation}))

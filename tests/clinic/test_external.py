@@ -1,0 +1,104 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from sklearn.metrics import roc_auc_score
+
+from diabcore.clinic.batch import read_batch
+from diabcore.clinic.external import ExternalSettings, validate_externally
+from diabcore.clinic.model_building import model_file
+from diabcore.clinic.model_file import open_model
+from diabcore.clinic.published import built_in
+from diabcore.clinic.updating import updated
+from diabcore.errors import InputError
+from diabcore.views.external import case_mix_sheet
+from tests.cohorts import analysis_of, as_source, clinic
+
+RECODE, HEART_FAILURE = built_in("recode"), "Heart failure"
+
+
+def validated(file, frame, name="Retinopathy", **settings):
+    return validate_externally(file, name, read_batch(file, as_source(frame)), ExternalSettings.parse(settings))
+
+
+def test_a_logistic_model_is_judged_as_scikit_learn_and_updated_as_statsmodels_would(clinic_model):
+    frame, equation = clinic(2000, seed=5, shift=1.0), clinic_model.targets[0].equation
+    y, risk = frame.retinopathy == "Yes", equation.risk(frame)
+    found = validated(clinic_model, frame)
+    assert found.results[0].validation.auc.value == pytest.approx(roc_auc_score(y, risk))
+
+    log_odds = np.log(risk / (1 - risk))
+    level = sm.GLM(y, np.ones(len(y)), sm.families.Binomial(), offset=log_odds).fit()
+    both = sm.GLM(y, sm.add_constant(log_odds), sm.families.Binomial()).fit()
+    for with_slope, fit in ((False, level), (True, both)):
+        new = open_model(updated(clinic_model, found, with_slope).to_json().encode()).targets[0]
+        np.testing.assert_allclose(new.equation.risk(frame), fit.fittedvalues, atol=1e-6)
+        assert new.average == pytest.approx(y.mean())
+
+
+@pytest.fixture(scope="module")
+def followed():
+    """Patients whose true hazard of heart failure is steady, with RECODe's score at 0.6 of its slope."""
+    rng, n = np.random.default_rng(1), 6000
+    frame = pd.DataFrame([RECODE.example] * n).assign(
+        age=rng.integers(40, 86, n),
+        hba1c_pct=rng.uniform(6, 12, n).round(1),
+        anticoagulant=rng.choice(["No", "Yes"], n),
+    )
+    equation = next(model.equation for model in RECODE.models if model.name == HEART_FAILURE)
+    hazard = 0.03 * np.exp(0.6 * equation.score_of_risk(equation.risk(frame)))
+    onset, leaves = rng.exponential(1 / hazard), rng.uniform(1, 9, n)
+    return frame.assign(years=np.minimum(onset, leaves), failed=(onset < leaves).astype(int)), hazard
+
+
+def timed(*horizons):
+    return {"kind": "time", "name": "Ours", "time": "years", "status": "failed", "event": ["1"], "horizons": horizons}
+
+
+def test_recode_is_validated_under_censoring_and_updated_to_the_true_risks_at_every_horizon(followed):
+    frame, hazard = followed
+    found, eligible = validated(RECODE, frame, HEART_FAILURE, outcome=timed(3, 6, 10)), frame.age < 80
+    assert [result.model.at.horizon for result in found.results] == [3, 6]
+    assert "within 10 years cannot be validated" in found.notes[-1]
+    assert found.results[1].centre.patients == eligible.sum()
+    assert found.results[1].centre.rate == pytest.approx(1 - np.exp(-6 * hazard[eligible]).mean(), abs=0.02)
+
+    new = updated(RECODE, found, with_slope=True)
+    equation = next(model.equation for model in new.models if model.name == HEART_FAILURE)
+    for horizon in (3, 6, 10):
+        np.testing.assert_allclose(equation.risk(frame, horizon), 1 - np.exp(-horizon * hazard), rtol=0.15)
+    assert [model for model in new.models if model.name != HEART_FAILURE] == [*RECODE.models[:4], RECODE.models[5]]
+
+    age = case_mix_sheet(RECODE, found.results[0]).frame.iloc[0]
+    assert age["The model's cohort"].text == "62.8 (6.7)"
+    assert age["Standardised difference"] == pytest.approx((59.5 - 62.8) / np.sqrt((6.7**2 + 11.5**2) / 2), abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("outcome", "message"),
+    [
+        (None, "Say which of the file's columns"),
+        (timed(12), "no risk within 12 years"),
+        ({"kind": "column", "name": "Ours", "column": "failed", "event": ["1"]}, "by its time or its dates"),
+    ],
+)
+def test_an_outcome_that_cannot_test_the_model_is_refused(followed, outcome, message):
+    with pytest.raises(InputError, match=message):
+        validated(RECODE, followed[0].head(200), HEART_FAILURE, outcome=outcome)
+
+
+def test_a_model_of_earlier_years_is_validated_on_the_later_ones():
+    def cohort(seed):
+        return clinic(900, seed).assign(year=np.arange(900) % 9 + 2007)
+
+    early = {"filters": [{"column": "year", "comparison": "<=", "value": 2011}]}
+    settings = {"reading": {"columns": {"year": {"kind": "number"}}}, "predictors": {"exclude": ["year"]}}
+    file = model_file(analysis_of(cohort(0), population=early, **settings)).get()
+
+    def patients(frame, **scopes):
+        return validated(file, frame, scopes=scopes).results[0].centre.patients
+
+    assert patients(cohort(0).query("year > 2011")) == patients(cohort(0)) == 400
+    assert patients(cohort(1)) == 500
+    assert (patients(cohort(1), year="outside"), patients(cohort(1), year="all")) == (400, 900)
+    assert "flatter" in validated(file, cohort(0), scopes={"year": "within"}).notes[0]
