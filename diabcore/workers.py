@@ -16,6 +16,7 @@ CORES = min(os.cpu_count() or 1, 8)
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 WORKER_ENVIRONMENT = {**ONE_THREAD, "PYTHONWARNINGS": "ignore"}  # a warning may quote a patient's value
 _GRACE = 0.7  # seconds in which a cancelled task may end by itself, since a new worker is slow to start
+_PATIENCE = 0.5  # seconds to wait for a busy worker before starting a spare one
 
 
 class WorkerLost(RuntimeError):
@@ -26,7 +27,7 @@ class WorkerLost(RuntimeError):
 
 
 class Pool:
-    """One user may fill every core. A user with nothing running does not wait for that, but gets a spare worker."""
+    """One user may fill every core. A user with nothing running then gets a spare worker, so nobody is blocked."""
 
     def __init__(self, cores: int = CORES, spares: int = 2) -> None:
         self._cores, self._most = cores, cores + spares
@@ -41,14 +42,16 @@ class Pool:
         with self._changed:
             self._ready_with = module
             missing = self._cores - self._running.total() - len(self._idle)
-            self._idle[:0] = [self._new_worker() for _ in range(missing)]
+            self._idle[:0] = [self._new_worker(module) for _ in range(missing)]
 
     def serve(self, user: "Share", result: Future[T], call: tuple[Any, ...]) -> None:
         """Runs in the task's own thread. `result` stays pending until the end, so it can always be cancelled."""
         result.add_done_callback(self._wake)
         with self._changed:
             self._waiting.append(turn := (user, result))
-            self._changed.wait_for(lambda: result.cancelled() or self._next() is turn)
+            asked = time.monotonic()
+            while not (result.cancelled() or self._may_start(turn, time.monotonic() - asked)):
+                self._changed.wait(_PATIENCE)
             self._waiting.remove(turn)
             self._changed.notify_all()
             if result.cancelled():
@@ -75,7 +78,7 @@ class Pool:
                     worker = None
                 else:
                     worker.shutdown(kill_workers=True)
-                    worker = self._new_worker()
+                    worker = self._new_worker(self._ready_with)
                     return None
             raise WorkerLost
         finally:
@@ -84,25 +87,25 @@ class Pool:
                 self._idle += [worker] if worker else []
                 self._changed.notify_all()
 
-    def _next(self) -> tuple["Share", Future[Any]] | None:
-        """The task that may start now: the oldest of the user with the fewest running."""
-        turn = min(self._waiting, key=lambda each: self._running[each[0]])
-        limit = self._cores if self._running[turn[0]] else self._most
-        return turn if self._running.total() < limit else None
+    def _may_start(self, turn: tuple["Share", Future[Any]], waited: float) -> bool:
+        """Next is the oldest task of the user with the fewest running."""
+        may_have_spare = not self._running[turn[0]] and (self._idle or waited >= _PATIENCE)
+        has_room = self._running.total() < (self._most if may_have_spare else self._cores)
+        return has_room and turn is min(self._waiting, key=lambda each: self._running[each[0]])
 
     def _wake(self, _: object) -> None:
         with self._changed:
             self._changed.notify_all()
 
-    def _new_worker(self) -> Any:
+    def _new_worker(self, module: str | None = None) -> Any:
         """An executor of one process, because the death of a process breaks its whole executor."""
         from joblib.externals.loky import ProcessPoolExecutor
 
         worker = ProcessPoolExecutor(
             1, timeout=3600, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
         )
-        if self._ready_with:
-            worker.submit(_load, self._ready_with)
+        if module:
+            worker.submit(_load, module)
         return worker
 
 

@@ -11,9 +11,11 @@ from starlette.middleware import Middleware
 
 from diabcore.executor import run_task
 from diabcore.paths import DASHBOARD
+from pages.shell import server
 from pages.shell.server import KeepLocal, lifespan, on_script_error
 
 SECRET = "Ada Lovelace"
+server._warm_up = lambda: None  # these tests need none of the sample's results
 
 
 def spin(pid_file):

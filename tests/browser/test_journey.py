@@ -61,9 +61,7 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
     fill(colleague, **{"Unit of HbA1c": "mmol/mol", **PATIENT, "HbA1c": f"{(8.5 - 2.152) / 0.09148:.6f}"})
     assert risk(colleague) == pytest.approx(typed, abs=1e-7)
 
-    page.reload()
-    settle(page)
-    go(page, "Data")
+    page = open_page()
     upload(page, data)
     upload(page, study_path)
     go(page, "Patient")

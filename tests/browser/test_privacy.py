@@ -55,7 +55,7 @@ def eventually(condition):
 
 def reconnect(page):
     page.evaluate("window.unplugged = true; socket.close()")
-    page.wait_for_timeout(2_500)
+    page.wait_for_timeout(2_000)
     page.evaluate("window.unplugged = false")
 
 
@@ -161,6 +161,7 @@ def test_cancelling_or_closing_the_tab_stops_its_worker(server, open_page, tmp_p
 def test_escape_keeps_a_dropdowns_choice(open_page):
     page = open_page()
     page.get_by_text("Encoding, separator and header row").click()
+    settle(page)
     box = page.get_by_role("combobox", name="Encoding")
     choose(page, "Encoding", "Greek")
     box.click()
@@ -174,16 +175,15 @@ def test_escape_keeps_a_dropdowns_choice(open_page):
 
 def test_work_that_has_expired_leaves_memory_and_the_tab_says_so(open_page, tmp_path):
     """Last, since it changes the server."""
-    page = open_page()
+    page = open_page("/probe")
     page.add_init_script(CABLE)
-    page.reload()
+    page.goto("/")
     settle(page)
     (tmp_path / "expiring.csv").write_text("a,b\n1,2\n")
     upload(page, tmp_path / "expiring.csv")
-    go(page, "Patient")
     watcher = open_page("/probe")
     click(watcher, "Expire at once")
     reconnect(page)
     expect(page.get_by_text(GONE)).to_be_visible()
-    expect(page.locator(".risk")).to_have_count(0)
+    expect(page.locator(".lead")).to_have_count(0)
     eventually(lambda: "expiring.csv" not in files_held(watcher))
