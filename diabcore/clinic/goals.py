@@ -179,7 +179,7 @@ class PatientChoices:
     pregnant: bool = False
     changes: dict[str, dict[str, float]] = field(default_factory=dict)  # as in a GoalsFile
     left_off: set[str] = field(default_factory=set)  # columns kept off the handout
-    show_risk: bool = True
+    show_risk: bool | None = None  # None leaves it to the priorities
     added_outcomes: set[str] = field(default_factory=set)  # those that a handout omits unless asked
 
     def chosen_profile(self, suggested: str | None) -> str | None:

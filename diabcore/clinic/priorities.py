@@ -87,6 +87,13 @@ def priorities(file: ModelFile, model: TargetModel, consultation: Consultation, 
     return replace(plan, factors=alerts + sorted(listed, key=_place), others=[each for each in judged if not each.band])
 
 
+def risk_goes_on_handout(plan: Priorities, consultation: Consultation) -> bool:
+    """Unless the clinician says so, not beside a danger: a model rewards a low value, and would reassure."""
+    if consultation.choices.show_risk is None:
+        return not any(each.band == "today" or each.verdict == "low" for each in plan.alerts)
+    return consultation.choices.show_risk
+
+
 def _alerts(plan: Priorities) -> list[Judged]:
     known = guidelines()
     applies = {None: True, "treated": plan.facts.may_be_treated, "older": _is_older(plan)}

@@ -6,7 +6,7 @@ import streamlit as st
 
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.goals import guidelines
-from diabcore.clinic.priorities import BANDS, Priorities, priorities
+from diabcore.clinic.priorities import BANDS, Priorities, priorities, risk_goes_on_handout
 from diabcore.formatting import listing
 from diabcore.views.patient import priorities as words
 from diabcore.views.patient.handout import handout_html, why_no_handout
@@ -89,6 +89,7 @@ def _bands(plan: Priorities) -> None:
 
 def _handout(screen: Screen, plan: Priorities) -> None:
     consultation, choices, targets = screen.consultation, screen.consultation.choices, screen.file.targets
+    with_risk = risk_goes_on_handout(plan, consultation)
     with st.container(horizontal=True, vertical_alignment="center"):
         if reason := why_no_handout(plan, consultation):
             st.button("Print the handout", disabled=True)
@@ -99,9 +100,9 @@ def _handout(screen: Screen, plan: Priorities) -> None:
         download("Save the handout", lambda: handout, "handout.html")
         if any(model.risk_may_be_printed for model in targets):
             set_shown = partial(setattr, choices, "show_risk")
-            bound(st.checkbox, "Show the risk on it", choices.show_risk, set_shown, key=_key(screen, "risk"))
+            bound(st.checkbox, "Show the risk on it", with_risk, set_shown, key=_key(screen, "risk"))
         optional = [model.whole.name for model in targets if model.risk_may_be_printed and not model.whole.on_handout]
-        for name in dict.fromkeys(optional if choices.show_risk else ()):
+        for name in dict.fromkeys(optional if with_risk else ()):
             add = partial(_set_member, choices.added_outcomes, name)
             bound(st.checkbox, f"Add “{name}”", name in choices.added_outcomes, add, key=_key(screen, f"add {name}"))
     if withheld := [model.target.title for model in targets if not model.risk_may_be_printed]:

@@ -137,6 +137,13 @@ def test_a_risk_that_validation_does_not_support_is_not_printed(clinic_model):
         assert "Of 100" not in handout(file, consult(file, age=60, hba1c=9))
 
 
+def test_no_comforting_risk_is_printed_beside_a_dangerous_low_unless_the_clinician_asks(clinic_model):
+    consultation = consult(clinic_model, age=60, hba1c=4.3)
+    assert "Of 100" not in handout(clinic_model, consultation)
+    consultation.choices.show_risk = True
+    assert "Of 100" in handout(clinic_model, consultation)
+
+
 def test_recode_prints_every_outcome_but_death_unless_that_is_added():
     file = built_in("recode")
     consultation = consult(file)

@@ -10,7 +10,7 @@ from diabcore.clinic.checks import why_no_risk
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import GoalsFile, guidelines
 from diabcore.clinic.model_file import ModelFile, TargetModel
-from diabcore.clinic.priorities import BANDS, Priorities, backwards_columns, priorities
+from diabcore.clinic.priorities import BANDS, Priorities, backwards_columns, priorities, risk_goes_on_handout
 from diabcore.data.cohort.settings import Target, years
 from diabcore.errors import InputError
 from diabcore.formatting import listing
@@ -55,7 +55,9 @@ def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation
         bands={band: rows for band, rows in bands.items() if rows},
         titles=BAND_TITLES,
         lines=lines,
-        risk=_risk_part(file, model, consultation, plan.facts.values) if choices.show_risk else None,
+        risk=_risk_part(file, model, consultation, plan.facts.values)
+        if risk_goes_on_handout(plan, consultation)
+        else None,
     )
 
 
@@ -96,7 +98,9 @@ def _risk_part(
         "table": _table(models, risks) if len(models) > 1 else None,
         "doubts": doubts,
         "worth": [f"{listing(names)}: {text}" if len(worth) > 1 else text for text, names in worth.items()],
-        "source": provenance(file, first) if single else f"{file.audience}. {file.citation} Not clinically validated.",
+        "source": provenance(file, first)
+        if single
+        else ". ".join(filter(None, [file.audience, file.citation, "Not clinically validated."])),
     }
 
 

@@ -19,19 +19,27 @@ BAND_TITLES: dict[Band, str] = {
     "near": "Near goal, or less urgent",
 }
 _OTHER_TITLES: dict[Verdict, str] = {
-    "held": "Not to be lowered for now, because a related result is low",
+    "held": "Not to be lowered before a review, because a related result is low",
     "low side": "On the low side",
     "needs history": "Not judged, as the goal depends on age and any vascular disease",
     "needs sex": "Not judged, as the goal depends on sex",
     "within": "Within goal",
     "no goal": "Measured, with no goal set",
 }
+_GRADES = {
+    "never": "no",
+    "former": "stopped",
+    "current": "yes",
+    "normal": "normal",
+    "micro": "raised",
+    "macro": "very high",
+}
 _GRADE_GOALS = {"smoking": "not smoking", "albuminuria": "normal"}
 # A file's own label may be a code, or may hide which organ is meant.
 _NAMES = {
     "egfr": "Kidney function (eGFR)",
-    "uacr": "Kidneys: urine albumin/creatinine",
-    "albuminuria": "Kidneys: albumin in urine",
+    "uacr": "Kidneys (urine albumin/creatinine)",
+    "albuminuria": "Kidneys (albumin in urine)",
 }
 
 
@@ -84,7 +92,7 @@ def other_lines(plan: Priorities, consultation: Consultation) -> list[tuple[str,
     lines = []
     for verdict, title in _OTHER_TITLES.items():
         rows = [row_for(each) for each in plan.others if each.verdict == verdict]
-        items = [f"{row.label} {row.value}{f' (goal: {row.goal})' if row.goal else ''}" for row in rows]
+        items = [f"{row.label}: {row.value}{f' (goal: {row.goal})' if row.goal else ''}" for row in rows]
         lines.append((title, "; ".join(items)))
     unreadable = [consultation.form.variables[column].label for column in plan.facts.unreadable]
     lines.append(("Not judged, as the unit or coding is not known", "; ".join(unreadable)))
@@ -137,7 +145,7 @@ def unit_on_show(concept: str, consultation: Consultation) -> str:
 
 def _value(result: LabResult) -> str:
     if result.grade:
-        return result.level
+        return _GRADES[result.grade]
     unit = result.measure.unit
     fewest, most = guidelines().factors[result.concept].places[unit]
     return _with_unit(" to ".join(dict.fromkeys(_digits(end, fewest, most) for end in result.ends)), unit)
