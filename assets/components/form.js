@@ -1,55 +1,41 @@
 // The patient's form. One component in place of thirty widgets keeps it compact, and quick to answer.
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
+  const edits = editsOf(root, data, setTriggerValue);
   const layout = JSON.stringify([data.patient, data.groups]);
   if (root.layout !== layout) build();
-  // Edits are sent again until Python has seen them, since it keeps only the latest trigger.
-  root.edits = root.edits.filter((edit) => edit.number > data.seen);
-  root.count = Math.max(root.count, data.seen);
-  root.send = (edits) => setTriggerValue("edits", edits);
-  for (const [column, { value, unit, refusal }] of root.rows) {
+  for (const [column, { value, unit, refusal, remark }] of root.rows) {
     const field = data.fields[column];
-    if (value.timer || root.edits.some((edit) => edit.column === column)) continue;
+    if (value.timer || edits.waiting.some((edit) => edit.column === column)) continue;
     if (value.value !== field.text) value.value = field.text;
     value.sent = value.value;
+    value.placeholder = field.worked_out;
     value.ariaInvalid = String(Boolean(field.refusal));
+    value.classList.toggle("tried", field.is_tried);
     if (unit.options) unit.value = field.unit;
     refusal.textContent = field.refusal;
+    remark.textContent = field.remark;
   }
+  // A group folds or opens when the page comes to need that, and is otherwise the user's to fold.
+  [...root.children].forEach((group, index) => {
+    if (group.wanted !== data.open[index]) group.open = group.wanted = data.open[index];
+  });
 
-  function make(tag, properties = {}, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
-    element.append(...children);
-    return element;
-  }
-
-  function edit(column, change) {
-    root.edits.push({ patient: data.patient, number: ++root.count, column, ...change });
-    root.send(root.edits);
-  }
-
-  function row({ column, label, levels, units }) {
-    const options = (names) => names.map((name) => new Option(name, name));
-    const value = levels.length
-      ? make("select", { className: "levels" }, new Option("Not known", ""), ...options(levels))
-      : make("input", { inputMode: "decimal", autocomplete: "off" });
-    const unit = units.length > 1 ? make("select", {}, ...options(units)) : make("span", {}, units[0] ?? "");
-    const refusal = make("p", { className: "refusal", role: "alert" });
-    value.id = `field-${root.rows.size}`;
-    unit.ariaLabel = unit.options ? `Unit of ${label}` : null;
-
+  function addRow(grid, row) {
+    const { column } = row;
+    const field = addField(grid, `field-${root.rows.size}`, row, "Not known");
+    const { value, unit } = field;
     const commit = () => {
       value.timer = clearTimeout(value.timer);
-      if (value.value !== value.sent) edit(column, { text: (value.sent = value.value) });
+      if (value.value !== value.sent) root.edits.send({ column, text: (value.sent = value.value) });
     };
     value.onchange = value.onblur = commit;
     value.oninput = () => {
       clearTimeout(value.timer);
       value.timer = setTimeout(commit, 500);
     };
-    unit.onchange = () => edit(column, { unit: unit.value });
-    root.rows.set(column, { value, unit, refusal });
-    return [make("label", { htmlFor: value.id }, label), value, ...(levels.length ? [] : [unit]), refusal];
+    unit.onchange = () => root.edits.send({ column, unit: unit.value });
+    root.rows.set(column, field);
   }
 
   function build() {
@@ -58,8 +44,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
       clearTimeout(value.timer);
       value.onchange = value.onblur = null;
     });
-    Object.assign(root, { layout, edits: [], count: 0, rows: new Map() });
-    root.replaceChildren(...data.groups.flatMap(([title, rows]) => [make("h2", {}, title), ...rows.flatMap(row)]));
+    Object.assign(root, { layout, rows: new Map() });
+    const groups = data.groups.map(([title, rows], index) => {
+      const grid = make("div", { className: "fields" });
+      rows.forEach((row) => addRow(grid, row));
+      return make("details", { open: data.open[index] }, make("summary", {}, title), grid);
+    });
+    root.replaceChildren(...groups);
     if (isNewPatient) root.querySelector("input, select")?.focus();
   }
 }

@@ -1,67 +1,63 @@
-// Moves markers along the scales that Python drew. Python gives the risk once a marker comes to rest.
+// The Patient page's nomogram. A moved marker is a value to try, and Python has the last word on its risk.
+const ASK_EVERY = 120; // milliseconds, during a drag whose risk the tables cannot give
+
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
+  editsOf(root, data, setTriggerValue);
   root.latest = data;
-  if (!root.moving) draw();
+  if (root.source !== data.nomogram) build();
+  show();
+  return () => announce(null);
 
-  function draw() {
-    const { svg, axes, total } = root.latest;
-    const focused = parentElement.activeElement?.dataset.axis;
-    root.innerHTML = svg;
-    const markers = [...root.querySelectorAll(".marker")];
-    const place = (element, x) => (element.transform.baseVal[0].matrix.e = x);
+  function build() {
+    root.source = data.nomogram;
+    root.nomogram = JSON.parse(data.nomogram);
+    root.held = null;
+    root.innerHTML = '<div class="nomogram"></div><div class="tools"><button>Print</button><p></p></div>';
+    root.querySelector("p").textContent = root.nomogram.hint;
+    root.querySelector("button").onclick = print;
+    root.draw = nomogramIn(root.firstElementChild, root.nomogram, move);
+  }
 
-    markers.forEach((marker, index) => {
-      // An axis is a list of stops, each a value and its x, in the order that the arrow keys follow.
-      const { column, xs, values } = axes[index];
-      const nearest = (x) => xs.reduce((best, at, i) => (Math.abs(at - x) < Math.abs(xs[best] - x) ? i : best), 0);
-      const row = marker.parentElement;
-      let stop = axes[index].stop;
-      let x = axes[index].x;
+  function announce(risks) {
+    dispatchEvent(new CustomEvent("diabcore-risks", { detail: risks }));
+  }
 
-      const moveTo = (next) => {
-        stop = Math.max(0, Math.min(xs.length - 1, next));
-        total.x += (xs[stop] - x) * total.ratio;
-        x = xs[stop];
-        place(marker, x);
-        marker.classList.remove("assumed");
-        marker.querySelector("text").textContent = axes[index].named ? "" : values[stop];
-        const line = root.querySelector(".total");
-        if (line) place(line, Math.max(total.left, Math.min(total.right, total.x)));
-        root.firstElementChild.classList.add("moving");
-        root.moving = true;
-      };
-      const rest = () => {
-        root.moving = false;
-        setTriggerValue("moved", { column, value: values[stop] });
-      };
-      const follow = (event) => {
-        const toSvg = root.firstElementChild.getScreenCTM().inverse();
-        moveTo(nearest(new DOMPoint(event.clientX, event.clientY).matrixTransform(toSvg).x));
-      };
+  function move(index, stop, isDone) {
+    const { column } = root.nomogram.equation.axes[index];
+    const send = ({ text, value, points }) => root.edits.send({ column, text, value, points });
+    const isDue = !root.latest.adds_up.includes(column) && !(performance.now() - root.askedAt < ASK_EVERY);
+    root.held = isDone ? null : { column, ...stop };
+    if (stop && (isDone || isDue)) {
+      root.askedAt = performance.now();
+      send(stop);
+    }
+    show();
+  }
 
-      row.onpointerdown = (event) => {
-        event.preventDefault();
-        marker.focus({ preventScroll: true });
-        row.setPointerCapture(event.pointerId);
-        // Touching a marker without moving it must not round the value that was typed.
-        if (!marker.contains(event.target) || marker.classList.contains("assumed")) follow(event);
-        row.onpointermove = (move) => (root.moving || Math.abs(move.clientX - event.clientX) > 2) && follow(move);
-      };
-      row.onlostpointercapture = () => {
-        row.onpointermove = null;
-        if (root.moving) rest();
-      };
-      marker.onkeydown = (event) => {
-        const steps = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDown: -10, PageUp: 10 };
-        const next = { Home: 0, End: xs.length - 1 }[event.key] ?? stop + steps[event.key];
-        if (Number.isNaN(next)) return;
-        event.preventDefault();
-        moveTo(next);
-        clearTimeout(marker.timer);
-        marker.timer = setTimeout(rest, 250);
-      };
-      if (marker.dataset.axis === focused) marker.focus({ preventScroll: true });
-    });
+  // Python's reading, with the moves that it has yet to answer.
+  function show() {
+    const { reading, adds_up } = root.latest;
+    const { equation } = root.nomogram;
+    const moves = [...root.edits.waiting, ...(root.held ? [root.held] : [])];
+    const marks = equation.axes.map(({ column }, index) => moves.findLast((each) => each.column === column) ?? reading.marks[index]);
+    const isLookedUp = moves.length > 0 && moves.every(({ column }) => adds_up.includes(column));
+    const risks = isLookedUp ? risksAt(equation, totalOf(marks)) : reading.risks;
+    const total = isLookedUp ? totalOf(marks) : reading.total;
+    root.draw({ ...reading, marks, total, risks, measured: reading.measured ?? (moves.length ? reading : null) });
+    announce(isLookedUp ? risks : null);
+  }
+
+  function print() {
+    const { equation, drawings, page } = root.nomogram;
+    const { said, reading } = root.latest;
+    root.querySelector("iframe")?.remove();
+    const frame = Object.assign(document.createElement("iframe"), { srcdoc: page, tabIndex: -1 });
+    frame.onload = () => {
+      frame.contentDocument.querySelector(".said").innerHTML = said;
+      mountNomogram(frame.contentDocument.querySelector(".nomogram"), equation, drawings.wide).show(reading);
+      frame.contentWindow.print();
+    };
+    root.append(frame);
   }
 }

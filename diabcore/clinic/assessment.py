@@ -21,7 +21,7 @@ Values = Mapping[str, Value]  # what is known of a patient, by column
 class Risk:
     estimate: Estimate
     assumed: tuple[Term, ...]
-    could_be: tuple[float, float] | None  # over the usual values of the blanks, and the ends of any ranges
+    could_be: tuple[float, float] | None  # over any ranges, and any blanks that the interval does not allow for
 
 
 def point_of(values: Values) -> dict[str, float | str]:
@@ -41,18 +41,23 @@ def risk_of(model: TargetModel, values: Values) -> Risk | None:
         return None
     if any(term.fill is None for term in assumed) or any(outside_strict_ranges(model, point).values()):
         return None
-    reach = np.array([_reach(model, term, values) for term in terms]).reshape(-1, 2).sum(axis=0)
-    least, most = model.equation.risk_of_score(model.equation.intercept + reach, model.at.horizon).tolist()
-    return Risk(model.equation.predict_one(point, model.at.horizon), assumed, (least, most) if least < most else None)
+    could_be = _could_be(model, values, assumed)
+    return Risk(model.equation.predict_one(point, model.at.horizon), assumed, could_be)
 
 
-def _reach(model: TargetModel, term: Term, values: Values) -> tuple[float, float]:
-    """The term's least and greatest contribution, over what its value could be."""
-    if term.is_given(point_of(values)):
-        value = values[term.column]
-        return term.extremes(value) if isinstance(value, tuple) else (term.at(value), term.at(value))
-    spread = model.whole.spreads.get(term.column)
-    return term.extremes(spread.quantiles[1:3] if spread and spread.quantiles else None)
+def _could_be(model: TargetModel, values: Values, assumed: tuple[Term, ...]) -> tuple[float, float] | None:
+    equation = model.equation
+    ends = {term.column: value for term in equation.terms if isinstance(value := values.get(term.column), tuple)}
+    reach = {column: equation.term(column).extremes(value) for column, value in ends.items()}
+    for term in () if equation.allows_for_blanks else assumed:
+        spread = model.whole.spreads.get(term.column)
+        reach[term.column] = term.extremes(spread.quantiles[1:3] if spread and spread.quantiles else None)
+    if not reach:
+        return None
+    rest = sum(part for column, part in equation.contributions_of(point_of(values)).items() if column not in reach)
+    scores = equation.intercept + rest + np.sum(list(reach.values()), axis=0)
+    least, most = equation.risk_of_score(scores, model.at.horizon).tolist()
+    return (least, most) if least < most else None
 
 
 def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:

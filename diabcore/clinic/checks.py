@@ -17,11 +17,11 @@ from diabcore.data.meaning.vocabulary import concepts
 from diabcore.formatting import listing
 
 BMI_TOLERANCE = 0.05
-_NEVER_MORE_THAN = (("duration", "age"), ("dbp", "sbp"))
+NEVER_MORE_THAN = (("duration", "age"), ("dbp", "sbp"))
 _ROUNDING = 1e-9  # a change of unit must not push a value over a limit that it sits on
 
 # What a check or a worked-out value may need, whether or not a model uses it.
-CHECKED_CONCEPTS = ("sex", *BODY_SIZE, *KIDNEY, *(key for pair in _NEVER_MORE_THAN for key in pair))
+CHECKED_CONCEPTS = ("sex", *BODY_SIZE, *KIDNEY, *(key for pair in NEVER_MORE_THAN for key in pair))
 
 
 class Fault(NamedTuple):
@@ -37,7 +37,7 @@ def contradictions(columns: Columns, variables: Variables) -> Iterator[Fault]:
     def in_base_unit(key: str) -> np.ndarray:
         return Measure(variables[held[key]], concepts()[key].units[0]).shown(np.asarray(columns[held[key]], float))
 
-    for lesser, greater in _NEVER_MORE_THAN:
+    for lesser, greater in NEVER_MORE_THAN:
         if lesser in held and greater in held:
             text = f"{variables[held[lesser]].label} cannot be more than {variables[held[greater]].label}"
             yield Fault(held[lesser], text, in_base_unit(lesser) > in_base_unit(greater) + _ROUNDING)

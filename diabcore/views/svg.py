@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
+from diabcore.views.style import FONT, INK
+
 FONT_SIZE = 13
 LINE = 15
 
@@ -15,6 +17,22 @@ def tag(name: str, inside: str = "", **attributes: object) -> str:
     shown = {key: f"{value:.1f}" if isinstance(value, float) else str(value) for key, value in attributes.items()}
     listed = "".join(f' {key.strip("_").replace("_", "-")}="{_escape(value)}"' for key, value in shown.items())
     return f"<{name}{listed}>{inside}</{name}>"
+
+
+def picture(inside: str, width: float, height: float, label: str, role: str = "img") -> str:
+    """A whole drawing in the house font and ink. A page may give it another `color`."""
+    return tag(
+        "svg",
+        inside,
+        xmlns="http://www.w3.org/2000/svg",
+        viewBox=f"0 0 {width:.0f} {height:.0f}",
+        font_family=FONT,
+        font_size=FONT_SIZE,
+        fill="currentColor",
+        color=INK,
+        role=role,
+        aria_label=label,
+    )
 
 
 def text(words: str, x: float, y: float, anchor: str = "middle", **attributes: object) -> str:
@@ -41,12 +59,21 @@ def wrap(words: str, width: float) -> list[str]:
     return lines
 
 
-def spaced(labels: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
+def centre_of(label: str, x: float, width: float) -> float:
+    """As near to `x` as keeps the label inside a drawing of that width."""
+    half = width_of(label) / 2 + 1
+    return float(min(max(x, half), width - half))
+
+
+def spaced(labels: Iterable[tuple[float, str]], width: float) -> list[tuple[float, str]]:
     """Each centred (x, label) that has room beside those before it."""
     kept: list[tuple[float, str]] = []
+    taken: list[tuple[float, float]] = []  # centres and half widths
     for x, label in labels:
-        if all(abs(x - at) > (width_of(label) + width_of(other)) / 2 + 4 for at, other in kept):
+        centre, half = centre_of(label, x, width), width_of(label) / 2 + 2
+        if all(abs(centre - other) > half + its_half for other, its_half in taken):
             kept.append((x, label))
+            taken.append((centre, half))
     return kept
 
 

@@ -2,26 +2,32 @@
 
 import streamlit as st
 
-from pages.patient.answer import show_answer
+from diabcore.views.patient.calculator import calculator_html
+from diabcore.views.patient.nomogram import draw_nomogram
+from diabcore.views.patient.text import points_table, provenance
+from diabcore.views.spreadsheet import csv_bytes
+from pages.patient.answer import consult
 from pages.patient.batch import show_batch
-from pages.patient.form import show_form
-from pages.patient.source import model_menu, open_screen
+from pages.patient.loader import show_loader
+from pages.patient.source import Screen, model_menu, open_screen, save_model
 from pages.shell.state import current
+from pages.shell.widgets import download, literal
 
 
-@st.fragment  # so that a typed value redraws only this
-def consult() -> None:
-    if screen := open_screen(current()):
-        values, refusals = screen.consultation.read()
-        form, answer = st.columns([3, 5], gap="medium")
-        with answer:
-            show_answer(screen, values, refusals)
-        with form:
-            show_form(screen, refusals)
+def show_foot(screen: Screen) -> None:
+    file, model, measures = screen.file, screen.model, screen.consultation.measures
+    st.caption(literal(provenance(file, model)))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        offline = "One file that opens in any browser, with no installation and no network."
+        download("Save as a calculator", lambda: calculator_html(file), "calculator.html", help=offline)
+        save_model(file)
+        download("Nomogram as SVG", lambda: draw_nomogram(model, measures).svg, "nomogram.svg")
+        download("Table of points", lambda: csv_bytes(points_table(model, measures).shown()), "points.csv")
 
 
 tab = current()
-with st.container(horizontal=True, vertical_alignment="center"):
+heading = st.container(horizontal=True, vertical_alignment="center")
+with heading:
     st.title("Patient", anchor=False)
     mode = st.segmented_control(
         "Score",
@@ -35,7 +41,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.popover("Change the model"):
         model_menu(tab)
 
-if mode == "One patient":
-    consult()
-elif screen := open_screen(tab):
-    show_batch(screen)
+if screen := open_screen(tab):
+    if mode == "A whole file":
+        show_batch(screen)
+    else:
+        if tab.model is None:
+            with heading.popover("Load a patient"):
+                show_loader(screen)
+        consult(screen)
+        show_foot(screen)

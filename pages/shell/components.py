@@ -20,8 +20,10 @@ def show_picture(html: str, key: str) -> None:
     component("picture")(data={"html": html}, key=key)
 
 
-def component(name: str) -> Callable[..., Any]:
-    """Call the result as `st.components.v2.component` describes. Its script draws into `.root`."""
-    return st.components.v2.component(
-        name, html='<div class="root"></div>', js=_code(f"{name}.js"), css=_code(f"{name}.css")
-    )
+def component(name: str, *shared: str) -> Callable[..., Any]:
+    """Call the result as `st.components.v2.component` describes. Its script draws into `.root`.
+
+    The `shared` scripts and styles go before its own.
+    """
+    js, css = ("".join(_code(f"{part}.{kind}") or "" for part in (*shared, name)) for kind in ("js", "css"))
+    return st.components.v2.component(name, html='<div class="root"></div>', js=js, css=css or None)

@@ -10,6 +10,7 @@ def field(page, label):
 def fill(page, **values):
     for label, value in values.items():
         box = field(page, label)
+        box.evaluate("box => box.closest('details').open = true")
         if box.evaluate("box => box.tagName") == "SELECT":
             box.select_option(value)
         else:

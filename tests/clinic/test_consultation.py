@@ -4,7 +4,7 @@ from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
-from diabcore.views.patient.text import all_risks, caveats, outcome_phrase
+from diabcore.views.patient.text import caveats, outcome_phrase
 from tests.cohorts import with_changes
 
 PATIENT = {"age": 60, "hba1c": 9.0, "sbp": 150, "cholesterol": 180, "smoking": "Current", "insulin": "No"}
@@ -80,7 +80,6 @@ def test_a_blank_is_named_and_the_risk_could_move_either_way(clinic_model, consu
     assert found.could_be[0] < found.estimate.value < found.could_be[1]
     (line,) = caveats(clinic_model.targets[0], found, consultation.read()[0], consultation.measures)
     assert "Assumed for blanks: HbA1c: 8" in line
-    assert "*" in all_risks(clinic_model, consultation.read()[0]).frame.iloc[0, 1]
 
 
 def test_a_range_spans_the_risks_of_its_ends(clinic_model, consultation):
@@ -127,22 +126,3 @@ def test_a_value_meant_in_the_other_unit_is_refused(consultation, column, unit, 
     consultation.choose_unit(column, unit)
     consultation.enter(column, typed)
     assert "Check the unit" in consultation.read()[1][column]
-
-
-def test_a_risk_that_falls_with_time_is_pointed_out(clinic_model):
-    model = clinic_model.targets[0]
-    horizons = [
-        with_changes(
-            model, {"horizon": years}, name="Stroke", equation=model.equation.replace(intercept=intercept)
-        ).whole
-        for years, intercept in ((3, model.equation.intercept), (5, model.equation.intercept - 1))
-    ]
-    assert "for Stroke, the models disagree" in all_risks(clinic_model.replace(models=horizons), PATIENT).note
-
-
-def test_a_model_no_better_than_chance_says_so(clinic_model, consultation):
-    weak = with_changes(
-        clinic_model.targets[0], {"performance": {"method": "x", "auc": {"value": 0.52, "low": 0.43, "high": 0.61}}}
-    )
-    values = consultation.read()[0]
-    assert "did not clearly beat chance" in caveats(weak, risk_of(weak, values), values, consultation.measures)[0]

@@ -10,7 +10,7 @@ def press(at, label):
 def test_a_sample_opens_on_its_example_and_new_patient_clears_it(app):
     at = app("patient")
     assert not at.exception
-    assert "Example patient" in at.main.caption[0].value
+    assert at.session_state.tab.consultation.whose == "example"
     press(at, "New patient")
     consultation = at.session_state.tab.consultation
     assert (consultation.entries, consultation.whose) == ({}, "own")
@@ -35,7 +35,7 @@ def test_what_was_typed_survives_a_change_of_page_and_of_settings(app, clinic_an
 def test_a_row_of_the_cohort_replaces_every_earlier_value(app, clinic_analysis):
     at = app("patient", clinic_analysis)
     at.session_state.tab.consultation.enter("+ldl", "150")
-    at.number_input(key="cohort row").set_value(3).run()
+    at.number_input(key="file row").set_value(3).run()
     assert at.session_state.tab.consultation.read()[0] == clinic().iloc[2].drop(["patient_id", "retinopathy"]).to_dict()
 
 

@@ -72,7 +72,7 @@ def test_a_damaged_model_file_either_works_or_is_refused(clinic_model, data):
         model, consultation = file.targets[0], Consultation(form_of(file))
         consultation.load(PATIENT)
         values = consultation.read()[0]
-        assert "</svg>" in draw_nomogram(model, consultation.measures, values).svg
+        assert "</svg>" in draw_nomogram(model, consultation.measures).svg
         assert "</html>" in handout_html(file, model, consultation)
         assert 0 <= assessment.risk_of(model, values).estimate.value <= 1
         assert len(scored_file(file, read_batch(file, as_source(clinic(5)))).frame) == 5

@@ -1,0 +1,156 @@
+// The offline calculator. Its inputs, rules and tables come from views/patient/calculator.py.
+
+const find = (selector) => document.querySelector(selector);
+const { inputs, rules, models } = JSON.parse(find('[type="application/json"]').textContent);
+const templates = [...document.querySelectorAll("template")];
+for (const { drawings } of models) for (const drawing of Object.values(drawings)) drawing.svg = templates.shift().innerHTML;
+const cells = [...document.querySelectorAll("[data-target]")].map((button) => {
+  const [model, horizon] = button.querySelector("b").dataset.live.split(" ").map(Number);
+  return { button, model, horizon };
+});
+const inputFor = (column) => inputs.find((input) => input.column === column);
+
+const measured = new Map(); // by column, the text as it was typed, and the unit that it was typed in
+const tried = new Map(); // the same, for dragged values
+let chosen, drawNomogram, beforeDrag;
+
+// The value in the variable's own unit, or the reason for refusing it.
+function read(input, { text, unit }) {
+  if (input.levels.length) return { value: text };
+  const typed = text.normalize("NFKC").replace("−", "-").trim();
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(typed)) {
+    return { refusal: `${input.label} of ${typed} could mean ${typed.replace(",", "")} or ${typed.replace(",", ".")}. Type one of those.` };
+  }
+  if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d\d?)?$/i.test(typed)) return { refusal: `${input.label} must be a number.` };
+  const number = Number(typed.replace(",", "."));
+  const { low, high, refusal, factor, offset } = input.scales[unit];
+  if (number >= low && number <= high) return { value: number * factor + offset };
+  return { refusal: `${input.label} cannot be ${typed}: ${refusal}.${input.units.length > 1 ? " Check the unit." : ""}` };
+}
+
+function shown(input, entry) {
+  if (!entry || entry.unit === input.unit) return entry?.text ?? "";
+  const { factor, offset } = input.scales[input.unit];
+  return String(Number(((read(input, entry).value - offset) / factor).toPrecision(4)));
+}
+
+function patientOf(entries) {
+  const [values, refusals] = [new Map(), new Map()];
+  for (const [column, entry] of entries) {
+    const { value, refusal } = read(inputFor(column), entry);
+    refusal ? refusals.set(column, refusal) : values.set(column, value);
+  }
+  for (const { column, text, tables, low, high } of rules) {
+    if (!tables.every(([name]) => values.has(name))) continue;
+    const sum = tables.reduce((total, [name, table]) => total + lookUp(table, values.get(name)), 0);
+    if (sum < low || sum > high) refusals.set(column, text);
+  }
+  return { entries, values, refusals };
+}
+
+function readingOf({ equation, ranges, isStrict }, { entries, values, refusals }) {
+  const marks = equation.axes.map((axis) => {
+    const value = values.get(axis.column);
+    return value === undefined ? null : { value, points: pointsOf(axis, value), text: shown(inputFor(axis.column), entries.get(axis.column)) };
+  });
+  const outside = ranges
+    .filter(({ column, low, high }) => values.get(column) < low - 1e-9 || values.get(column) > high + 1e-9)
+    .map(({ column, texts }) => `${inputFor(column).label} is outside the model's range of ${texts[inputFor(column).unit]}.`);
+  const hasRisk = !refusals.size && marks.every(Boolean) && !(isStrict && outside.length);
+  const total = hasRisk ? totalOf(marks) : null;
+  const units = equation.axes.map((axis) => inputFor(axis.column).unit);
+  return { marks, units, outside, total, risks: hasRisk ? risksAt(equation, total) : null };
+}
+
+function whyNoRisk({ refusals }, { marks, outside }) {
+  const blanks = models[chosen.model].equation.axes.filter((_, index) => !marks[index]).map((axis) => axis.label);
+  if (refusals.size) return `No result: ${refusals.values().next().value}`;
+  if (blanks.length > 3) return `Enter the patient's values: ${blanks.length} more are needed.`;
+  return blanks.length ? `Still needed: ${blanks.join(", ")}.` : `No risk is given. ${outside.join(" ")}`;
+}
+
+function update(typing) {
+  const patient = patientOf(new Map([...measured, ...tried]));
+  const readings = models.map((model) => readingOf(model, patient));
+  const reading = readings[chosen.model];
+  const before = tried.size ? readingOf(models[chosen.model], patientOf(measured)) : null;
+  drawNomogram({ ...reading, measured: before });
+
+  for (const { button, model, horizon } of cells) {
+    const { risks, outside } = readings[model];
+    const [figure, bar] = [button.querySelector("b"), button.querySelector(".bar span")];
+    figure.textContent = risks ? percent(risks[horizon]) + (outside.length ? "†" : "") : "–";
+    figure.dataset.risk = risks ? risks[horizon] : "";
+    if (bar) bar.style.width = `${risks ? 100 * risks[horizon] : 0}%`;
+  }
+  for (const input of inputs) {
+    const { column, field } = input;
+    if (input !== typing) field.value.value = shown(input, patient.entries.get(column));
+    field.value.classList.toggle("tried", tried.has(column));
+    field.value.ariaInvalid = String(patient.refusals.has(column));
+    field.refusal.textContent = patient.refusals.get(column) ?? "";
+    field.remark.textContent = tried.has(column) ? `Measured: ${shown(input, measured.get(column))}` : "";
+  }
+
+  const risk = reading.risks?.[chosen.horizon];
+  const { phrase } = find(`[data-phrase][data-for="${chosen.button.dataset.target}"]`).dataset;
+  find(".risk").textContent = reading.risks ? percent(risk) : "";
+  find('[role="status"]').textContent = reading.risks ? `${before ? "(what if) " : ""}of patients like this one ${phrase}.` : whyNoRisk(patient, reading);
+  find(".summary .restore").hidden = !before;
+  const beyond = [...new Set(readings.flatMap(({ risks, outside }) => (risks ? outside : [])))];
+  const compared = before?.risks ? ` With the measured values the risk is ${percent(before.risks[chosen.horizon])}.` : "";
+  const caveats = [
+    beyond.length && `† Extrapolation: ${beyond.join(" ")}`,
+    before && `What if.${compared} A difference is an association, not the effect of a treatment.`,
+  ];
+  find(".caveats").replaceChildren(...caveats.filter(Boolean).map((text) => make("p", { className: "caveat" }, text)));
+}
+
+function move(index, stop, isDone) {
+  const { column } = models[chosen.model].equation.axes[index];
+  beforeDrag ??= { entry: tried.get(column) };
+  const entry = stop ? { text: stop.text, unit: inputFor(column).unit } : beforeDrag.entry;
+  entry ? tried.set(column, entry) : tried.delete(column);
+  if (isDone) beforeDrag = null;
+  update();
+}
+
+function choose(cell) {
+  chosen = cell;
+  for (const { button } of cells) button.ariaPressed = String(button === cell.button);
+  for (const each of document.querySelectorAll("[data-for]")) each.hidden = each.dataset.for !== cell.button.dataset.target;
+  drawNomogram = nomogramIn(find(".nomogram"), models[cell.model], move);
+  update();
+}
+
+inputs.forEach((input, index) => {
+  const { column } = input;
+  const { value, unit } = (input.field = addField(find(".fields"), `field-${index}`, input, "Choose"));
+  value.oninput = () => {
+    // A value typed over a dragged one is being tried too.
+    const entries = tried.has(column) ? tried : measured;
+    value.value.trim() || entries === tried ? entries.set(column, { text: value.value, unit: input.unit }) : entries.delete(column);
+    if (input.levels.length && !value.value) entries.delete(column);
+    update(input.levels.length ? null : input);
+  };
+  if (!unit.options) return;
+  unit.value = input.unit;
+  unit.onchange = () => {
+    input.unit = unit.value;
+    // A value is converted, unless it was impossible in the old unit and so was meant in the new one.
+    for (const entry of [measured.get(column), tried.get(column)]) if (entry && read(input, entry).refusal) entry.unit = input.unit;
+    update();
+  };
+});
+for (const cell of cells) cell.button.onclick = () => choose(cell);
+find(".summary .restore").onclick = () => {
+  tried.clear();
+  update();
+};
+find(".clear").onclick = () => {
+  tried.clear();
+  measured.clear();
+  update();
+  inputs[0]?.field.value.focus();
+};
+choose(cells[0]);

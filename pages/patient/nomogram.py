@@ -1,0 +1,73 @@
+"""The Patient page's nomogram."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from diabcore.clinic.assessment import Values
+from diabcore.clinic.model_file import ModelFile, OutcomeModel
+from diabcore.clinic.priorities import contrary_axes
+from diabcore.models.nomogram import Nomogram
+from diabcore.views.markup import render
+from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
+from diabcore.views.patient.text import NO_WHAT_IF, provenance
+from pages.patient.edits import show_editor
+from pages.patient.source import Screen
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """What no typed value changes, kept so that a keystroke draws nothing."""
+
+    file: ModelFile
+    whole: OutcomeModel
+    choices: tuple[object, ...]
+    nomogram: Nomogram
+    json: str
+
+
+def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], answer: str) -> None:
+    model, consultation, measures = screen.model, screen.consultation, screen.consultation.measures
+    drawn = _drawn(screen)
+    reading = reading_of(model, drawn.nomogram, measures, values, refusals)
+    if consultation.today is not None:
+        reading["measured"] = reading_of(model, drawn.nomogram, measures, *consultation.read(real=True))
+    # Tables give the risk only if moving one marker moves no other, as it would an assumed or a related value.
+    is_whole = reading["risks"] and not any(mark["assumed"] for mark in reading["marks"])
+    columns = model.equation.columns
+    linked = linked_columns(columns, consultation.form.variables, [c for c in columns if c not in consultation.entries])
+    adds_up = [column for column in columns if is_whole and column not in linked]
+
+    def try_value(edit: Mapping[str, Any]) -> None:
+        if consultation.today is None:
+            consultation.try_others(True)
+        consultation.enter(edit["column"], edit["text"])
+
+    data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "said": answer}
+    show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)
+
+
+def _drawn(screen: Screen) -> _Drawn:
+    file, model, measures = screen.file, screen.model, screen.consultation.measures
+    choices = (model.at.horizon, *(measures[column].unit for column in model.equation.columns))
+    drawn: _Drawn | None = st.session_state.get("drawn nomogram")
+    if drawn and drawn.file is file and drawn.whole is model.whole and drawn.choices == choices:
+        return drawn
+    contrary = contrary_axes(model, measures)
+    hints = [
+        "Drag a marker to try another value." if file.allows_what_if else "",
+        "" if file.allows_what_if else NO_WHAT_IF,
+        "Shading shows where the cohort's patients lie." if any(s.shares for s in model.whole.spreads.values()) else "",
+        contrary,
+    ]
+    hint = " ".join(filter(None, hints))
+    page = render("nomogram.html", title=model.target.title, notes=" ".join(hints[1:]), source=provenance(file, model))
+    live = live_nomogram(model, measures, model.equation.columns if file.allows_what_if else ())
+    drawn = _Drawn(
+        file, model.whole, choices, Nomogram(model.equation), json.dumps({**live, "hint": hint, "page": page})
+    )
+    st.session_state["drawn nomogram"] = drawn
+    return drawn
