@@ -81,6 +81,8 @@ class Fields:
         unaided = roles(said.replace(rare_levels=None, others_are_non_events=False), counts, variable, tuple(competing))
         rare = [code for code in found if counts[code] < FEWEST_IN_A_LEVEL and unaided[code] is None]
         common = sorted((code for code in found if code not in rare), key=counts.__getitem__, reverse=True)
+        if None in found.values():
+            st.write("What does each of the other levels mean?")
         with st.container(horizontal=True):
             for codes in [[code] for code in common[:_MOST_ASKED]] + ([rare] if rare else []):
                 names, rows = [variable.name_of(code) for code in codes], sum(counts[code] for code in codes)

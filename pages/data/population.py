@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from diabcore.data.cohort.predictors import about_doubt, reasons_left_out, review_columns
-from diabcore.data.cohort.settings import Condition, Outcome, PredictorChoice, Unanswered
+from diabcore.data.cohort.settings import Condition, Outcome, Population, PredictorChoice, Unanswered
 from diabcore.data.cohort.suggestions import columns_of
 from diabcore.data.cohort.visits import Repeats, can_order, patient_numbers, repeated_identifier, visit_orders
 from diabcore.data.meaning.described import Described
@@ -27,9 +27,10 @@ def _change(tab: Tab, **fields: Any) -> None:
 
 
 def _use_visits(tab: Tab, patient: str | None) -> None:
-    _change(tab, patient=patient, visit_order=None, in_file_order=False, rows_are_patients=False)
+    population = Population(filters=tab.draft.study.population.filters, patient=patient)
     with suppress(InputError):  # the order is not evident, and will be asked
-        _change(tab, visit_order=tab.draft.patients.get().population.visit_order)
+        population = tab.draft.changed(population=population).patients.get().population
+    tab.propose(tab.draft.changed(population=population))
 
 
 def _repeats(described: Described) -> Repeats | None:

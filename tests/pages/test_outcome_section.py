@@ -3,6 +3,8 @@ import pytest
 
 from diabcore.data.simulation import simulated_clinic
 from diabcore.study.analysis import open_sample
+from diabcore.study.trees import fitted_tree
+from tests.data.cohort.test_visits import visits
 from tests.data.cohorts import ILL, clinic, study_of
 
 
@@ -96,3 +98,38 @@ def test_an_outcome_with_too_few_events_leaves_the_loaded_cohort_in_place(upload
     at = uploaded(clinic().assign(ill=[1] * 3 + [0] * 397)).button(key="outcome offer ill").click().run()
     assert any("3 events" in alert.value for alert in (*at.error, *at.warning))
     assert at.session_state.tab.analysis.sample.key == "complications"
+
+
+def test_levels_that_are_not_evident_are_asked_about_and_a_rare_one_is_not_saved(uploaded):
+    ill = np.repeat(["Yes", "No", "Pending", "see letter"], [100, 250, 49, 1])
+    at = uploaded(clinic().assign(ill=ill)).button(key="outcome offer ill").click().run()
+    assert any("“Pending”" in error.value for error in at.button(key="outcome save").click().run().error)
+    at.button_group(key="outcome role Pending").set_value("non_event").run()
+    at.button_group(key="outcome role see letter").set_value("unknown").run()
+    assert len(cohort_in(at.button(key="outcome save").click().run()).y) == 399
+    assert "letter" not in at.session_state.tab.study.model_dump_json()
+
+
+def test_visits_whose_dates_disagree_are_asked_about_before_any_outcome(uploaded):
+    frame = visits().assign(typed=lambda frame: frame.seen[::-1].to_numpy())
+    at = uploaded(frame).button(key="rows visits").click().run()
+    assert "outcome offer ill" not in [button.key for button in at.button]
+    at.button(key="rows order seen").click().run().button(key="outcome offer ill").click().run()
+    assert list(cohort_in(at).X.dose) == pytest.approx(list(frame.dose[::3]))
+
+
+def test_a_near_miss_is_shown_with_its_outcome_and_left_out_in_one_click(app):
+    frame = clinic().assign(probe=1.7 * (clinic().ill == "Yes") + np.random.default_rng(5).normal(size=400))
+    at = app("data", study_of(frame, ILL))
+    assert "nearly gives away" in at.warning[0].value
+    assert list(cohort_in(at.button(key="doubt leave Ill probe").click().run()).X) == ["marker", "ward"]
+    assert not at.warning
+
+
+def test_renaming_an_outcome_keeps_its_tree_edits(app):
+    edits = {"Ill": [{"action": "split", "node": 1, "column": "ward", "levels": ["north"]}]}
+    at = app("data", study_of(clinic(), ILL, tree_edits=edits)).button(key="outcome edit Ill").click().run()
+    at.text_input(key="outcome name").set_value("Unwell").run().button(key="outcome save").click().run()
+    tab = at.session_state.tab
+    assert tab.target.outcome == "Unwell"
+    assert fitted_tree(tab.analysis, tab.target).get().tree_.edited

@@ -168,6 +168,7 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
         PREVALENT: (onset <= 0).to_numpy(),
         "Dates out of order": ((last < 0) | (competing < 0)).to_numpy(),
         UNDATED: _true(_per_patient(said, "max")) & onset.isna().to_numpy(),
+        UNKNOWN: _per_patient(said, "max").isna().to_numpy() & (outcome.onset is None),
         "No date of last contact": np.isnan(end),
     }
     late = int((onset > last).sum())

@@ -101,13 +101,17 @@ def can_order(variable: Variable) -> bool:
 
 def visit_orders(frame: pd.DataFrame, variables: Variables, patient: np.ndarray) -> list[str]:
     """The columns that could order a patient's rows: dates that differ between them, or else a visit's number."""
-    dates = [name for name, variable in variables.items() if variable.kind == "date"]
-    numbered = [name for name, v in variables.items() if can_order(v) and "visit" in phrase(name)]
-    for names in (dates, numbered):
-        filled = (name for name in names if frame[name].notna().mean() > 0.5)
-        if varying := [name for name in filled if _varies(_numbers(frame[name]), patient)]:
-            return varying
-    return []
+    usable = [name for name, each in variables.items() if can_order(each) and frame[name].notna().mean() > 0.5]
+    dates = [name for name in usable if variables[name].kind == "date" and _varies(_numbers(frame[name]), patient)]
+    return dates or [name for name in usable if _counts_visits(_numbers(frame[name])[:_ROWS], patient[:_ROWS])]
+
+
+def _counts_visits(values: np.ndarray, patient: np.ndarray) -> bool:
+    """It differs on each of a patient's rows, and starts from the same value for most patients."""
+    rows = pd.DataFrame({"patient": patient, "value": values}).dropna()
+    rows = rows[rows.duplicated("patient", keep=False)]
+    starts = rows.groupby("patient")["value"].min()
+    return bool(len(rows) and rows.duplicated().mean() < 0.02 and starts.value_counts(normalize=True).max() > 0.6)
 
 
 def _varies(values: np.ndarray, patient: np.ndarray) -> bool:
@@ -133,11 +137,15 @@ def order_of_visits(frame: pd.DataFrame, variables: Variables, patient: np.ndarr
         given = ~np.isnan(values)
         return not ((np.diff(values[given]) < 0) & (np.diff(patient[rows][given]) == 0)).any()
 
-    if said.in_file_order and (not candidates or any(fits(None, name) for name in candidates)):
+    dates = [name for name in candidates if variables[name].kind == "date"]
+    if said.in_file_order and (not dates or any(fits(None, name) for name in dates)):
         return None
     fullest = max(candidates, key=lambda name: frame[name].count(), default=None)
-    if fullest and frame[fullest].notna().mean() > 0.9 and all(fits(fullest, name) for name in candidates):
-        return fullest
+    # A number that is not called a visit's might as well count back from the latest.
+    if fullest and (dates or "visit" in phrase(fullest)):
+        ages = [name for name, each in variables.items() if each.concept == "age" and each.kind == "number"]
+        if frame[fullest].notna().mean() > 0.9 and all(fits(fullest, name) for name in (*candidates, *ages)):
+            return fullest
     if not candidates and len(frame.drop_duplicates()) == patient.max() + 1:
         return None
     labels = listing([f"“{variables[name].label}”" for name in candidates], "or")
@@ -145,5 +153,5 @@ def order_of_visits(frame: pd.DataFrame, variables: Variables, patient: np.ndarr
         f"Which of a patient's visits came first? Say what orders them: {labels}."
         if candidates
         else "No date shows which of a patient's visits came first. Name a column, or say the earliest is on top.",
-        ("visit_order",) if candidates else ("visit_order", "in_file_order"),
+        ("visit_order",) if dates else ("visit_order", "in_file_order"),
     )

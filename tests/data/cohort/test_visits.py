@@ -90,6 +90,20 @@ def test_with_no_date_the_files_order_is_not_assumed():
     assert first_doses(frame, in_file_order=True) == pytest.approx(sorted(frame.dose[::3]))
 
 
+def test_a_number_orders_the_visits_unasked_only_if_it_counts_them_and_says_so():
+    frame, step = visits().drop(columns="seen"), np.tile([1, 2, 3], 70)
+    assert first_doses(frame.assign(visit=step)[::-1]) == pytest.approx(sorted(frame.dose[::3]))
+    with pytest.raises(Unanswered, match="orders them: “Nr”"):
+        first_doses(frame.assign(nr=4 - step))
+    with pytest.raises(Unanswered, match="No date shows"):
+        first_doses(frame.assign(visit_cost=np.random.default_rng(0).integers(20, 900, 210)))
+
+
+def test_a_date_under_which_patients_grow_younger_is_asked_about():
+    with pytest.raises(Unanswered, match="came first"):
+        first_doses(visits().assign(seen=lambda frame: frame.seen[::-1].to_numpy()))
+
+
 def test_an_identifier_written_once_for_each_patient_keeps_the_later_visits():
     text = "id,n,ill\na,1,No\n,2,Yes\nb,1,No\n,2,No\n,3,No\n"
     assert fates(text, {**ILL, "design": "follow-up"}, population={"patient": "id", "visit_order": "n"}) == [1, 0]
