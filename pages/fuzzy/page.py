@@ -7,7 +7,7 @@ from diabcore.models.fcp.spec import Group
 from diabcore.study import fuzzy
 from diabcore.study.comparison import validation
 from diabcore.study.levels import named_fcp
-from diabcore.study.models import Entry, clinic_entry
+from diabcore.study.models import Entry
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot, ranking_figure
@@ -24,7 +24,7 @@ variables, by_hand = cohort.variables, tab.study.fcp is not None
 
 def show_curves() -> str:
     """Returns the comparison in words, once there is one."""
-    pair = (Entry("fcp"), clinic_entry(analysis))
+    pair = (Entry("fcp"), Entry("logistic"))
     try:
         fcp, logistic = (wait_for(validation(analysis, target, each), f"Validating {each}") for each in pair)
     except InputError as refusal:
@@ -53,12 +53,12 @@ def show_model(spec: Group) -> None:
     answer, editor = st.container(), Editor(tab, cohort, spec)
     editor.show_starts()
     with st.container(horizontal=True):
-        with st.container(border=True, width=290):
+        with st.container(border=True, width=270):
             chosen = editor.show()
-        with st.container(width=350):
+        with st.container(width=430):
             st.graphviz_chart(hierarchy_dot(spec, variables, chosen))
             st.caption(literal(fuzzy_tables.idle_sentence(spec, variables)))
-        beside = st.container(width=370)
+        beside = st.container(width=330)
     if faults := fuzzy.misfits(spec, cohort):
         answer.error(literal(" ".join(reason for _, reason in faults)))
         return

@@ -153,7 +153,7 @@ def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it()
     assert aucs["Logistic regression"].tolist()[:2] == ["skipped", on_the_page.auc]
     assert featured["PPV"][1] == validation(analysis, analysis.targets[1], Entry("additive")).get().at()["ppv"]
     assert "At least 10" in skipped["Why"].item()
-    assert heat_map(found).data[0].z[1][0] == on_the_page.auc.value
+    assert heat_map(found).data[0].z[1][1] == on_the_page.auc.value
 
 
 def test_the_clinic_model_is_fitted_once_in_a_fold_for_all_horizons_and_shares_its_folds():

@@ -16,7 +16,7 @@ from diabcore.models.risk import RiskModel
 from diabcore.models.terms import Term
 from diabcore.study.clinic import ClinicFit
 from diabcore.views.sheet import Sheet
-from diabcore.views.style import BLUE, GREY, figure, plain, wrapped
+from diabcore.views.style import BLUE, GREY, figure, wrapped
 
 References = Mapping[str, str]  # the code of the level to compare with, by column
 
@@ -54,11 +54,12 @@ def ratios(equation: RiskModel, cohort: Cohort, references: References) -> list[
     for term in equation.terms:
         reference, values = _contrasts(term, cohort, references)
         unit = "" if term.levels else cohort.variables[term.column].unit
+        unit = unit if unit in ("", "%") else f" {unit}"
         for value, effect, error in zip(values, *equation.effect(term.column, values, reference), strict=True):
             ratio, p = Estimate(math.nan), math.nan  # a level that another predictor repeats
             if error > 0:
                 ratio, p = Estimate(*_ends(effect, error).tolist()), math.erfc(abs(effect) / error / math.sqrt(2))
-            found.append(Ratio(term.column, f"{_shown(value)} vs {_shown(reference)} {unit}".strip(), ratio, p))
+            found.append(Ratio(term.column, f"{_shown(value)} vs {_shown(reference)}{unit}", ratio, p))
     return found
 
 
@@ -118,7 +119,7 @@ def _draw(curve: _Curve, column: pd.Series, variable: Variable, name: str, scale
     ratio, low, high = curve.ends
     hover = {"hovertext": [interval(Estimate(*ends), _ratio) for ends in curve.ends.T], "hoverinfo": "x+text"}
     spread = {"type": "bar", "yaxis": "y2", "marker": {"color": GREY, "opacity": 0.3}, "hoverinfo": "skip"}
-    xaxis: dict[str, object] = {"title": {"text": wrapped(variable.title, 36)}}
+    xaxis: dict[str, object] = {}
     if isinstance(curve.values, list):
         places = list(range(len(ratio)))
         errors = {"array": high - ratio, "arrayminus": ratio - low, "width": 0}
@@ -145,11 +146,13 @@ def _draw(curve: _Curve, column: pd.Series, variable: Variable, name: str, scale
         ]
     ticks = (0.1, 0.25, 0.5, 1, 2, 4, 8) if scale[1] / scale[0] < 40 else (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
     drawing = figure(
-        height=240,
+        y=name,
+        xaxis_title_text=wrapped(variable.title, 30),
+        font_size=12,
+        height=250,
         showlegend=False,
         xaxis=xaxis,
         yaxis={
-            "title": {"text": plain(name)},
             "type": "log",
             "range": np.log10(scale),
             "tickvals": ticks,
