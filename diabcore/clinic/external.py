@@ -15,8 +15,6 @@ from diabcore.data.cohort.cohort import FEWEST_EVENTS, Cohort, CohortAt, cohort_
 from diabcore.data.cohort.conditions import holds
 from diabcore.data.cohort.patients import Selection, select_patients, take
 from diabcore.data.cohort.settings import Condition, Outcome, Population, years
-from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import listing, plural
@@ -25,7 +23,7 @@ from diabcore.record import Record
 
 Scope = Literal["within", "outside", "all"]  # whom to validate on, by one of the model's filters
 
-_ROW = "\0row"  # no file's column has this name
+FLATTERED = "These seem to be the patients on whom the model was fitted, so the figures flatter it."
 
 
 class ExternalSettings(Record):
@@ -81,9 +79,9 @@ def validate_externally(
     outcome = settings.outcome or own_outcome(file, name, batch)
     if outcome is None:
         raise InputError(f"Say which of the file's columns holds “{name}”.")
-    models, notes = _models_at([model for model in file.models if model.name == name], outcome)
+    models, notes = models_at([model for model in file.models if model.name == name], outcome)
     visits = settings.visits or _own_visits(file.population, batch)
-    patients = select_patients(with_row_numbers(batch.described), visits.replace(filters=()), [outcome])
+    patients = select_patients(batch.described, visits.replace(filters=()), [outcome])
     filters = testable_filters(file, batch)
     patients.require(condition.column for condition in filters)
 
@@ -103,17 +101,6 @@ def validate_externally(
     return ExternalValidation(tuple(results), scopes, tuple(dict.fromkeys([*notes, *refusals])))
 
 
-def with_row_numbers(described: Described) -> Described:
-    """So that `rows_of` can tell which of the file's rows a cohort has."""
-    variable = Variable(name=_ROW, label="Row", kind="text")  # which nothing takes for a value
-    frame = described.frame.assign(**{_ROW: np.arange(len(described.frame))})
-    return replace(described, frame=frame, variables=described.variables | {_ROW: variable})
-
-
-def rows_of(cohort: Cohort) -> np.ndarray:
-    return cohort.frame[_ROW].to_numpy(int)
-
-
 def _own_visits(original: Population, batch: Batch) -> Population:
     columns = batch.described.frame
     return original.replace(
@@ -123,7 +110,7 @@ def _own_visits(original: Population, batch: Batch) -> Population:
     )
 
 
-def _models_at(models: list[OutcomeModel], outcome: Outcome) -> tuple[list[TargetModel], list[str]]:
+def models_at(models: list[OutcomeModel], outcome: Outcome) -> tuple[list[TargetModel], list[str]]:
     """At the outcome's horizons. A hazard model serves any up to its last: few clinics have ten years of follow-up."""
     own = [TargetModel(model, at) for model in models for at in model.horizons]
     horizons = [model.at.horizon for model in own if model.at.horizon]
@@ -155,11 +142,7 @@ def _horizon(results: HorizonResults) -> float:
 
 def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: Cohort, model: TargetModel) -> list[str]:
     """Fills in those not chosen, and says why. The patients on whom a model was fitted cannot validate it."""
-    notes, origin = [], model.at.origin
-
-    def is_own_cohort(tried: Mapping[str, Scope]) -> bool:
-        return origin is not None and _is_origin(_filtered(cohort, filters, tried), origin, model.at.horizon)
-
+    notes = []
     by_column = {each.column: [other for other in filters if other.column == each.column] for each in filters}
     for column, conditions in by_column.items():
         if column not in scopes:
@@ -168,18 +151,37 @@ def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: C
             if not met.any():
                 scopes[column] = "outside"
                 notes.append(f"No patient here meets the model's filter “{text}”, so it is validated beyond that.")
-            elif len(by_column) == 1 and (~met).any() and is_own_cohort(scopes):
+            elif len(by_column) == 1 and (~met).any() and is_own_cohort(model, _filtered(cohort, filters, scopes)):
                 scopes[column] = "outside"
                 notes.append(f"The patients who meet “{text}” are the model's own, so it is validated on the others.")
-    if is_own_cohort(scopes):
-        notes.append("These seem to be the patients on whom the model was fitted, so the figures flatter it.")
+    if is_own_cohort(model, _filtered(cohort, filters, scopes)):
+        notes.append(FLATTERED)
     return notes
 
 
-def _is_origin(cohort: Cohort, origin: Origin, horizon: float | None) -> bool:
-    truth = cohort.truth
-    events = truth if isinstance(truth, np.ndarray) else truth.at(horizon or truth.time.max() + 1).event
-    return (len(truth), int(events.sum())) == (origin.patients, origin.events)
+def is_own_cohort(model: TargetModel, cohort: Cohort) -> bool:
+    """A model file holds nothing of its patients, so this goes by their number and their events."""
+    origin = model.at.origin
+    return origin is not None and (len(cohort.truth), _counts(cohort, model.at.horizon)[0]) == (
+        origin.patients,
+        origin.events,
+    )
+
+
+def require_enough(events: int, others: int, why: str) -> None:
+    if min(events, others) < FEWEST_EVENTS:
+        raise InputError(
+            f"It can be judged on {plural(events, 'patient')} with the outcome and {others:,} known to be without it, "
+            f"and {FEWEST_EVENTS} of each are needed.{why}"
+        )
+
+
+def _counts(cohort: Cohort, horizon: float | None) -> tuple[int, int]:
+    """Of those with the outcome, and of those known to be without it."""
+    if isinstance(cohort.truth, np.ndarray):
+        return int(cohort.truth.sum()), int((cohort.truth == 0).sum())
+    at = cohort.truth.at(horizon or max(cohort.outcome.horizons))
+    return int(at.event.sum()), int((at.known & ~at.event).sum())
 
 
 def _meets(conditions: list[Condition], cohort: Cohort) -> pd.Series:
@@ -207,27 +209,17 @@ def _among(cohort: Cohort, kept: np.ndarray, reason: str) -> Cohort:
     selection = Selection(cohort.flow)
     selection.drop(reason, ~kept)
     parts = {"frame": take(cohort.frame, kept), "X": take(cohort.X, kept), "truth": cohort.truth[kept]}
-    return replace(cohort, **parts, flow=selection.flow, groups=None)
+    return replace(cohort, **parts, flow=selection.flow, rows=cohort.rows[kept], groups=None)
 
 
 def _validated(model: TargetModel, cohort: Cohort, horizon: float | None, batch: Batch) -> External:
     rows = checked(model, batch)
     for fault in rows.refusals:
-        cohort = _among(cohort, ~fault.rows[rows_of(cohort)], f"Not scored: {fault.text}")
-    X = rows.X[model.equation.columns].iloc[rows_of(cohort)].reset_index(drop=True)
-    truth = cohort.truth
-    if isinstance(truth, np.ndarray):
-        events, others = int(truth.sum()), int((truth == 0).sum())
-    else:
-        at = truth.at(horizon or 0)
-        events, others = int(at.event.sum()), int((at.known & ~at.event).sum())
-    if min(events, others) < FEWEST_EVENTS:
-        flow = "".join(f" {step.reason}: {step.removed:,}." for step in cohort.flow[1:])
-        shorter = " Try a shorter horizon." if horizon and others < FEWEST_EVENTS <= events else ""
-        raise InputError(
-            f"There are {plural(events, 'patient')} with the outcome and {others:,} known to be without it, and "
-            f"{FEWEST_EVENTS} of each are needed.{flow}{shorter}"
-        )
+        cohort = _among(cohort, ~fault.rows[cohort.rows], f"Not scored: {fault.text}")
+    X = rows.among(cohort.rows).X[model.equation.columns]
+    events, others = _counts(cohort, horizon)
+    flow = "".join(f" {step.reason}: {step.removed:,}." for step in cohort.flow[1:])
+    require_enough(events, others, flow + (" Try a shorter horizon." if horizon and others < events else ""))
     # Censoring is modelled on the model's own predictors.
     variables = {**cohort.variables, **{name: batch.columns[name].variable for name in X}}
     view = view_at(replace(cohort, X=X.dropna(axis=1, how="all"), variables=variables), horizon)

@@ -46,6 +46,12 @@ class Checked:
         causes = [f"{text} ({plural(rows, 'row')})" for rows, text in counts[:4] if rows]
         return f"Not scored: {'; '.join(causes)}." if causes else ""
 
+    def among(self, rows: np.ndarray) -> "Checked":
+        refusals, remarks = (
+            [each._replace(rows=each.rows[rows]) for each in faults] for faults in (self.refusals, self.remarks)
+        )
+        return Checked(self.X.iloc[rows].reset_index(drop=True), refusals, remarks)
+
 
 def checked(model: TargetModel, batch: Batch) -> Checked:
     batch.require_ready()

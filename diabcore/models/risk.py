@@ -154,13 +154,6 @@ class RiskModel(Record):
         own = np.array([row[start : start + term.size] for row in self.covariance[start : start + term.size]])
         return difference, np.sqrt(np.sum(contrast * (own @ contrast), axis=0).clip(0))
 
-    def shifted(self, shift: float, variance: float) -> Self:
-        """With every score moved, and that move's uncertainty in every interval."""
-        covariance = self.covariance and [list(row) for row in self.covariance]
-        if covariance:
-            covariance[0][0] += variance
-        return self.replace(intercept=self.intercept + shift, covariance=covariance)
-
     def _baseline(self, horizon: float | None) -> Baseline:
         for baseline in self.baselines:
             if baseline.horizon == horizon or (horizon is None and len(self.baselines) == 1):

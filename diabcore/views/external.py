@@ -9,6 +9,8 @@ from diabcore.clinic.external import External
 from diabcore.clinic.model_file import ModelFile, Performance, Spread
 from diabcore.formatting import decimals, interval, number, percent, plural
 from diabcore.models.terms import Term
+from diabcore.study.models import Entry
+from diabcore.views.comparison.tables import Results
 from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Compound, Sheet
 
@@ -24,6 +26,18 @@ def external_sentence(result: External) -> str:
         f"The AUC is {interval(validation.auc, decimals(2))}. The model expects an event rate of "
         f"{percent(result.expected)}, and it is {percent(centre.rate)}. "
         + face_value_sentence(Performance.of(validation))
+    )
+
+
+def rival_sentence(rival: str, local: Entry, results: Results) -> str:
+    """Of two of the `results`, which are all of the same patients."""
+    theirs, gap = results[rival], results[local].minus(results[rival])
+    side = "worse" if gap.value > 0 else "better"
+    verdict = f"ranks {side} than" if gap.p_value < 0.05 else "does not rank clearly better or worse than"
+    return (
+        f"On the same {plural(len(theirs.truth), 'patient')}, {rival} {verdict} “{local}”: AUC "
+        f"{interval(theirs.auc, decimals(2))} against {interval(results[local].auc, decimals(2))}. "
+        + face_value_sentence(Performance.of(theirs))
     )
 
 

@@ -9,8 +9,11 @@ from diabcore.clinic.external import ExternalSettings, validate_externally
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
 from diabcore.clinic.published import built_in
+from diabcore.clinic.rival import rival_risks, side_by_side
 from diabcore.clinic.updating import updated
 from diabcore.errors import InputError
+from diabcore.study.comparison import validation
+from diabcore.study.models import clinic_entry
 from diabcore.views.external import case_mix_sheet
 from tests.cohorts import analysis_of, as_source, clinic
 
@@ -102,3 +105,18 @@ def test_a_model_of_earlier_years_is_validated_on_the_later_ones():
     assert patients(cohort(1)) == 500
     assert (patients(cohort(1), year="outside"), patients(cohort(1), year="all")) == (400, 900)
     assert "flatter" in validated(file, cohort(0), scopes={"year": "within"}).notes[0]
+
+
+def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_score(clinic_model):
+    frame = clinic(400, seed=7).astype({"retinopathy": object})
+    frame.loc[:19, "retinopathy"], frame.loc[15:24, "sbp"] = None, 0
+    analysis = analysis_of(frame)
+    target, entry, both = analysis.targets[0], clinic_entry(analysis), frame[25:]
+    batch, local = read_batch(clinic_model, analysis.source), validation(analysis, target, entry).get()
+    rival = rival_risks(clinic_model, "Retinopathy", batch, analysis.cohort(target).get())
+    results = side_by_side("Saved", rival, {entry: local})
+    np.testing.assert_allclose(results["Saved"].risk, clinic_model.targets[0].equation.risk(both))
+    assert results["Saved"].truth.tolist() == results[entry].truth.tolist() == (both.retinopathy == "Yes").tolist()
+    gap, alone = results["Saved"].minus(results[entry]), results[entry].auc
+    assert gap.high - gap.low < alone.high - alone.low, "unpaired, it would be wider than either"
+    assert rival.notes == ("Not scored: Systolic blood pressure is outside 40 to 320 mmHg (5 rows).",)

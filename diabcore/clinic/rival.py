@@ -1,0 +1,43 @@
+"""A published or saved model beside a study's own, on the same patients."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from diabcore.clinic.batch import Batch
+from diabcore.clinic.external import FLATTERED, is_own_cohort, models_at, require_enough
+from diabcore.clinic.model_file import ModelFile
+from diabcore.clinic.scoring import checked
+from diabcore.data.cohort.cohort import CohortAt
+from diabcore.evaluation.result import Round, Validation
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    risk: np.ndarray  # for each of the cohort's patients; NaN where it gives none
+    notes: tuple[str, ...]
+
+
+def rival_risks(file: ModelFile, name: str, batch: Batch, cohort: CohortAt) -> Rival:
+    """By the model of the outcome `name`. `batch` is the cohort's own file."""
+    horizon = cohort.target.horizon
+    outcome = cohort.outcome.replace(horizons=[horizon]) if horizon else cohort.outcome
+    (model,), notes = models_at([each for each in file.models if each.name == name], outcome)
+    rows = checked(model, batch).among(cohort.rows)
+    risk = np.where(rows.refused, np.nan, model.equation.risk(rows.X, model.at.horizon))
+    scored = cohort.y[cohort.known & ~rows.refused]
+    require_enough(int(scored.sum()), int((scored == 0).sum()), f" {rows.causes}".rstrip())
+    flattered = FLATTERED if is_own_cohort(model, cohort) else ""
+    return Rival(risk, tuple(filter(None, [*notes, rows.causes, flattered])))
+
+
+def side_by_side(label: str, rival: Rival, local: Mapping[Any, Validation]) -> dict[Any, Validation]:
+    """All judged on the patients whom the rival can score. It takes their folds too, so that AUCs are paired."""
+    first = next(iter(local.values()))
+    rounds = tuple(Round(np.where(np.isnan(each.risk), np.nan, rival.risk), each.fold) for each in first.rounds)
+    outside = Validation(first.truth, first.weights, rival.risk, rounds, "External validation", first.event_rate)
+    scored = ~np.isnan(rival.risk)
+    rate = float(np.average(first.truth[scored], weights=first.weights[scored]))
+    return {key: replace(each.among(scored), event_rate=rate) for key, each in {**local, label: outside}.items()}
