@@ -133,6 +133,8 @@ def _as_measured(
     if may_convert and (converted := in_one_unit(table, variable, findings)):
         column, variable = converted[0], variable.replace(unit=converted[1])
         settled.add("units")
+    if findings.questions:  # what it measures comes first
+        return column, variable, {"units"}
     concept = concepts().get(variable.concept or "")
     if concept is None or (variable.unit and variable.unit not in concept.units):
         return column, variable, settled

@@ -85,8 +85,8 @@ def in_one_unit(table: Table, variable: Variable, findings: Findings) -> tuple[p
             other = str(concept.unit_named(spelling))
             column[values.index] = _converted(values, concept, other, unit, findings)
         return column, unit
-    if is_spread and not variable.concept:
-        _ask_about_clusters(ordered, findings)
+    if not variable.concept:
+        _ask_what_it_is(ordered, typed, findings)
     return None
 
 
@@ -136,16 +136,21 @@ def _converted(values: pd.Series, concept: Concept, other: str, unit: str, findi
     if other == unit:
         return values
     findings.note(f"{plural(len(values), 'value')} in {other} converted to {unit}.", _UNDO)
-    return concept.convert(values, other, unit).round(3)
+    converted = concept.convert(values, other, unit)
+    return converted.round(1 if converted.median() >= 20 else 2)
 
 
-def _ask_about_clusters(ordered: np.ndarray, findings: Findings) -> None:
-    """With no name to go by, the clusters must be well apart, and agree closely once converted."""
-    mismatches = [(pair.mismatch(ordered), pair) for pair in _pairs() if pair.has_valley(ordered)]
+def _ask_what_it_is(ordered: np.ndarray, typed: dict[str, pd.Series], findings: Findings) -> None:
+    """With no name to go by, the two sets of values must be well apart, and agree closely once converted."""
+    pairs = _pairs()
+    if typed:
+        pairs = tuple(pair for pair in pairs if all(map(pair.concept.unit_named, typed)))
+        ordered = np.sort(np.concatenate([ordered, *typed.values()]))
+    mismatches = [(pair.mismatch(ordered), pair) for pair in pairs if typed or pair.has_valley(ordered)]
     fitting = [pair for mismatch, pair in sorted(mismatches, key=lambda each: each[0]) if mismatch < 1.25]
     if fitting:
         ways = {
             f"Convert: {pair.concept.label}, {pair.low} and {pair.high}": {"concept": pair.concept.key}
             for pair in fitting[:4]
         }
-        findings.ask("Its values form two clusters. Is it one measurement in two units?", ways | _UNDO)
+        findings.ask("Its values seem to be in two units. What does it measure?", ways | _UNDO)

@@ -49,12 +49,19 @@ def test_a_second_unit_is_found_even_where_its_values_are_plausible(described):
 )
 def test_a_unit_in_the_cell_is_converted(described, heading, cells, expected):
     result = described(heading, cells)
-    assert_allclose(result.frame[heading], expected, atol=0.03)
+    assert_allclose(result.frame[heading], expected, atol=0.05)
     assert not result.questions and not any("blank" in note.text for note in result.notes)
 
 
 def test_a_unit_that_cannot_be_converted_is_asked_about(described):
     assert described("weight", ["80", "72", "95", "12 in"]).questions
+
+
+def test_units_in_the_cells_under_an_unknown_heading_are_asked_about(described):
+    cells = ["0.9 mg/dl", "1.1 mg/dl", "1.3 mg/dl", "0.8 mg/dl", "80 µmol/l", "97 µmol/l", "115 µmol/l"]
+    (question,) = described("Niere", cells).questions
+    converted = described("Niere", cells, **next(iter(question.answers.values())))
+    assert converted.frame["Niere"].tolist()[4:] == [0.9, 1.1, 1.3] and not converted.questions
 
 
 def test_two_clusters_under_an_unknown_heading_are_asked_about(described):
