@@ -171,7 +171,7 @@ def _read_cells(source: Source, options: ReadOptions) -> Cells:
         if format == "Parquet":
             return read_parquet(source.content)
         return read_package(source.content, format, options.encoding)
-    except InputError:
+    except (InputError, MemoryError):  # a lack of memory is no fault of the file's, and must not be stored
         raise
     except Exception as error:  # each library has errors of its own for a damaged file, and they quote cells
         raise InputError(
