@@ -4,9 +4,15 @@ function editsOf(root, { patient, seen }, setTriggerValue) {
   const edits = root.edits;
   edits.waiting = edits.waiting.filter((edit) => edit.number > seen);
   edits.count = Math.max(edits.count, seen);
+  const post = () => {
+    clearTimeout(edits.timer);
+    if (!edits.waiting.length || !root.isConnected || root.edits !== edits) return;
+    setTriggerValue("edits", edits.waiting);
+    edits.timer = setTimeout(post, 3000); // a run of the page can be cut short
+  };
   edits.send = (change) => {
     edits.waiting.push({ ...change, patient, number: ++edits.count });
-    setTriggerValue("edits", edits.waiting);
+    post();
   };
   return edits;
 }

@@ -26,7 +26,7 @@ from diabcore.study.models import Entry, estimator
 
 @dataclass(frozen=True)
 class Ranked:
-    """Some patients, the highest index first. Ranks and rows count from 1."""
+    """Some patients, the highest index first. Ranks, and rows of the file, count from 1."""
 
     rank: np.ndarray
     row: np.ndarray
@@ -138,7 +138,7 @@ def _rank(fitted: FcpClassifier, cohort: CohortAt) -> Ranking:
     def at(places: np.ndarray) -> Ranked:
         rows = order[places]
         outcome = np.where(known[rows], np.where(cohort.y[rows], "Event", "No event"), "Not known")
-        return Ranked(places + 1, rows + 1, index[rows], trapezoids[:, rows], outcome)
+        return Ranked(places + 1, cohort.rows[rows] + 1, index[rows], trapezoids[:, rows], outcome)
 
     evenly = np.unique(np.linspace(0, len(order) - 1, 120).round().astype(int))
     return Ranking(at(np.arange(min(len(order), 100))), at(evenly))

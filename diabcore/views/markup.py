@@ -5,6 +5,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from diabcore.paths import ASSETS
+from diabcore.views.style import FONT
 
 _templates = Environment(
     loader=FileSystemLoader([ASSETS / "templates", ASSETS]),
@@ -14,6 +15,7 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
+_templates.globals["font"] = FONT
 
 
 def render(template: str, **values: Any) -> str:

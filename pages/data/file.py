@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from diabcore.clinic.model_file import open_model
+from diabcore.clinic.published import built_in
 from diabcore.data.cohort.settings import years
 from diabcore.data.reading.delimited import SEPARATORS
 from diabcore.data.reading.source import Source
@@ -36,6 +37,7 @@ ENCODINGS = {
     "cp950": "Traditional Chinese",
     "mac-roman": "Western European (old Mac)",
 }
+_ABOUT_RECODE = "Published ten-year risks of six complications of type 2 diabetes. It needs no cohort."
 _MODEL_OPENED = "model opened"
 _OWN = "own file"
 
@@ -99,6 +101,9 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             f"CSV, Excel, SPSS, Stata, SAS or Parquet, up to {st.get_option('server.maxUploadSize')} MB; "
             "or a saved study or model file. It goes only to the computer that runs diabcore."
         )
+        if st.button("No file? Assess a patient with RECODe", icon=":material/stethoscope:", help=_ABOUT_RECODE):
+            tab.open_model(built_in("recode"))
+            st.session_state[_MODEL_OPENED] = True
     show_refusal("upload")
     if tab.study_waits:
         _show_waiting_study(tab)

@@ -9,7 +9,7 @@ from diabcore.views.patient.answer import answer_html
 from pages.patient.form import show_form
 from pages.patient.nomogram import show_nomogram
 from pages.patient.others import show_fcp, show_subgroup
-from pages.patient.priorities import show_priorities
+from pages.patient.priorities import show_alerts, show_priorities
 from pages.patient.source import Screen
 from pages.shell.components import component
 
@@ -24,7 +24,9 @@ def consult(screen: Screen) -> None:
     has = {"Subgroup": screen.model.at.tree is not None, "FCP score": screen.model.at.fcp is not None}
     views = [name for name in ("Nomogram", *_VIEWS) if has.get(name, True)]
     with st.container(key="consultation"):  # style.css lays out its three parts
-        _show_answer(screen, answer)
+        with st.container():
+            _show_answer(screen, answer)
+            show_alerts(screen)
         form = st.container()
         tabs = dict(zip(views, st.tabs(views, key="patient view", on_change="rerun"), strict=True))
     view = next((name for name, tab in tabs.items() if tab.open), views[0])

@@ -9,7 +9,7 @@ from diabcore.views.spreadsheet import csv_bytes
 from pages.patient.answer import consult
 from pages.patient.batch import show_batch
 from pages.patient.loader import show_loader
-from pages.patient.source import Screen, model_menu, open_screen, save_model
+from pages.patient.source import Screen, finish_draft, model_menu, open_screen, save_model
 from pages.shell.state import current
 from pages.shell.widgets import download, literal
 
@@ -17,6 +17,9 @@ from pages.shell.widgets import download, literal
 def show_foot(screen: Screen) -> None:
     file, model, measures = screen.file, screen.model, screen.consultation.measures
     st.caption(literal(provenance(file, model)))
+    if screen.is_draft:  # what is saved must say how it validated
+        finish_draft(screen.tab)
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         offline = "One file that opens in any browser, with no installation and no network."
         download("Save as a calculator", lambda: calculator_html(file), "calculator.html", help=offline)
@@ -41,7 +44,7 @@ with heading:
     with st.popover("Change the model"):
         model_menu(tab)
 
-if screen := open_screen(tab):
+if screen := open_screen(tab, draft_will_do=mode == "One patient"):
     if mode == "A whole file":
         show_batch(screen)
     else:

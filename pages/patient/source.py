@@ -12,6 +12,8 @@ from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, download, file_stem, show_refusal
 
+_VALIDATING = "Validating the model"
+
 
 @dataclass
 class Screen:
@@ -21,6 +23,7 @@ class Screen:
     file: ModelFile
     model: TargetModel
     consultation: Consultation
+    is_draft: bool = False  # its validation is still to come
 
 
 def model_menu(tab: Tab) -> None:
@@ -36,20 +39,28 @@ def model_menu(tab: Tab) -> None:
     )
     if tab.model:
         st.button("Use the loaded cohort's model", on_click=tab.open_model, args=(None,))
+    st.button("Use RECODe, for six complications", on_click=lambda: tab.open_model(built_in("recode")))
     st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(built_in("ghosh")))
 
 
-def open_screen(tab: Tab) -> Screen | None:
+def open_screen(tab: Tab, draft_will_do: bool = False) -> Screen | None:
     """None while the model is still being fitted."""
     show_refusal("model file")
-    file = tab.model or wait_for(model_file(tab.analysis), "Fitting the models")
+    is_draft = draft_will_do and tab.model is None and not model_file(tab.analysis).ready
+    file = tab.model or wait_for(model_file(tab.analysis, is_draft), "Fitting the model" if is_draft else _VALIDATING)
     if file is None:
         return None
     if tab.consultation is None:
         tab.consultation = Consultation(form_of(file), whose="example" if file.example else "own")
         tab.consultation.load(file.example)
     tab.consultation.form = form_of(file)
-    return Screen(tab, file, file.model_for(tab.model_target if tab.model else tab.target), tab.consultation)
+    return Screen(tab, file, file.model_for(tab.model_target if tab.model else tab.target), tab.consultation, is_draft)
+
+
+def finish_draft(tab: Tab) -> None:
+    """Validates in the background. The page then runs again, with the whole model file."""
+    if wait_for(model_file(tab.analysis), _VALIDATING, patient=False):
+        st.rerun()
 
 
 def save_model(file: ModelFile, **options: object) -> None:

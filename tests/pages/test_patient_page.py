@@ -1,6 +1,9 @@
+import pytest
+
 from diabcore.clinic.published import built_in
+from diabcore.study import fuzzy
 from diabcore.study.analysis import open_sample
-from tests.cohorts import as_source, clinic
+from tests.cohorts import analysis_of, clinic
 
 
 def press(at, label):
@@ -53,13 +56,32 @@ def test_every_view_works_with_several_targets_a_published_model_and_an_empty_fo
             assert not at.error
 
 
-def test_a_file_with_outcomes_is_validated_and_the_intercept_can_be_shifted(app, clinic_analysis):
-    at = app("patient", clinic_analysis)
-    at.session_state.tab.batch = as_source(clinic(600, seed=4, shift=1))
-    at.session_state["patient mode"] = "A whole file"
-    press(at.run(), "Shift the intercept to this centre's event rate")
-    assert not at.exception
-    assert at.session_state.tab.model.targets[0].at.shifted_to.patients == 600
+def test_recode_is_one_click_from_the_first_page(app, monkeypatch):
+    pages = []
+    monkeypatch.setattr("streamlit.switch_page", pages.append)
+    at = press(app("data"), "No file? Assess a patient with RECODe")
+    assert [page.parent.name for page in pages if page.exists()] == ["patient"]
+    at = app("patient", like=at)
+    assert len(at.session_state.tab.model.targets) == 6
+    assert (len(at.exception), len(at.toggle), [tab.label for tab in at.tabs]) == (0, 0, ["Nomogram", "Priorities"])
+
+
+def test_the_fuzzy_pages_row_is_the_files_and_opens_that_patient(app):
+    frame = clinic(300)
+    frame.loc[::3, "retinopathy"] = None
+    older = {"filters": [{"column": "age", "comparison": ">=", "value": 50}]}
+    analysis = analysis_of(frame).changed(
+        population=older, fcp={"children": [{"column": "sbp", "best": 0, "worst": 300}]}
+    )
+    highest = fuzzy.ranking(analysis, analysis.first_usable()).get().highest
+    row, left_out = int(highest.row[0]), int(frame.index[frame.age < 50][0]) + 1
+    assert frame.sbp[row - 1] == pytest.approx(300 * highest.index[0])
+
+    at = app("patient", analysis)
+    at.number_input(key="file row").set_value(row).run()
+    assert at.session_state.tab.consultation.read()[0]["hba1c"] == frame.hba1c[row - 1]
+    at.number_input(key="file row").set_value(left_out).run()
+    assert "not in the cohort" in at.error[0].value
 
 
 def test_the_report_page_offers_four_files(app, clinic_analysis):

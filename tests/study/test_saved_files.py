@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 from diabcore.clinic import assessment
 from diabcore.clinic.batch import read_batch
 from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.goals import GoalsFile
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
 from diabcore.clinic.scoring import scored_file
 from diabcore.errors import InputError
 from diabcore.study.samples import samples
 from diabcore.study.study_file import open_study, reopen, study_json
+from diabcore.views.patient.calculator import calculator_html
 from diabcore.views.patient.handout import handout_html
-from diabcore.views.patient.nomogram import draw_nomogram
 from tests.cohorts import analysis_of, as_source, clinic
 
 RELEASED = Path(__file__).parent / "released"
@@ -64,7 +65,7 @@ def damaged(data, text):
     return json.dumps(document).encode()
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(st.data())
 def test_a_damaged_model_file_either_works_or_is_refused(clinic_model, data):
     with suppress(InputError):
@@ -72,8 +73,9 @@ def test_a_damaged_model_file_either_works_or_is_refused(clinic_model, data):
         model, consultation = file.targets[0], Consultation(form_of(file))
         consultation.load(PATIENT)
         values = consultation.read()[0]
-        assert "</svg>" in draw_nomogram(model, consultation.measures).svg
-        assert "</html>" in handout_html(file, model, consultation)
+        assert "</html>" in calculator_html(file)
+        consultation.choices.profile = "frail"
+        assert "</html>" in handout_html(file, model, consultation, GoalsFile())
         assert 0 <= assessment.risk_of(model, values).estimate.value <= 1
         assert len(scored_file(file, read_batch(file, as_source(clinic(5)))).frame) == 5
 

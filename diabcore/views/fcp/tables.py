@@ -45,7 +45,7 @@ def model_sheet(spec: Group, variables: Variables) -> Sheet:
 def ranking_sheet(ranked: Ranked) -> Sheet:
     """It lists patients, so it is for the page and never for the report."""
     scores = {"FCP index": ranked.index, **dict(zip(_CORNERS, ranked.trapezoids, strict=True))}
-    frame = pd.DataFrame({"Rank": ranked.rank, "Row of the cohort": ranked.row, **scores, "Outcome": ranked.outcome})
+    frame = pd.DataFrame({"Rank": ranked.rank, "Row of the file": ranked.row, **scores, "Outcome": ranked.outcome})
     return Sheet("Highest-ranked patients", frame, dict.fromkeys(scores, decimals(3)))
 
 
