@@ -33,17 +33,22 @@ class Refitter:
 
     def score(self, training: Any, testing: Any) -> HeldOut:
         """Risks for the `testing` rows, from a model that has seen only the `training` rows."""
-        fitted, new = clone(self.model), self.X.iloc[testing]
+        fitted = clone(self.model)
         if self.timed is None:
             fitted.fit(self.X.iloc[training], self.y[0][training], **self._extras(training))
-            risk = fitted.predict_proba(new)[None, :, 1].copy()
         else:
             fitted.fit(self.X.iloc[training], self.timed[training])
-            if isinstance(fitted, Pipeline) and len(fitted) > 1:
-                new = fitted[:-1].transform(new)
-            risk = np.array([final_step(fitted).risk(new, horizon) for horizon in self.horizons])
-        selected = getattr(final_step(fitted), "selected_", None)
-        return HeldOut(risk, () if selected is None else (tuple(selected),))
+        risk, selected = self._risks(fitted, testing), getattr(final_step(fitted), "selected_", None)
+        is_flat = risk.shape[1] > 1 and not np.ptp(risk[-1]) and not np.ptp(self._risks(fitted, training)[-1])
+        return HeldOut(risk, () if selected is None else (tuple(selected),), is_flat)
+
+    def _risks(self, fitted: Any, rows: Any) -> np.ndarray:
+        new = self.X.iloc[rows]
+        if self.timed is None:
+            return fitted.predict_proba(new)[None, :, 1].copy()
+        if isinstance(fitted, Pipeline) and len(fitted) > 1:
+            new = fitted[:-1].transform(new)
+        return np.array([final_step(fitted).risk(new, horizon) for horizon in self.horizons])
 
     def attempt(self, training: Any, testing: Any) -> Attempt:
         try:

@@ -34,7 +34,7 @@ class Validation:
     risk: np.ndarray  # held out, in row order, averaged over repeats; NaN if never held out
     rounds: tuple[Round, ...]  # what the measures are taken from
     method: str
-    event_rate: float  # among the training patients
+    event_rate: float  # the default threshold
     fits: int = 0
     failed: int = 0  # fits that could not be made; their patients are not scored
     selected: tuple[tuple[str, ...], ...] = ()  # by each fit, if the model selects predictors

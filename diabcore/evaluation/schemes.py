@@ -10,7 +10,7 @@ import numpy as np
 from diabcore.errors import InputError
 from diabcore.evaluation.refit import Attempt, Refitter, final_step, successes
 from diabcore.evaluation.result import Round, Validation
-from diabcore.evaluation.roc import area
+from diabcore.evaluation.roc import area, sensitivities
 from diabcore.evaluation.settings import Resampling
 from diabcore.executor import run_task, run_tasks, steps
 from diabcore.models.estimator import HeldOut
@@ -44,18 +44,28 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> list[Validation]:
     most = _rarer_outcome(refitter) if refitter.strata is None else len(strata[_distinct(refitter)]) // 2
     folds = min(plan.folds, most)
     at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
-    rounds, attempts = [], []
+    rounds, flat, attempts = [], [], []
     for repeat in steps(range(plan.repeats)):
         fold = stratified_folds(strata, folds, seed + repeat, refitter.groups).astype(np.int8)
-        risk = np.full(refitter.y.shape, np.nan)
+        risk, is_flat = np.full(refitter.y.shape, np.nan), np.zeros(folds, bool)
         for numbers in steps(_blocks(folds, at_once)):
             found = run_tasks(refitter.leave_out, [(fold, [number]) for number in numbers])
             for number, (attempt,) in zip(numbers, found, strict=True):
                 risk[:, fold == number] = attempt.risk if isinstance(attempt, HeldOut) else np.nan
+                is_flat[number] = isinstance(attempt, HeldOut) and attempt.is_flat
                 attempts.append(attempt)
         rounds.append(Round(risk, fold))
+        flat.append(is_flat[fold])
     method = f"{folds}-fold cross-validation" + (f", repeated {plan.repeats} times" if plan.repeats > 1 else "")
-    return _results(refitter, rounds, method, attempts)
+    return [_without_fold_noise(result, flat) for result in _results(refitter, rounds, method, attempts)]
+
+
+def _without_fold_noise(result: Validation, flat: list[np.ndarray]) -> Validation:
+    """Fits that give everyone one risk differ only by who was left out, so all are judged at the event rate."""
+    rounds = zip(result.rounds, flat, strict=True)
+    return replace(
+        result, rounds=tuple(replace(each, risk=np.where(rows, result.event_rate, each.risk)) for each, rows in rounds)
+    )
 
 
 def _holdout(refitter: Refitter, plan: Resampling, seed: int) -> list[Validation]:
@@ -103,9 +113,14 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> list[Validati
     drawn = [each for found in run_tasks(_bootstrap_samples, tasks) for each in found]
     attempts = [attempt for attempt, _ in drawn]
     risk = _mean_risk([each.risk for each in successes(attempts)])
-    apparent, optimism = _apparent(refitter), np.nanmean([optimism for _, optimism in drawn], axis=0)
+    apparent, optimism = _apparent(refitter), np.nanmean([each for _, each in drawn if each is not None], axis=0)
     results = [
-        replace(result, apparent=area(result.truth, apparent[at], result.weights), optimism=float(optimism[at]))
+        replace(
+            result,
+            apparent=area(result.truth, apparent[at], result.weights),
+            optimism=float(optimism[at, 0]),
+            corrected_curve=sensitivities(result.truth, apparent[at], result.weights) - optimism[at, 1:],
+        )
         for at, result in enumerate(
             _results(refitter, [Round(risk)], f"Bootstrap optimism, {len(drawn)} samples", attempts)
         )
@@ -113,14 +128,19 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> list[Validati
     return _by_ten_folds(results, refitter, seed) if _is_coarse(apparent[0]) else results
 
 
-def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Attempt, np.ndarray]]:
+def _bootstrap_samples(refitter: Refitter, samples: np.ndarray, seed: int) -> list[tuple[Attempt, np.ndarray | None]]:
+    """Each fit, with its optimism for each outcome: that of the AUC, and then that of the curve."""
+
+    def ranking(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        return np.r_[area(y, risk, weight).value, sensitivities(y, risk, weight)]
+
     rows, found = np.arange(len(refitter.X)), []
     for sample in samples:
         counts = bootstrap_counts(len(rows), int(sample), seed, refitter.groups)
-        attempt, optimism = refitter.attempt(np.repeat(rows, counts), slice(None)), np.full(len(refitter.y), np.nan)
+        attempt, optimism = refitter.attempt(np.repeat(rows, counts), slice(None)), None
         if isinstance(attempt, HeldOut):
-            for at, (y, risk, weight) in enumerate(zip(refitter.y, attempt.risk, refitter.weight, strict=True)):
-                optimism[at] = area(y, risk, weight * counts).value - area(y, risk, weight).value
+            outcomes = zip(refitter.y, attempt.risk, refitter.weight, strict=True)
+            optimism = np.array([ranking(y, risk, w * counts) - ranking(y, risk, w) for y, risk, w in outcomes])
             attempt = replace(attempt, risk=np.where(counts, np.nan, attempt.risk))
         found.append((attempt, optimism))
     return found

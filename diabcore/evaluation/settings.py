@@ -28,10 +28,17 @@ class Resampling(Record):
     holdout_share: float = Field(0.3, ge=0.1, le=0.5)
 
 
+class TransportSettings(Record):
+    column: str | None = None  # each patient's period or centre
+    design: Literal["period", "centre"] = "period"
+    first_period: str | None = None  # the first to be tested; None leaves about a third of the patients
+
+
 class ComparisonSettings(Record):
     models: tuple[str, ...] = DEFAULT_MODELS  # the clinic's own is always compared too
     with_balanced: bool = False  # also validate each model's balanced form
     resampling: Resampling = Resampling()
+    transport: TransportSettings = TransportSettings()
     threshold: float | None = Field(None, gt=0, lt=1)  # for the metric table; None is the event rate
 
     @model_validator(mode="after")

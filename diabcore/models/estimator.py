@@ -19,6 +19,7 @@ class HeldOut:
 
     risk: np.ndarray
     selected: tuple[tuple[str, ...], ...] = ()
+    is_flat: bool = False  # the model gives one risk to everyone, like a tree with no split
 
 
 class RiskClassifier(ClassifierMixin, TableEstimator):

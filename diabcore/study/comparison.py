@@ -1,6 +1,6 @@
 """The models of one target, each validated on the same patients."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -136,12 +136,19 @@ def _validate(
     settings = {"groups": cohort.groups, "strata": strata, "seed": seed, **dict(resampling)}
     if isinstance(seen, list):
         weights = {view.target.horizon: view.weight for view in seen}
-        return validate(
+        found = validate(
             for_columns(model, X), X, cohort.truth, horizons=list(weights), sample_weight=weights, **settings
         )
-    return validate(
+        return {view.target.horizon: _with_rate_of(view, found[view.target.horizon]) for view in seen}
+    result = validate(
         for_columns(model, X), X, cohort.y, sample_weight=cohort.weight, follow_up=cohort.follow_up, **settings
     )
+    return _with_rate_of(cohort, result)
+
+
+def _with_rate_of(cohort: CohortAt, result: Validation) -> Validation:
+    """The threshold starts at the one event rate that every page gives."""
+    return replace(result, event_rate=cohort.rate.value)
 
 
 def _imputed_from_training(

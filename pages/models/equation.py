@@ -15,6 +15,7 @@ from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry, estimator
 from diabcore.views.equation import effects, tables, text
 from pages.models.controls import panels
+from pages.models.robustness import show_instability
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal, show_figure, show_sheet
@@ -46,6 +47,7 @@ def show_equation(tab: Tab) -> None:
     if details.open:
         with details:
             _show_details(tab, fit, cohort)
+    show_instability(tab)
 
 
 def _show_details(tab: Tab, fit: ClinicFit, cohort: CohortAt) -> None:

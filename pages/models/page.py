@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from diabcore.study.models import clinic_entry
 from diabcore.views.comparison.text import headline, skipped_texts
 from pages.models import views
 from pages.models.controls import choose_focus, run_comparison, show_settings
@@ -13,7 +12,8 @@ from pages.shell.widgets import lead, literal
 OF_THE_COMPARISON = {
     "ROC and metrics": views.show_performance,
     "Calibration and benefit": views.show_calibration,
-    "Differences and subgroups": views.show_differences,
+    "Differences": views.show_differences,
+    "Subgroups, periods and centres": views.show_subgroups,
 }
 ON_THEIR_OWN = {"The clinic's model": show_equation, "Scenario grid": views.show_grid}
 
@@ -28,7 +28,7 @@ with st.container():
 
 with answer:
     if found.results or found.skipped:
-        lead(headline(found, clinic_entry(tab.analysis)))
+        lead(headline(found, focus))
     for sentence in skipped_texts(found):
         st.caption(literal(sentence))
 
@@ -39,5 +39,5 @@ for name, view in zip(names, st.tabs(names, key="models view", on_change="rerun"
     with view:
         if name in ON_THEIR_OWN:
             ON_THEIR_OWN[name](tab)
-        elif found.results:
-            OF_THE_COMPARISON[name](tab, found.results, focus if focus in found.results else next(iter(found.results)))
+        elif focus in found.results:
+            OF_THE_COMPARISON[name](tab, found.results, focus)

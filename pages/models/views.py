@@ -13,6 +13,7 @@ from diabcore.views.comparison.figures import calibration_figure, decision_figur
 from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.comparison.text import by_hand_text, threshold_text
 from pages.models.controls import change_comparison, panels
+from pages.models.robustness import show_transport
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal, show_figure, show_sheet
@@ -42,7 +43,10 @@ def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
     with calibration:
         st.subheader("Are the probabilities right?", anchor=False)
         show_figure(calibration_figure({focus: results[focus]}), "Calibration")
-        st.caption("Each point is a group of patients. Above the line, the model understates.")
+        st.caption(
+            "Each point is a group of patients, and the band is the smooth curve's 95% interval. "
+            "Above the dotted line, the model understates."
+        )
     with benefit:
         st.subheader("Would acting on them help?", anchor=False)
         show_figure(decision_figure(balanced_as(focus, results), focus), "Decision curves")
@@ -54,6 +58,11 @@ def show_differences(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
     if len(results) > 1:
         st.subheader("Is another model better?", anchor=False)
         show_sheet(tables.differences_sheet(results, focus))
+    else:
+        st.write("There is no other model to compare with yet.")
+
+
+def show_subgroups(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     cohort = tab.analysis.cohort(tab.target).get()
     st.subheader("Does it work for everyone?", anchor=False)
     column = st.selectbox(
@@ -66,6 +75,7 @@ def show_differences(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
     )
     if column is not None:
         show_sheet(tables.subgroups_sheet(results[focus], cohort, column, tab.study.comparison.threshold))
+    show_transport(tab, focus)
 
 
 def show_grid(tab: Tab) -> None:

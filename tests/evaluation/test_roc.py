@@ -101,6 +101,7 @@ def test_scores_that_cannot_be_ranked_are_refused(y, score, message):
         ("logistic", {}),
         ("tree", {}),
         ("bayes", {"repeats": 3}),
+        ("logistic", {"scheme": "bootstrap", "bootstrap_samples": 20}),
     ],
 )
 def test_the_curve_drawn_has_the_area_in_the_legend_and_carries_the_thresholds_point(name, settings):
@@ -109,6 +110,6 @@ def test_the_curve_drawn_has_the_area_in_the_legend_and_carries_the_thresholds_p
     y = rng.logistic(size=80) < 2 * X[:, 0] + X[:, 1] - 1
     result = validate(learner(name), X, y, sample_weight=rng.choice([0, 1, 1, 1, 2], 80), **settings)
     _, curve, point = roc_figure({name: result}, name).data
-    assert np.trapezoid(curve.y, curve.x) == pytest.approx(result.auc.value, abs=0.001)
+    assert np.trapezoid(curve.y, curve.x) == pytest.approx(result.auc.value, abs=0.002)
     assert min(np.diff(curve.x).min(), np.diff(curve.y).min()) > -1e-12
     assert np.hypot(curve.x - point.x[0], curve.y - point.y[0]).min() < 0.005

@@ -142,3 +142,19 @@ def test_a_failed_fold_is_counted_and_left_out_of_the_measures():
 def test_a_validation_that_cannot_be_made_is_refused_in_words(name, n, arguments, message):
     with pytest.raises(InputError, match=message):
         validate(learner(name), *cohort(n), **arguments)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.2, 0.25, 0.3])
+def test_a_tree_with_no_split_flags_nobody_or_everybody(threshold):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(203, 2)), np.arange(203) < 51
+    result = validate(learner("tree"), X, y, sample_weight=rng.uniform(1, 2, 203))
+    assert np.ptp(result.risk) > 0.002 and not result.ranks
+    assert result.confusion(threshold)[:, 1].sum().round(9) in (0, 1)
+    assert result.brier.value == pytest.approx(result.null_brier)
+
+
+def test_a_fold_that_happens_to_fall_in_one_leaf_keeps_that_leafs_risk():
+    y = np.arange(200) < 40
+    result = validate(learner("tree"), (np.arange(200) < 12)[:, None] * 1.0, y, folds=20)
+    assert result.rounds[0].risk == pytest.approx(result.risk) and result.ranks

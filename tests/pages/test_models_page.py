@@ -1,6 +1,6 @@
 import pytest
 
-from diabcore.formatting import decimals, interval
+from diabcore.formatting import decimals, interval, percent
 from diabcore.study.analysis import open_sample
 from diabcore.study.clinic import clinic_fit
 from diabcore.study.comparison import validation
@@ -45,7 +45,8 @@ def test_the_slider_moves_the_table_without_refitting(page):
     ("name", "words"),
     [
         ("Calibration and benefit", "Calibration slope"),
-        ("Differences and subgroups", "Performance by Sex"),
+        ("Differences", "Difference in AUC"),
+        ("Subgroups, periods and centres", "Performance by Sex"),
         ("The clinic's model", "Hazard ratio"),
     ],
 )
@@ -80,3 +81,18 @@ def test_the_last_model_cannot_be_removed(page):
     page.pills(key="models compared").set_value([]).run()
     assert "at least one model" in page.error[0].value
     assert page.session_state.tab.study.comparison.models == QUICK["models"]
+
+
+def test_the_headline_follows_the_focus_and_the_slider_starts_at_the_sidebars_rate(page):
+    assert "naive Bayes" in text(page.selectbox(key="models focus").set_value("Naive Bayes").run()).split("</p>")[0]
+    tab = page.session_state.tab
+    rate = tab.analysis.cohort(tab.target).get().rate.value
+    assert page.select_slider(key="models threshold").value == rate
+    assert f"The threshold is {percent(rate)}" in text(page)
+
+
+def test_choosing_a_column_saves_it_and_tests_the_later_patients(page):
+    view(page, "Subgroups, periods and centres").selectbox(key="transport column").set_value("first_visit")
+    shown = text(view(page, "Subgroups, periods and centres"))
+    assert page.session_state.tab.study.comparison.transport.column == "first_visit"
+    assert "Validation by period" in shown

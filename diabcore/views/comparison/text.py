@@ -17,13 +17,14 @@ from diabcore.views.patient.worth import face_value_sentence, ranking_sentence
 _NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
 
 
-def headline(found: Comparison, clinic: Entry) -> str:
-    """Leads with the clinic's model, as the best of many is flattered by being chosen."""
-    results = found.results
-    if not results:
-        return "No model could be validated with these settings."
-    lead = clinic if clinic in results else next(iter(results))
-    result, name = results[lead], _named(lead)
+def headline(found: Comparison, focus: Entry) -> str:
+    """Leads with the model in focus, which starts as the clinic's: the best of many is flattered by being chosen."""
+    results, name = found.results, _named(focus)
+    if focus in found.skipped:
+        return f"{_capital(name)} could not be validated with these settings."
+    if focus not in results:
+        return f"{_capital(name)} is still being validated."
+    result = results[focus]
     sentence = f"{ranking_sentence(result.auc, name)} {face_value_sentence(Performance.of(result))}"
     gaps = {entry: other.minus(result) for entry, other in results.items() if other.auc.low > 0.5}
     level = 0.05 / max(len(results) - 1, 1)  # Bonferroni's, for the rivals tried
@@ -36,6 +37,8 @@ def headline(found: Comparison, clinic: Entry) -> str:
 
 def threshold_text(result: Validation, threshold: float | None) -> str:
     at, flagged = result.at(threshold), result.confusion(threshold)[:, 1].sum()
+    if not result.ranks:
+        return f"This model tells no patients apart, so it flags {'everybody' if flagged > 0.5 else 'nobody'}."
     if not flagged:
         return f"No patient's probability reaches {percent(result.threshold(threshold))}."
     return (
