@@ -255,10 +255,10 @@ def _matched(arguments: Namespace) -> "tuple[ModelFile, Batch]":
     }
     file = model_named(arguments.model)
     batch = read_batch(file, as_source(arguments.file), Matching.parse(said))
-    gaps = [*(gap.text for gap in batch.gaps), *dict.fromkeys(_REMEDIES[gap.kind] for gap in batch.gaps)]
+    gaps = " ".join([batch.gaps_text, *dict.fromkeys(_REMEDIES[gap.kind] for gap in batch.gaps)])
     if not batch.is_ready:
-        raise InputError(" ".join(gaps))
-    for line in (*batch.notes, *gaps):
+        raise InputError(gaps)
+    for line in filter(None, (*batch.notes, gaps)):
         print(line)
     return file, batch
 

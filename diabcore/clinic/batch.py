@@ -28,7 +28,7 @@ class Gap(NamedTuple):
     """What the user has yet to say about a column. All but unmatched codes stop the scoring."""
 
     kind: Literal["column", "unit", "question", "codes"]
-    text: str
+    text: str  # a sentence, or for an absent column its name
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,15 @@ class Batch:
         """How columns were matched and converted."""
         return [each.note for each in self.columns.values() if each.note]
 
+    @property
+    def gaps_text(self) -> str:
+        absent = listing(gap.text for gap in self.gaps if gap.kind == "column")
+        others = [gap.text for gap in self.gaps if gap.kind != "column"]
+        return " ".join([f"The model needs {absent}.", *others] if absent else others)
+
     def require_ready(self) -> None:
         if not self.is_ready:
-            raise InputError(" ".join(gap.text for gap in self.gaps))
+            raise InputError(self.gaps_text)
 
 
 def read_batch(file: ModelFile, source: Source, matching: Matching | None = None) -> Batch:
@@ -264,7 +270,7 @@ def _without_column(file: ModelFile, matched: Matched, values: pd.Series, said_s
         sources = (concepts()[key].label for key in WORKED_OUT_FROM[str(variable.concept)])
         return replace(matched, note=f"{variable.label} was worked out from {listing(sources)}.")
     if not said_so and any(variable.name in model.equation.columns for model in file.models):
-        return replace(matched, gap=Gap("column", f"The model needs “{variable.name}” ({variable.title})."))
+        return replace(matched, gap=Gap("column", f"“{variable.name}” ({variable.title})"))
     if any(variable.name in model.columns for model in file.targets):
         return replace(matched, note=f"The file has no {variable.label}, so it is blank for everyone.")
     return matched

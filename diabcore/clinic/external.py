@@ -23,8 +23,6 @@ from diabcore.record import Record
 
 Scope = Literal["within", "outside", "all"]  # whom to validate on, by one of the model's filters
 
-FLATTERED = "These seem to be the patients on whom the model was fitted, so the figures flatter it."
-
 
 class ExternalSettings(Record):
     """By default, as much of the model's own definitions as the file allows."""
@@ -41,6 +39,7 @@ class External:
     model: TargetModel
     cohort: CohortAt  # its predictors are the model's
     validation: Validation
+    is_flattered: bool  # these seem to be the patients on whom it was fitted
 
     @property
     def centre(self) -> Origin:
@@ -154,8 +153,6 @@ def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: C
             elif len(by_column) == 1 and (~met).any() and is_own_cohort(model, _filtered(cohort, filters, scopes)):
                 scopes[column] = "outside"
                 notes.append(f"The patients who meet “{text}” are the model's own, so it is validated on the others.")
-    if is_own_cohort(model, _filtered(cohort, filters, scopes)):
-        notes.append(FLATTERED)
     return notes
 
 
@@ -213,7 +210,7 @@ def _among(cohort: Cohort, kept: np.ndarray, reason: str) -> Cohort:
 
 
 def _validated(model: TargetModel, cohort: Cohort, horizon: float | None, batch: Batch) -> External:
-    rows = checked(model, batch)
+    rows, is_flattered = checked(model, batch), is_own_cohort(model, cohort)
     for fault in rows.refusals:
         cohort = _among(cohort, ~fault.rows[cohort.rows], f"Not scored: {fault.text}")
     X = rows.among(cohort.rows).X[model.equation.columns]
@@ -224,4 +221,5 @@ def _validated(model: TargetModel, cohort: Cohort, horizon: float | None, batch:
     variables = {**cohort.variables, **{name: batch.columns[name].variable for name in X}}
     view = view_at(replace(cohort, X=X.dropna(axis=1, how="all"), variables=variables), horizon)
     view = replace(view, X=X)
-    return External(model, view, Validation.of(view.y, model.equation.risk(X, model.at.horizon), view.weight))
+    validation = Validation.of(view.y, model.equation.risk(X, model.at.horizon), view.weight)
+    return External(model, view, validation, is_flattered)

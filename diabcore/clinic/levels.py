@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from diabcore.data.meaning.related import is_female
 from diabcore.data.meaning.variable import OTHER, Variable
-from diabcore.data.meaning.vocabulary import words
+from diabcore.data.meaning.vocabulary import concepts, words
 from diabcore.data.reading.spelling import MISSING_WORDS, NO, YES
 
 BLANK = ""  # in place of a level: the code means that the value is not known
@@ -42,6 +42,10 @@ def sex_in_heading(heading: str) -> bool | None:
 
 
 def _by_meaning(codes: list[str], variable: Variable, heading: str) -> dict[str, str]:
+    if variable.concept == "smoking" and "current" in words(f"{variable.name} {variable.label}"):
+        grades = {code: concepts()["smoking"].grade_of(code) for code in codes}
+        if set(variable.levels) == {"No", "Yes"} and "former" in grades.values():
+            return {code: "Yes" if grade == "current" else "No" for code, grade in grades.items() if grade}
     sexes = {is_female(level): level for level in variable.levels}
     if not {True, False} <= set(sexes):
         answers = {answer: level for level, answer in _answers(list(variable.levels)).items()}

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from diabcore import __version__
 from diabcore.clinic.migration import model_file_2
 from diabcore.data.cohort.settings import Design, Outcome, Population, Target
-from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.variable import OTHER, Variable
+from diabcore.data.meaning.vocabulary import concepts
 from diabcore.data.reading.options import ColumnOptions
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
@@ -154,6 +155,9 @@ class ModelFile(Record):
     def _describes_its_columns(self) -> Self:
         if any(name != variable.name for name, variable in self.variables.items()):
             raise InputError("A variable is listed under another's name.")
+        for variable in self.variables.values():  # a slip in a file typed by hand would switch off its checks and goals
+            if variable.concept and variable.concept not in concepts():
+                raise InputError(f"The concept “{variable.concept}” is not in the clinical vocabulary.")
         if len({model.target.key for model in self.targets}) < len(self.targets):
             raise InputError("An outcome is listed twice.")
         for model in self.targets:
@@ -164,6 +168,9 @@ class ModelFile(Record):
             for column, as_number in uses:
                 if column not in self.variables or as_number == bool(self.variables[column].levels):
                     raise InputError(f"It does not describe “{column}” as its models use it.")
+            for term in model.equation.terms:
+                if not set(term.levels) <= {OTHER, *self.variables[term.column].levels}:
+                    raise InputError(f"The equation has levels of “{term.column}” that its variable lacks.")
         return self
 
     @property

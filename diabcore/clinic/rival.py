@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from diabcore.clinic.batch import Batch
-from diabcore.clinic.external import FLATTERED, is_own_cohort, models_at, require_enough
+from diabcore.clinic.external import is_own_cohort, models_at, require_enough
 from diabcore.clinic.model_file import ModelFile
 from diabcore.clinic.scoring import checked
 from diabcore.data.cohort.cohort import CohortAt
@@ -18,6 +18,7 @@ from diabcore.evaluation.result import Round, Validation
 class Rival:
     risk: np.ndarray  # for each of the cohort's patients; NaN where it gives none
     notes: tuple[str, ...]
+    is_flattered: bool  # it seems to have been fitted on them
 
 
 def rival_risks(file: ModelFile, name: str, batch: Batch, cohort: CohortAt) -> Rival:
@@ -29,8 +30,7 @@ def rival_risks(file: ModelFile, name: str, batch: Batch, cohort: CohortAt) -> R
     risk = np.where(rows.refused, np.nan, model.equation.risk(rows.X, model.at.horizon))
     scored = cohort.y[cohort.known & ~rows.refused]
     require_enough(int(scored.sum()), int((scored == 0).sum()), f" {rows.causes}".rstrip())
-    flattered = FLATTERED if is_own_cohort(model, cohort) else ""
-    return Rival(risk, tuple(filter(None, [*notes, rows.causes, flattered])))
+    return Rival(risk, tuple(filter(None, [*notes, rows.causes])), is_own_cohort(model, cohort))
 
 
 def side_by_side(label: str, rival: Rival, local: Mapping[Any, Validation]) -> dict[Any, Validation]:

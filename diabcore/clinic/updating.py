@@ -38,6 +38,8 @@ def _updated(results: list[External], with_slope: bool) -> OutcomeModel:
 
 
 def _with_results(at: HorizonResults, result: External, equation: RiskModel, with_slope: bool) -> HorizonResults:
+    if result.is_flattered:  # its held-out figures are the honest ones
+        return at.replace(shifted_to=result.centre)
     what = "level and slope" if with_slope else "level"
     method = f"External validation, on the patients to whom its {what} had been fitted"
     after = Validation.of(result.cohort.y, equation.risk(result.cohort.X, at.horizon), result.cohort.weight, method)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from diabcore.clinic.external import External
 from diabcore.clinic.model_file import ModelFile, Performance, Spread
+from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, number, percent, plural
 from diabcore.models.terms import Term
 from diabcore.study.models import Entry
@@ -24,12 +25,11 @@ def external_sentence(result: External) -> str:
     return (
         f"{result.model.target.title}: {plural(centre.patients, 'patient')}, {centre.events:,} with the outcome. "
         f"The AUC is {interval(validation.auc, decimals(2))}. The model expects an event rate of "
-        f"{percent(result.expected)}, and it is {percent(centre.rate)}. "
-        + face_value_sentence(Performance.of(validation))
+        f"{percent(result.expected)}, and it is {percent(centre.rate)}. " + _verdict(validation, result.is_flattered)
     )
 
 
-def rival_sentence(rival: str, local: Entry, results: Results) -> str:
+def rival_sentence(rival: str, local: Entry, results: Results, is_flattered: bool) -> str:
     """Of two of the `results`, which are all of the same patients."""
     theirs, gap = results[rival], results[local].minus(results[rival])
     side = "worse" if gap.value > 0 else "better"
@@ -37,8 +37,14 @@ def rival_sentence(rival: str, local: Entry, results: Results) -> str:
     return (
         f"On the same {plural(len(theirs.truth), 'patient')}, {rival} {verdict} “{local}”: AUC "
         f"{interval(theirs.auc, decimals(2))} against {interval(results[local].auc, decimals(2))}. "
-        + face_value_sentence(Performance.of(theirs))
+        + _verdict(theirs, is_flattered)
     )
+
+
+def _verdict(validation: Validation, is_flattered: bool) -> str:
+    if is_flattered:
+        return "These seem to be the patients on whom it was fitted, so the figures flatter it and validate nothing."
+    return face_value_sentence(Performance.of(validation))
 
 
 def case_mix_sheet(file: ModelFile, result: External) -> Sheet:

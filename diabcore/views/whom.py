@@ -18,7 +18,11 @@ def whom_analysed(analysis: Analysis) -> list[str]:
             details = [
                 f"Defined as: {definition(outcome, cohort.variables)}.",
                 *(f"Excluded: {step.reason} ({step.removed:,})." for step in cohort.flow[1:]),
-                *(f"Left out “{name}”: {reason}." for name, reason in cohort.left_out.items()),
+                *(
+                    f"Left out “{name}”: {reason}."
+                    for name, reason in cohort.left_out.items()
+                    if name not in outcome.columns
+                ),
                 *dict.fromkeys(note for at in cohorts for note in at.notes),
             ]
             counted = f"{outcome.name}: {len(cohort.y):,} patients, {events:,} with the outcome"

@@ -68,7 +68,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
         return
     together = side_by_side(file.name, rival, {focus: results[focus], **balanced_as(focus, results)})
     with answer:
-        lead(rival_sentence(file.name, focus, together))
+        lead(rival_sentence(file.name, focus, together, rival.is_flattered))
         st.caption(literal(" ".join([*batch.notes, *rival.notes])))
     curves, calibration = panels(520, 520)
     with curves:

@@ -14,7 +14,7 @@ from diabcore.clinic.updating import updated
 from diabcore.errors import InputError
 from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry
-from diabcore.views.external import case_mix_sheet
+from diabcore.views.external import case_mix_sheet, external_sentence
 from tests.cohorts import analysis_of, as_source, clinic
 
 RECODE, HEART_FAILURE = built_in("recode"), "Heart failure"
@@ -104,7 +104,9 @@ def test_a_model_of_earlier_years_is_validated_on_the_later_ones():
     assert patients(cohort(0).query("year > 2011")) == patients(cohort(0)) == 400
     assert patients(cohort(1)) == 500
     assert (patients(cohort(1), year="outside"), patients(cohort(1), year="all")) == (400, 900)
-    assert "flatter" in validated(file, cohort(0), scopes={"year": "within"}).notes[0]
+    own = validated(file, cohort(0), scopes={"year": "within"})
+    assert "validate nothing" in external_sentence(own.results[0])
+    assert updated(file, own, with_slope=True).targets[0].at.performance == file.targets[0].at.performance
 
 
 def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_score(clinic_model):

@@ -4,8 +4,11 @@ import pytest
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.checks import why_no_risk
 from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.model_file import open_model
 from diabcore.clinic.published import built_in
+from diabcore.errors import InputError
 from diabcore.models.fcp.spec import paper_spec
+from diabcore.paths import DASHBOARD
 
 RECODE = built_in("recode")
 FIRST = RECODE.example
@@ -51,3 +54,24 @@ def test_recode_gives_no_risk_outside_its_ranges_or_for_a_blank_but_the_form_sta
 
 def test_ghoshs_file_holds_the_fcp_model_that_a_study_can_start_from():
     assert built_in("ghosh").targets[0].at.fcp.spec == paper_spec()
+
+
+TEMPLATE = (DASHBOARD / "docs/model-file.md").read_text(encoding="utf-8").split("```json")[1].split("```")[0]
+
+
+def test_the_docs_template_gives_the_risk_of_its_formula():
+    risk = risk_of(open_model(TEMPLATE.encode()).targets[0], {"age": 70, "hba1c": 9, "smoker": "Yes"})
+    assert risk.estimate.value == pytest.approx(1 - 0.95 ** np.exp(0.03 * 70 + 0.2 * 9 + 0.5 - 3.4))
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ('"smoking"', '"smokes"', "“smokes” is not in the clinical vocabulary"),
+        ('"Yes"], "coefficients"', '"yes"], "coefficients"', "levels of “smoker” that its variable lacks"),
+        ("[0, 0.5]", "[0.5]", "term for smoker is incomplete"),
+    ],
+)
+def test_a_slip_in_a_typed_file_is_named(right, wrong, message):
+    with pytest.raises(InputError, match=message):
+        open_model(TEMPLATE.replace(right, wrong).encode())

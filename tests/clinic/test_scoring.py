@@ -159,6 +159,12 @@ def test_what_the_user_says_of_columns_units_and_codes_gives_the_same_risks():
     np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
+def test_a_former_smoker_is_not_a_current_one():
+    found = recode_scores([without("current_smoker") | {"smoking": habit} for habit in ("never", "Ex-smoker", "daily")])
+    expected = recode_scores([RECODE.example | {"current_smoker": answer} for answer in (0, 0, 1)])
+    pd.testing.assert_frame_equal(found.filter(like="risk_"), expected.filter(like="risk_"))
+
+
 def test_a_unit_that_is_not_evident_is_asked():
     with pytest.raises(InputError, match="“ACR” could be in mg/g or in mg/mmol"):
         recode_scores([without("uacr_mg_g") | {"ACR": 5}])

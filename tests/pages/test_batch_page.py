@@ -1,6 +1,7 @@
 import pytest
 
-from tests.cohorts import as_source, clinic
+from pages.shell.state import RivalChoices
+from tests.cohorts import analysis_of, as_source, clinic
 
 
 def press(at, label):
@@ -46,3 +47,12 @@ def test_columns_and_codes_are_matched_on_the_page_and_the_results_go_with_the_f
     press(at, "Remove the file")
     assert "scored" not in said(at)
     assert at.session_state.tab.private_store.size == 0
+
+
+def test_a_saved_model_is_set_beside_the_cohorts_own_on_the_models_page(app, clinic_model):
+    analysis = analysis_of(clinic(200, seed=9), comparison={"models": ["logistic"]})
+    at = app("models", analysis)
+    at.session_state.tab.rival = RivalChoices(clinic_model, analysis.source.digest)
+    at.session_state["models view"] = "Against a published model"
+    assert "On the same 200 patients, clinic" in said(at.run())
+    assert "Difference in AUC" in said(at)
