@@ -41,6 +41,7 @@ class GoalProfile(Record):
     from_age: float | None = None  # at which it is suggested
     overtreated_below: float  # an HbA1c
     waist_from_bmi: float | None = None
+    aim: str = ""  # in place of a number
     limits: dict[str, dict[str, float | None]] = Field(default_factory=dict)  # the unusual ones, by source
 
 

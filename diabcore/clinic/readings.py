@@ -10,6 +10,7 @@ from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import Comparison, guidelines, limit_in
 from diabcore.clinic.measure import Measure, Value
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, is_female, worked_out
+from diabcore.data.meaning.variable import Variables
 
 _ADULT_AGES = (18.0, 90.0)
 
@@ -64,7 +65,9 @@ def facts_of(consultation: Consultation) -> PatientFacts:
     values, factors = consultation.read(real=True)[0], guidelines().factors
     results, unreadable, ages, sexes = [], [], list[float](), set()
     answers: dict[str, set[str]] = {}
-    for column, value in {**values, **_worked_out_ranges(consultation, values)}.items():
+    entries = consultation.entries if consultation.today is None else consultation.today
+    typed = {column: value for column, value in values.items() if column in entries}
+    for column, value in {**_worked_out_ranges(typed, consultation.form.variables), **typed}.items():
         measure = consultation.measure(column)
         key, concept = measure.variable.concept or "", measure.concept
         grade = concept.grade_of(value) if concept and isinstance(value, str) else None
@@ -106,14 +109,12 @@ def _rounded(value: float, places: int) -> float:
     return float(math.floor(round(value * 10**places, 6) + 0.5) / 10**places)
 
 
-def _worked_out_ranges(consultation: Consultation, values: Values) -> dict[str, Value]:
+def _worked_out_ranges(values: Values, variables: Variables) -> dict[str, Value]:
     """A blank BMI or eGFR, over the ends of any ranges typed, and an eGFR over any age or sex that is not given."""
-    variables = consultation.form.variables
-    typed = consultation.entries if consultation.today is None else consultation.today
     held = columns_by_concept(variables, variables)
     ranges: dict[str, Value] = {}
     for key in ("bmi", "egfr"):
-        if key not in held or held[key] in typed or any(need not in held for need in WORKED_OUT_FROM[key]):
+        if key not in held or held[key] in values or any(need not in held for need in WORKED_OUT_FROM[key]):
             continue
         needs = [held[need] for need in WORKED_OUT_FROM[key]]
         anyone = {held["age"]: _ADULT_AGES, held["sex"]: variables[held["sex"]].levels} if key == "egfr" else {}

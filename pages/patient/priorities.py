@@ -93,7 +93,7 @@ def _handout(screen: Screen, plan: Priorities) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if reason := why_no_handout(plan, consultation):
             st.button("Print the handout", disabled=True)
-            st.caption(literal(reason), width="content")
+            st.caption("Choose the goals above first." if plan.must_choose else literal(reason), width="content")
             return
         handout = handout_html(screen.file, screen.model, consultation, clinic_goals(screen.tab))
         component("printer")(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)

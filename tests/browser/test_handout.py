@@ -10,9 +10,9 @@ KEEP_PRINTED = "window.print = () => { window.top.printed = document.documentEle
 
 
 def test_an_old_patients_handout_waits_for_a_profile_and_prints_on_one_page_with_the_low_first(open_page):
-    page = open_page("/patient")
+    page = open_page()
     page.add_init_script(KEEP_PRINTED)
-    page.reload()
+    page.get_by_role("button", name="Assess a patient with RECODe").click()
     settle(page)
     page.get_by_role("button", name="New patient").click()
     settle(page)

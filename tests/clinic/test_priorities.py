@@ -139,6 +139,10 @@ def test_an_egfr_is_judged_over_a_typed_range_and_never_guessed_to_be_low(plan):
     assert "egfr" in plan(creatinine=1.2).not_checked
 
 
+def test_a_creatinine_that_only_follows_from_the_egfr_is_not_passed_off_as_measured(plan):
+    assert verdicts(plan(age=60, sex="Male", egfr=45)) == {"egfr": "near"}
+
+
 def test_asian_limits_lower_the_goals_for_bmi_and_waist(clinic_model):
     consultation = consult(clinic_model, age=50, sex="Male", bmi=23, waist=95)
     assert not plan_for(clinic_model, consultation).factors

@@ -58,6 +58,7 @@ def test_no_random_patient_gets_a_handout_that_could_harm(clinic_model):
             assert not re.search(r"HbA1c: \S+ Goal", steps)
         if dbp < 60:
             assert not re.search(r"Systolic[^.]*\. Goal", steps)
+        assert ("Avoiding low blood sugar" in text) == (profile == "frail")
         if profile in ("ill", "frail"):
             assert not re.search(r"BMI: \S+ \S+ Goal", steps)
         for key, (least, most) in {

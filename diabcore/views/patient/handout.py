@@ -124,6 +124,8 @@ def _doubts(
     }
     if assumed:
         doubts.append(f"Not known, and so assumed: {listing(assumed.values())}.")
+    if any(isinstance(values.get(column), tuple) for model in models for column in model.equation.columns):
+        doubts.append("A result given as a range counts as its middle.")
     if unusual := [column for model in models for column in extrapolated(model, values)]:
         doubts.append(f"No one in the study had values like yours for {labels(unusual)}, so it is less sure.")
     if falling := falling_with_time(dict(risks)):

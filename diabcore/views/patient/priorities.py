@@ -89,7 +89,7 @@ def alert_sentence(plan: Priorities) -> str:
 
 def other_lines(plan: Priorities, consultation: Consultation) -> list[tuple[str, str]]:
     """A title and a list for each kind of value that is no priority, and for what was not checked."""
-    lines = []
+    lines = [("Main aim", guidelines().profiles[plan.profile].aim)]
     for verdict, title in _OTHER_TITLES.items():
         rows = [row_for(each) for each in plan.others if each.verdict == verdict]
         items = [f"{row.label}: {row.value}{f' (goal: {row.goal})' if row.goal else ''}" for row in rows]
