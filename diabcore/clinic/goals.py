@@ -17,7 +17,7 @@ from diabcore.paths import ASSETS
 from diabcore.record import Record
 from diabcore.study.saved import open_saved
 
-Comparison = Literal["below", "above", "from"]
+LevelTest = Literal["below", "above", "from"]
 
 # What the priorities need, whether or not a model uses it, in the form's order.
 ASKED = (
@@ -48,14 +48,14 @@ class GoalProfile(Record):
 class AlertRule(Record):
     when: Literal["today", "soon"]
     concepts: tuple[str, ...]
-    test: Comparison
+    test: LevelTest
     level: float | None = None  # or else the profile's level of overtreatment
     only: Literal["treated", "older"] | None = None
     advice: str
 
 
 class WellOff(Record):
-    test: Comparison
+    test: LevelTest
     over_goal: float = 0
     level: float | None = None
 

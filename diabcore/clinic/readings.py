@@ -7,7 +7,7 @@ from typing import Any
 
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.consultation import Consultation
-from diabcore.clinic.goals import Comparison, guidelines, limit_in
+from diabcore.clinic.goals import LevelTest, guidelines, limit_in
 from diabcore.clinic.measure import Measure, Value
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, is_female, worked_out
 from diabcore.data.meaning.variable import Variables
@@ -29,7 +29,7 @@ class LabResult:
     def limit(self, level: float) -> float:
         return limit_in(self.measure.unit, self.concept, level)
 
-    def reaches(self, test: Comparison, level: float) -> bool:
+    def reaches(self, test: LevelTest, level: float) -> bool:
         """Against a level in the base unit. A range does if either of its ends does."""
         (least, most), limit = self.ends, self.limit(level)
         return {"below": least < limit, "above": most > limit, "from": most >= limit}[test]
