@@ -27,6 +27,7 @@ function mountNomogram(box, equation, drawing, onMove) {
   box.innerHTML = drawing.svg;
   const svg = box.firstElementChild;
   const { left, right, width } = drawing.layout;
+  box.style.setProperty("--height", svg.viewBox.baseVal.height);
   const clamp = (x, low, high) => Math.max(low, Math.min(high, x));
   let current;
 

@@ -4,7 +4,7 @@ from tests.browser.driver import settle
 
 
 def field(page, label):
-    return page.locator(".st-key-form").get_by_label(label, exact=True)
+    return page.locator(".fields").get_by_label(label, exact=True)
 
 
 def fill(page, **values):
@@ -24,16 +24,40 @@ def risk(page):
     return float(page.locator(".risk").get_attribute("data-risk"))
 
 
-def drag(page, title, pixels):
-    """Returns how far the marker had moved before it was let go."""
-    marker = page.get_by_role("slider", name=title).locator("circle")
-    marker.scroll_into_view_if_needed()
+def place_of(page, label):
+    """Of a marker, which is brought to the middle of the screen."""
+    marker = page.get_by_role("slider", name=label, exact=True).locator("circle")
+    marker.evaluate("marker => marker.scrollIntoView({block: 'center'})")
     box = marker.bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def hold(page, label, right, down=0):
+    """Drag with the mouse, and keep its button down."""
+    x, y = place_of(page, label)
     page.mouse.move(x, y)
     page.mouse.down()
-    page.mouse.move(x + pixels, y, steps=5)
-    moved = marker.bounding_box()["x"] - box["x"]
+    page.mouse.move(x + right, y + down, steps=5)
+
+
+def drag(page, label, pixels):
+    """Returns how far the marker had moved before it was let go."""
+    start = place_of(page, label)[0]
+    hold(page, label, pixels)
+    moved = place_of(page, label)[0] - start
     page.mouse.up()
     settle(page)
     return moved
+
+
+def touch(page, start, right, down):
+    """One finger's stroke, which the browser is free to take as a scroll."""
+    session = page.context.new_cdp_session(page)
+    for step in range(11):
+        point = {"x": start[0] + right * step / 10, "y": start[1] + down * step / 10}
+        session.send(
+            "Input.dispatchTouchEvent", {"type": "touchMove" if step else "touchStart", "touchPoints": [point]}
+        )
+    page.wait_for_timeout(150)  # so that it is no fling
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    session.detach()

@@ -8,6 +8,7 @@ from diabcore.clinic.model_file import OutcomeModel, TargetModel
 from diabcore.data.meaning.variable import Variable
 from diabcore.models.risk import RiskModel
 from diabcore.models.terms import Term
+from diabcore.views.patient.axes import NARROW, WIDE
 from diabcore.views.patient.nomogram import draw_nomogram
 
 LONG = "Weekly moderate-to-vigorous physical activity, as recalled by the patient"
@@ -15,11 +16,15 @@ BOXES = "[...document.querySelectorAll('svg, text')].map(e => [e.textContent, e.
 
 
 def awkward_terms(rng):
-    """Fifteen, with negative and tiny coefficients, odd scales, and many, long or marked-up levels."""
+    """With negative and tiny coefficients, odd scales, wavy curves, and many, long or marked-up levels."""
     for i in range(10):
         low, span = rng.normal() * 10.0 ** rng.integers(-6, 7), 10.0 ** rng.integers(-6, 7)
         slope = rng.normal() * 10.0 ** rng.integers(-3, 1) / span
         yield Term(column=f"{LONG[: 8 * i]} {i}", coefficients=[slope], fill=low, low=low, high=low + span)
+    for i in range(4):
+        shape = {"log_shift": 1, "knots": (0.5, 1.5, 2.5, 3.5, 4.5)} if i % 2 else {"knots": (10, 30, 50, 70, 90)}
+        bends = rng.normal(size=4) * (0.5 if i % 2 else 0.02)
+        yield Term(column=f"curve {i}", coefficients=bends.tolist(), fill=0, low=0, high=100, **shape)
     for i, levels in enumerate(
         (
             ["No", "Yes"],
@@ -32,8 +37,8 @@ def awkward_terms(rng):
         yield Term(column=f"category {i}", levels=levels, coefficients=effects, fill=levels[0])
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, seed):
+@pytest.mark.parametrize(("seed", "layout"), list(enumerate([WIDE, NARROW] * 2)))
+def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, seed, layout):
     terms = tuple(awkward_terms(np.random.default_rng(seed)))
     size = 1 + sum(len(term.coefficients) for term in terms)
     intercept = -sum(term.coefficients[0] * term.low for term in terms if not term.levels)
@@ -44,7 +49,7 @@ def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, s
         t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels)) for t in terms
     }
     with browser.new_page() as page:
-        page.set_content(draw_nomogram(model, measures).svg)
+        page.set_content(draw_nomogram(model, measures, layout).svg)
         (_, frame), *labels = page.evaluate(BOXES)
 
     texts = [text for text, _ in labels]

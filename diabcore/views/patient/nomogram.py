@@ -39,7 +39,7 @@ def draw_nomogram(
             axis = Axis(nomogram, term, replace(measure, chosen_unit=unit), layout)
             body, depth = axis.draw(spread.shares if spread else ())
             versions[unit] = axis.measure.title, body
-        rows.add(versions, depth, "axis")
+        rows.add(versions, depth, "axis", 17 if term.levels else _ABOVE)
     totals = _add_totals(rows, nomogram, model)
     svg = picture("".join(rows.parts), layout.width, rows.top + 4, f"Nomogram for {model.whole.name}", "group")
     return Drawing(svg, layout._asdict(), totals)

@@ -1,0 +1,107 @@
+"""The offline calculator, held against the dashboard's own form and risks."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from diabcore.clinic.assessment import risk_of
+from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.published import built_in
+from diabcore.views.patient.calculator import calculator_html
+from tests.browser.patient import field, hold
+from tests.curved import PATIENT, curved_model, line
+
+TYPE_EACH = """patients => patients.map((patient) => {
+  document.body.hidden = true; // which spares the browser a layout for each value
+  document.querySelector(".clear").click();
+  for (const [label, unit, text] of patient) {
+    const box = [...document.querySelectorAll("label")].find((each) => each.textContent === label).control;
+    if (box.nextElementSibling.options) {
+      box.nextElementSibling.value = unit;
+      box.nextElementSibling.dispatchEvent(new Event("change"));
+    }
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
+  }
+  document.body.hidden = false;
+  return [...document.querySelectorAll(".risks [data-risk]")].map((cell) => cell.dataset.risk);
+})"""
+FILES = {
+    "curves": curved_model,
+    "body size": lambda: curved_model(line("weight", 55, 110, 0.01), line("height", 155, 190, -0.01)),
+    "recode": lambda: built_in("recode"),
+}
+
+
+@pytest.fixture
+def open_calculator(browser, tmp_path):
+    """The test fails if the page has an error, asks for anything or stores anything."""
+    with browser.new_context() as context:
+        page, faults = context.new_page(), []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+
+        def open_(file):
+            (tmp_path / "calculator.html").write_text(calculator_html(file), encoding="utf-8")
+            page.goto((tmp_path / "calculator.html").as_uri())
+            return page
+
+        yield open_
+        assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+        assert faults == []
+
+
+def random_patient(file, rng):
+    """In any unit. Some values lie beyond the axes, and some are impossible or contradict each other."""
+    consultation = Consultation(form_of(file))
+    terms = {term.column: term for model in file.models for term in model.equation.terms}
+    values = {}
+    for column, term in terms.items():
+        if term.levels:
+            values[column] = str(rng.choice(term.levels))
+        else:
+            share = rng.uniform(-0.3, 2) if rng.random() < 0.1 else rng.random() ** (4 if term.log_shift else 1)
+            values[column] = term.low + share * (term.high - term.low)
+    if "weight" in values:
+        values["bmi"] = values["weight"] / (values["height"] / 100) ** 2 * rng.uniform(0.94, 1.06)
+    for column, value in values.items():
+        consultation.choose_unit(column, str(rng.choice(consultation.measure(column).units)))
+        consultation.enter(column, consultation.measure(column).entry(value).replace(".", rng.choice([".", ","])))
+    return consultation
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_it_gives_the_dashboards_risks_and_refuses_what_the_dashboard_refuses(open_calculator, name):
+    file, rng = FILES[name](), np.random.default_rng(0)
+    patients = [random_patient(file, rng) for _ in range(80)]
+    typed = [
+        [[file.variables[column].label, entry.unit, entry.text] for column, entry in each.entries.items()]
+        for each in patients
+    ]
+    errors = []
+    for patient, shown in zip(patients, open_calculator(file).evaluate(TYPE_EACH, typed), strict=True):
+        values, refusals = patient.read()
+        risks = [None if refusals else risk_of(model, values) for model in file.targets]
+        assert [bool(each) for each in shown] == [each is not None for each in risks], (patient.entries, refusals)
+        errors += [abs(float(ours) - risk.estimate.value) for ours, risk in zip(shown, risks, strict=True) if risk]
+    assert 0.2 < len(errors) / (len(patients) * len(file.targets)) < 0.95
+    assert max(errors) < 0.0005
+
+
+def test_it_needs_every_input_and_a_drag_on_either_arm_keeps_the_measured_value(open_calculator):
+    file = curved_model()
+    page = open_calculator(file)
+    typed = [[file.variables[column].label, file.variables[column].unit, str(v)] for column, v in PATIENT.items()]
+    assert page.evaluate(TYPE_EACH, [typed[1:]])[0][:3] == [""] * 3
+    expect(page.get_by_role("status")).to_have_text("Still needed: Age.")
+    field(page, "Age").fill("62")
+
+    for right, down, (low, high) in ((60, 0, (32, 45)), (0, -50, (16, 24))):
+        hold(page, "BMI", right or -10, down)
+        bmi = float(field(page, "BMI").input_value())
+        assert low < bmi < high
+        shown = float(page.locator(".risks [data-risk]").first.get_attribute("data-risk"))
+        assert shown == pytest.approx(risk_of(file.targets[0], PATIENT | {"bmi": bmi}).estimate.value, abs=0.0005)
+        page.mouse.up()
+    page.get_by_role("button", name="Back to measured").click()
+    expect(field(page, "BMI")).to_have_value("31")
