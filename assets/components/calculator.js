@@ -94,16 +94,14 @@ function update(typing) {
 
   const risk = reading.risks?.[chosen.horizon];
   const { phrase } = find(`[data-phrase][data-for="${chosen.button.dataset.target}"]`).dataset;
-  find(".risk").textContent = reading.risks ? percent(risk) : "";
-  find('[role="status"]').textContent = reading.risks ? `${before ? "(what if) " : ""}of patients like this one ${phrase}.` : whyNoRisk(patient, reading);
+  const compared = before?.risks ? `, against ${percent(before.risks[chosen.horizon])} as measured` : "";
+  const sentence = before ? `What if${compared}.` : `of patients like this one ${phrase}.`;
+  find(".risk").textContent = reading.risks ? percent(risk) + (reading.outside.length ? "†" : "") : "";
+  find('[role="status"]').textContent = reading.risks ? sentence : whyNoRisk(patient, reading);
   find(".summary .restore").hidden = !before;
   const beyond = [...new Set(readings.flatMap(({ risks, outside }) => (risks ? outside : [])))];
-  const compared = before?.risks ? ` With the measured values the risk is ${percent(before.risks[chosen.horizon])}.` : "";
-  const caveats = [
-    beyond.length && `† Extrapolation: ${beyond.join(" ")}`,
-    before && `What if.${compared} A difference is an association, not the effect of a treatment.`,
-  ];
-  find(".caveats").replaceChildren(...caveats.filter(Boolean).map((text) => make("p", { className: "caveat" }, text)));
+  find(".beyond").hidden = !beyond.length;
+  find(".beyond").textContent = `† Extrapolation: ${beyond.join(" ")}`;
 }
 
 function move(index, stop, isDone) {

@@ -25,6 +25,7 @@ from diabcore.views.patient.reading import linked_columns, live_nomogram
 from diabcore.views.patient.text import NO_WHAT_IF, outcome_phrase, provenance
 from diabcore.views.patient.worth import worth_sentence
 
+_DRAG = "Drag a marker to try another value. A difference is an association, not the effect of a treatment."
 _LOG_ERROR = 1e-4
 # log(weight) − 2·log(height) − log(BMI) is 0, in these units.
 _BODY = {"weight": (1, "kg"), "height": (-2, "m"), "bmi": (-1, concepts()["bmi"].units[0])}
@@ -63,7 +64,7 @@ def calculator_html(file: ModelFile) -> str:
         table=risk_table(file, {}, {}),
         place=0,
         targets=targets,
-        hint="Drag a marker to try another value." if file.allows_what_if else NO_WHAT_IF,
+        hint=_DRAG if file.allows_what_if else NO_WHAT_IF,
         drawings=drawings,
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
     )

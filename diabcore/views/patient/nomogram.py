@@ -15,7 +15,7 @@ from diabcore.views.patient.axes import DEPTH, WIDE, Axis, Layout, Ticks, ruler
 from diabcore.views.svg import LINE, picture, stroke, tag, text, wrap
 
 _ABOVE = 25  # over an axis, for its marker's label
-_RISKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.3, 0.7, 0.05, 0.2, 0.8, 0.95, 0.4, 0.6, 0.02, 0.001, 0.005, 0.999)
+_RISKS = (0.5, 0.1, 0.01, 0.2, 0.05, 0.9, 0.02, 0.3, 0.7, 0.99, 0.4, 0.6, 0.8, 0.95, 0.005, 0.001, 0.999)
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class _Rows:
             lines = (text(line, 2, first_line + LINE * i, "start") for i, line in enumerate(titles[unit]))
             inside += tag("g", tag("g", "".join(lines), class_="title") + body, data_unit=unit)
         self.parts.append(tag("g", inside, transform=f"translate(0 {y:.0f})", class_=kind))
-        self.top = y + (depth if stacked else max(depth, height - 8))
+        self.top = y + (depth + 5 if stacked else max(depth, height - 8))
 
 
 def _add_totals(rows: _Rows, nomogram: Nomogram, model: TargetModel) -> tuple[float, float]:
