@@ -67,6 +67,19 @@ def show_questions(tab: Tab) -> None:
             st.markdown(f"**{literal(label)}** · {literal(question.in_full)}")
             with st.container(horizontal=True):
                 _buttons(tab, [question.column], question.answers, f"question {i} {question.column}")
+            same = [each.column for each in described.questions if each.answers == question.answers]
+            if len(same) > 2 and same[0] == question.column:
+                _answer_together(tab, described, same, question.answers, f"questions {i} {question.column}")
+
+
+def _answer_together(
+    tab: Tab, described: Described, columns: list[str], answers: Mapping[str, Changes], key: str
+) -> None:
+    """A survey may use one code in a hundred columns."""
+    with st.expander(f"Answer for all {len(columns):,} columns with this question"):
+        st.caption(literal(listing(described.variables[name].label for name in columns)))
+        with st.container(horizontal=True):
+            _buttons(tab, columns, {f"All: {label}": changes for label, changes in answers.items()}, key)
 
 
 def reading_section(tab: Tab) -> None:
@@ -75,8 +88,10 @@ def reading_section(tab: Tab) -> None:
     if not described.notes:
         st.caption("No value had to be changed.")
     groups = alike(described.notes)
-    _show_notes(tab, described, groups[:_MOST_NOTES], "note")
-    if len(groups) > _MOST_NOTES:
+    # A note on the whole file can be overruled nowhere else.
+    shown = [group for place, group in enumerate(groups) if place < _MOST_NOTES or group[0].column is None]
+    _show_notes(tab, described, shown, "note")
+    if len(groups) > len(shown):
         with st.expander(f"All {len(groups):,} changes"):
             st.caption("To overrule one, pick its column under “Change a column”.")
             show_sheet(changes_sheet(described, quote_cells=True))

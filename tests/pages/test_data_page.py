@@ -68,6 +68,15 @@ def test_a_question_is_answered_and_a_change_overruled_with_one_click(app, clini
     assert tab.draft.described.get().frame["bmi"].min() == 20
 
 
+def test_a_question_that_many_columns_share_is_answered_once(app):
+    frame = pd.DataFrame({f"item {k}": [*range(k, k + 30), -99, -99] for k in range(7)})
+    at = app("data")
+    tab = upload(at, frame.to_csv(index=False).encode())
+    click(at, "All: Yes, missing")
+    described = tab.draft.described.get()
+    assert not described.questions and described.frame.count().tolist() == [30] * 7
+
+
 def test_a_columns_label_unit_type_and_order_can_be_changed(app, clinic):
     at = app("data")
     tab = upload(at, clinic)

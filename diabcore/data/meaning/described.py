@@ -119,7 +119,7 @@ def apply_meaning(table: Table, choices: Choices) -> Described:
     return Described(
         pd.DataFrame(columns, copy=False),
         variables,
-        (*(note for note in table.notes if (note.column, note.topic) not in settled), *notes),
+        (*notes, *(note for note in table.notes if (note.column, note.topic) not in settled)),
         (*(question for question in table.questions if (question.column, question.topic) not in settled), *questions),
     )
 

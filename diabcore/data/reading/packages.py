@@ -25,19 +25,20 @@ _READERS: dict[str, Callable[..., Any]] = {
 
 _DAY = 86_400
 # By display format: when the count starts, and its step in seconds. A time of day has no start.
+# SAS's names are matched whole, since people name their own formats: DTYPE is no date.
 _SAS_CLOCKS = {
-    r"(TIME|TIMEAMPM|TOD|HHMM|(E|B|IS)8601(TM|TZ|LZ)|NLTIM\w*)[\d.]*$": ("", 1),
-    r"DATETIME|DATEAMPM|MDYAMPM|DT[A-Z]|(E|B|IS)8601(D[NTZX]|LX)|NLDATM|[A-Z]{3}DFDT": ("1960-01-01", 1),
-    r"DATE|DDMMYY|MMDDYY|YYMM|MMYY|MONYY|YYMON|YYQ|YYWEEK|WEEK|WORDDAT|JUL|(E|B|IS)8601DA|NLDATE|[A-Z]{3}DF"
-    r"|NENGO|MINGUO|DOWNAME|MONNAME|(DAY|MONTH|QTR|YEAR)[\d.]*$": ("1960-01-01", _DAY),
+    r"TIME|TIMEAMPM|TOD|HHMM|(E|B|IS)8601(TM|TZ|LZ)|NLTIM(E|AP)": ("", 1),
+    r"DATETIME|DATEAMPM|MDYAMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|(E|B|IS)8601(D[NTZX]|LX)|NLDATM\w*|[A-Z]{3}DFDT": (
+        "1960-01-01",
+        1,
+    ),
+    r"DATE|(DDMMYY|MMDDYY|YYMMDD|YYMM|MMYY|YYQR?)[BCDNPS]?|MONYY|YYMON|(WEEK|WORD)DAT[EX]|(YY)?WEEK[UVW]|JULIAN|JULDAY"
+    r"|(E|B|IS)8601DA|NLDATE\w*|[A-Z]{3}DF(D[DEN]|DWN|M[NY]|W[DK]X)|NENGO|MINGUO|(DOW|MON)NAME|(WEEK)?DAY|MONTH|QTRR?"
+    r"|YEAR": ("1960-01-01", _DAY),
 }
 _CLOCKS: dict[str, dict[str, tuple[str, float]]] = {
-    "SPSS": {r"D?TIME": ("", 1), r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": ("1582-10-14", 1)},
-    "Stata": {
-        r"%-?tc[HMS:.]+$": ("", 0.001),
-        r"%-?tc": ("1960-01-01", 0.001),
-        r"%-?t?d": ("1960-01-01", _DAY),
-    },
+    "SPSS": {r"D?TIME": ("", 1), r"[AEJS]?DATE|DATETIME|QYR|MOYR|WKYR|YMDHMS": ("1582-10-14", 1)},
+    "Stata": {r"%-?tc[HMS:.]+": ("", 0.001), r"%-?tc.*": ("1960-01-01", 0.001), r"%-?t?d.*": ("1960-01-01", _DAY)},
     "SAS": _SAS_CLOCKS,
     "SAS transport": _SAS_CLOCKS,
 }
@@ -82,7 +83,7 @@ def _as_displayed(counts: pd.Series, package: str, display: str) -> pd.Series:
         starts = years + (known % in_year * length).to_numpy().astype(f"timedelta64[{unit}]")
         return pd.Series(starts.astype("datetime64[us]"), known.index).reindex(counts.index)
     for pattern, (start, step) in _CLOCKS[package].items():
-        if re.match(pattern, display, re.IGNORECASE):
+        if re.fullmatch(rf"(?:{pattern})[\d.]*", display, re.IGNORECASE):
             # SPSS may declare everything up to or from a date as missing, so the ends are endless.
             seconds = (counts.astype(float) * step).clip(-3e10, 2.5e11).round(3).to_numpy()
             moments = np.datetime64(start or "1960-01-01", "us") + (seconds * 1000).round().astype("timedelta64[ms]")
