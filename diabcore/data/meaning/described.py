@@ -14,7 +14,7 @@ from diabcore.data.meaning.nominal import are_codes
 from diabcore.data.meaning.units import evident_unit, in_one_unit
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
-from diabcore.data.reading.findings import Findings, Note, Question, Topic, found
+from diabcore.data.reading.findings import Changes, Findings, Note, Question, Topic, found
 from diabcore.data.reading.options import Kind
 from diabcore.data.reading.spelling import NO, UNIT, YES
 from diabcore.data.reading.table import Table
@@ -262,7 +262,7 @@ def _without_implausible(
     example = found(map(exact, column[impossible].unique()))
     strays = (~column[impossible].isin([0, *codes])).sum()
     if may_ask and strays > max(2, _STRAY_SHARE * column.count()):
-        answers = {
+        answers: dict[str, Changes] = {
             "Leave them blank": {"keep_implausible": False},
             "Keep them": {"keep_implausible": True},
             f"This is not {concept.label}": {"concept": ""},

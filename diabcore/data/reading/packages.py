@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[..., Any]] = {
 _DAY = 86_400
 # By display format: when the count starts, and its step in seconds. A time of day has no start.
 # SAS's names are matched whole, since people name their own formats: DTYPE is no date.
-_SAS_CLOCKS = {
+_SAS_CLOCKS: dict[str, tuple[str, float]] = {
     r"TIME|TIMEAMPM|TOD|HHMM|(E|B|IS)8601(TM|TZ|LZ)|NLTIM(E|AP)": ("", 1),
     r"DATETIME|DATEAMPM|MDYAMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|(E|B|IS)8601(D[NTZX]|LX)|NLDATM\w*|[A-Z]{3}DFDT": (
         "1960-01-01",

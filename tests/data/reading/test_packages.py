@@ -40,9 +40,7 @@ def test_a_date_is_known_by_its_display_format(tmp_path, suffix, display, stored
     assert written(tmp_path, suffix, [stored, np.nan, stored], display).tolist()[:2] == [pd.Timestamp(expected), pd.NaT]
 
 
-@pytest.mark.parametrize(
-    ("suffix", "display"), [("dta", "%9.0g"), ("dta", "%ty"), ("xpt", "DTYPE8."), ("sav", "DOT8")]
-)
+@pytest.mark.parametrize(("suffix", "display"), [("dta", "%9.0g"), ("dta", "%ty"), ("xpt", "DTYPE8."), ("sav", "DOT8")])
 def test_other_formats_leave_numbers_alone(tmp_path, suffix, display):
     assert written(tmp_path, suffix, [2018, 2019], display).tolist() == [2018, 2019]
 
