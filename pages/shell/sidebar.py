@@ -9,6 +9,7 @@ from diabcore.clinic.model_file import ModelFile
 from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.formatting import count, exact, listing, percent
+from diabcore.stage import key_of
 from pages.shell.sessions import clear
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal
@@ -86,9 +87,10 @@ def _switch(
         options = sorted((t for t in targets if t.outcome == name), key=lambda t: t.horizon != chosen.horizon)
         choose(next((target for target in options if refusal(target) is None), options[0]))
 
+    key = f"sidebar {key_of(targets)}"  # a choice left in the browser must not carry over to other outcomes
     names = list(dict.fromkeys(target.outcome for target in targets))
     if len(names) > 1:
-        bound(st.selectbox, "Outcome", chosen.outcome, choose_outcome, key="sidebar outcome", options=names)
+        bound(st.selectbox, "Outcome", chosen.outcome, choose_outcome, key=f"{key} outcome", options=names)
     else:
         st.markdown(f"Outcome: **{literal(chosen.outcome)}**")
     if chosen.horizon is not None:
@@ -97,7 +99,7 @@ def _switch(
             "Horizon, years",
             chosen.horizon,
             lambda horizon: choose(chosen.replace(horizon=horizon)),
-            key="sidebar horizon",
+            key=f"{key} horizon",
             options=[target.horizon for target in targets if target.outcome == chosen.outcome],
             format_func=exact,
             required=True,

@@ -71,8 +71,10 @@ def bound(
     """A widget that shows `value` and hands a new one to `apply`, so it cannot drift from what it edits."""
 
     def changed() -> None:
-        st.session_state[f"{key} fresh"] = True
         new = st.session_state[key]
+        if widget == st.selectbox and new not in options["options"] and not options.get("accept_new_options"):
+            return  # left in the browser from an earlier list of options
+        st.session_state[f"{key} fresh"] = True
         attempt(apply, None if new == _NO_CHOICE else new, key=key)
 
     shown = value
