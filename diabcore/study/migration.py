@@ -11,14 +11,19 @@ def study_file_2(file: dict[str, Any]) -> dict[str, Any]:
     study["fcp_starts_clinically"] = False
     study["comparison"] = {"models": _SIX_MODELS, "with_balanced": True, **study.get("comparison", {})}
     study["clinic"] = {"kind": "logistic", **study.pop("logistic", {})}
-    _keep_assumptions(study)
-    _hold_levels_by_code(study, file["columns"])
+    cohort_settings_2(study, file["columns"])
     return file
+
+
+def cohort_settings_2(study: dict[str, Any], outlines: dict[str, Any]) -> None:
+    """In place. A model file holds some of these settings too."""
+    _keep_assumptions(study)
+    _hold_levels_by_code(study, outlines)
 
 
 def _conditions(study: dict[str, Any]) -> list[dict[str, Any]]:
     """Those of the outcomes, and the outcomes that hold their levels themselves."""
-    found = []
+    found: list[Any] = []
     for outcome in study.get("outcomes", ()):
         found += [outcome] if "event" in outcome else outcome.get("conditions") or [outcome.get("recorded")]
     return [each for each in found if each]

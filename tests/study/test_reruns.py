@@ -1,10 +1,12 @@
 """A saved study on another export, and one that version 1 saved."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from diabcore.clinic.model_file import open_model
 from diabcore.data.cohort.settings import Unanswered
 from diabcore.study import trees
 from diabcore.study.study_file import open_study, reopen, study_json
@@ -60,3 +62,11 @@ def test_version_1_settings_that_hold_names_come_to_hold_codes(spelling):
     assert cohort.events == (frame.ill == 2).sum()
     assert list(cohort.X.ward.cat.categories) == ["East", "West", "1"]
     assert trees.fitted_tree(analysis, target).get().tree_.edited
+
+
+def test_a_version_1_model_finds_its_outcome_by_code():
+    file = json.loads((Path(__file__).parent / "released" / "model-1.json").read_bytes())
+    file["codings"]["eye"] = {"names": {"2": "Damaged"}}
+    file["targets"][0]["outcome"] = {"kind": "column", "name": "Eye", "column": "eye", "event": ["Damaged"]}
+    outcome = open_model(json.dumps(file).encode()).models[0].outcome
+    assert (outcome.event, outcome.others_are_non_events) == (("2",), True)

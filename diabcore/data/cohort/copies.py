@@ -40,7 +40,7 @@ def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
     singly = [[name] for name in detailed[::-1][: max(_PROBED_CELLS // len(filled), 4)][:_PROBES]]
     for probe in (detailed[:2], detailed[:3], *singly):  # the most detailed may be one thing twice, as age and birth
         if probe and pairs > _TIMES_CHANCE * chance:
-            part = sum(map(hashed, probe), np.uint64(0))
+            part = sum(map(hashed, probe), np.zeros_like(whole))
             share = _equal_pairs(part) / possible
             chance = max(chance, (_equal_pairs(whole - part) - pairs) * share / (1 - share))
     if pairs <= _TIMES_CHANCE * chance or pairs * (np.log(pairs / chance) - 1) < _SURPRISE:
