@@ -63,7 +63,10 @@ class Priorities:
         return [keys[0] for keys in CHECKS if not self.facts.of(*keys)]
 
 
-def priorities(file: ModelFile, model: TargetModel, consultation: Consultation, clinic: GoalsFile) -> Priorities:
+def priorities(
+    file: ModelFile, model: TargetModel, consultation: Consultation, clinic: GoalsFile, ranked: bool = True
+) -> Priorities:
+    """Unless `ranked`, the models are not consulted, which is far quicker and changes no alert."""
     facts, choices, known = facts_of(consultation), consultation.choices, guidelines()
     suggested = known.profile_at(facts.ages[1]) if facts.ages else None
     chosen = choices.chosen_profile(suggested)
@@ -82,7 +85,7 @@ def priorities(file: ModelFile, model: TargetModel, consultation: Consultation, 
     judged = [_judge(result, plan, limits) for result in facts.results if result.column not in alerted]
     judged = [_beside_its_kin(each, alerts, judged) for each in judged]
     listed = [each for each in judged if each.band]
-    if file.orders_priorities:
+    if ranked and file.orders_priorities:
         listed = [replace(each, rank=_rank(each, model, consultation, facts)) for each in listed]
     return replace(plan, factors=alerts + sorted(listed, key=_place), others=[each for each in judged if not each.band])
 

@@ -20,7 +20,7 @@ _PREGNANCY_ASKED_BELOW = 60  # years
 
 def show_alerts(screen: Screen) -> None:
     """For the top of the page, so that a dangerous value is seen whichever view is open."""
-    if sentence := words.alert_sentence(_plan(screen)):
+    if sentence := words.alert_sentence(_plan(screen, ranked=False)):
         st.error(literal(sentence))
 
 
@@ -45,8 +45,8 @@ def show_priorities(screen: Screen, _: Values) -> None:
             show_goals(screen, plan)
 
 
-def _plan(screen: Screen) -> Priorities:
-    return priorities(screen.file, screen.model, screen.consultation, clinic_goals(screen.tab))
+def _plan(screen: Screen, ranked: bool = True) -> Priorities:
+    return priorities(screen.file, screen.model, screen.consultation, clinic_goals(screen.tab), ranked)
 
 
 def _whose_goals(screen: Screen, plan: Priorities) -> None:
