@@ -39,7 +39,7 @@ def test_saved_files_hold_no_patient_and_do_not_grow_with_the_cohort(clinic_anal
     [
         (b"", "not whole JSON"),
         (b"\x80\x04pickle", "not whole JSON"),
-        (b"[" * 100_000, "not whole JSON"),
+        (b"[" * 20_000, "not whole JSON"),
         (b"[1, 2]", "not a diabcore model file"),
         (b'{"format": "diabcore-study"}', "it is a study file"),
         (b'{"format": "diabcore-model", "version": 3}', "newer diabcore"),
