@@ -62,8 +62,12 @@ def _could_be(model: TargetModel, values: Values, assumed: tuple[Term, ...]) -> 
 
 def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
     """The numbers within which the model is not extrapolating."""
+    return _range_of(model, column) if column in model.columns else None
+
+
+def _range_of(model: TargetModel, column: str) -> tuple[float, float] | None:
     spread = model.whole.spreads.get(column)
-    if column in model.columns and spread and spread.quantiles:
+    if spread and spread.quantiles:
         return spread.quantiles[0], spread.quantiles[-1]
     return next((term.span for term in model.equation.terms if term.column == column and not term.levels), None)
 
@@ -71,7 +75,7 @@ def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
 def extrapolated(model: TargetModel, values: Values) -> dict[str, tuple[float, float]]:
     """The cohort's range, for each value outside it."""
     numbers = {column: value for column, value in point_of(values).items() if not isinstance(value, str)}
-    ranges = {column: cohort_range(model, column) for column in numbers}
+    ranges = {column: _range_of(model, column) for column in model.columns if column in numbers}
     return {column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]}
 
 
