@@ -19,6 +19,8 @@ from diabcore.data.reading.table import Table
 from diabcore.errors import InputError
 from diabcore.formatting import plural
 
+_MOST_CAUSES = 3
+
 
 @dataclass(frozen=True)
 class ScoredFile:
@@ -43,7 +45,9 @@ class Checked:
     def causes(self) -> str:
         """The commonest reasons for refusing a row, as a sentence."""
         counts = sorted(((int(np.sum(fault.rows)), fault.text) for fault in self.refusals), reverse=True)
-        causes = [f"{text} ({plural(rows, 'row')})" for rows, text in counts[:4] if rows]
+        causes = [f"{text} ({plural(rows, 'row')})" for rows, text in counts if rows]
+        if len(causes) > _MOST_CAUSES + 1:
+            causes[_MOST_CAUSES:] = [f"and {len(causes) - _MOST_CAUSES} rarer reasons"]
         return f"Not scored: {'; '.join(causes)}." if causes else ""
 
     def among(self, rows: np.ndarray) -> "Checked":

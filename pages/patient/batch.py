@@ -93,14 +93,13 @@ def _causes(model: TargetModel, batch: Batch) -> str:
 
 
 def _preview(result: pd.DataFrame) -> None:
-    """Rows that could not be scored come first."""
-    shown = result.iloc[result["risk"].notna().argsort(kind="stable")[:_PREVIEW_ROWS]]
+    shown = result.head(_PREVIEW_ROWS)
     shares = {"risk": "Risk", "risk_low": "95% low", "risk_high": "95% high", "subgroup_rate": "Subgroup's rate"}
     columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
     others: dict[str, Any] = {
         "subgroup": "Subgroup",
         "fcp_index": "FCP index",
-        "note": st.column_config.TextColumn("Note", width=260),
+        "note": st.column_config.TextColumn("Note", width="large"),
         "_index": "Row",
     }
     st.dataframe(

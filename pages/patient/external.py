@@ -148,13 +148,12 @@ def _results(screen: Screen, file: ModelFile, batch: Batch, validated: ExternalV
         show_figure(calibration_figure(alone), "External calibration")
     with right:
         show_figure(roc_figure(alone), "External ROC curve")
-    for sheet in (
-        metrics_sheet(alone),
-        calibration_sheet(alone),
-        case_mix_sheet(file, result),
-        flow_sheet(result.cohort),
-    ):
-        show_sheet(sheet)
+    show_sheet(metrics_sheet(alone))
+    show_sheet(calibration_sheet(alone))
+    st.subheader("Are these patients like the model's own?", anchor=False)
+    show_sheet(case_mix_sheet(file, result))
+    with st.expander("Who was left out"):
+        show_sheet(flow_sheet(result.cohort))
 
 
 def _updating(screen: Screen, file: ModelFile, validated: ExternalValidation) -> None:

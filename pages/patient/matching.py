@@ -24,12 +24,13 @@ def show_matching(file: ModelFile, batch: Batch, matching: Matching, keep: Keep)
     columns = [each for name, each in batch.columns.items() if name in asked or each.gap]
     is_open = {each.variable.name for each in columns if each.gap or each.variable.name in said}
     if is_open:
-        with st.container(border=True):
+        with st.container(border=True, horizontal=True, gap="medium"):
             for each in columns:
                 if each.variable.name in is_open:
                     _column(each, batch, matching, keep)
     if others := [each for each in columns if each.variable.name not in is_open]:
-        with st.expander("How the other columns were matched" if is_open else "How the columns were matched"):
+        title = "How the other columns were matched" if is_open else "How the columns were matched"
+        with st.expander(title), st.container(horizontal=True, gap="medium"):
             for each in others:
                 _column(each, batch, matching, keep)
 
@@ -48,11 +49,11 @@ def show_questions(batch: Batch, columns: Iterable[str | None], matching: Matchi
 def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> None:
     variable, name = matched.variable, matched.variable.name
     # An option is a column of the file, or else a level that everyone has.
-    sources: dict[tuple[str | None, str | None], str] = {(own, None): own for own in batch.table.frame}
-    sources |= {(None, level): f"{level}, for everyone" for level in variable.levels}
-    sources[NOT_RECORDED, None] = "Not recorded"
+    sources: dict[tuple[str | None, str | None], str] = {(NOT_RECORDED, None): "Not recorded"}
+    sources |= {(None, level): f"{level}, for everyone" for level in variable.levels[:_MOST_CODES]}
+    sources |= {(own, None): own for own in batch.table.frame}
     source = (matched.own or matching.columns.get(name), matching.everyone.get(name))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
         bound(
             st.selectbox,
             variable.title,
@@ -63,7 +64,7 @@ def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> N
             format_func=sources.get,
             index=None,
             placeholder="Choose a column" if matched.gap else "None",
-            width=260,
+            width=230,
         )
         if matched.own and len(units := Measure(variable).units) > 1:
             bound(
@@ -90,12 +91,12 @@ def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> N
                 options=[*variable.levels, BLANK],
                 format_func=lambda level: level or "Not known",
                 index=None,
-                width=150,
+                width=130,
             )
     if matched.gap and matched.gap.kind == "question":
         show_questions(batch, [matched.own], matching, keep)
     elif matched.gap and matched.gap.kind == "unit":
-        st.caption(literal(matched.gap.text))
+        st.caption(literal(matched.gap.text), width=230)
 
 
 def _say_level(matching: Matching, keep: Keep, name: str, code: str, level: str | None) -> None:
