@@ -5,8 +5,8 @@ from importlib import import_module
 
 from benchmarks.harness import heading
 
-BESIDE_PEERS = ("tree", "models", "imputation", "reading", "pages")
-PARTS = (*BESIDE_PEERS, "scale", "classroom")
+BESIDE_PEERS = ("tree", "models", "additive", "imputation", "reading", "pages")
+PARTS = (*BESIDE_PEERS, "accuracy", "scale", "classroom")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(PARTS):

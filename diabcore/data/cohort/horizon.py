@@ -74,8 +74,8 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
         )
     heaviest, time = max(HEAVIEST, HEAVIEST_SHARE * len(time)), np.minimum(time, horizon)
     weight = known / np.maximum(fit_censoring(time, ~known, covariates).observed(time), 1 / heaviest)
-    # Sound weights add up to the cohort. If they fall short, leaving does not follow Cox's model.
-    if 1 - weight.mean() <= MOST_UNSEEN:
+    # Sound weights add up to the cohort. If they are far from it, leaving does not follow Cox's model.
+    if abs(1 - weight.mean()) <= MOST_UNSEEN:
         return weight
     weight, unseen = handed_on(time, ~known, covariates, heaviest)
     if (share := max([1 - weight.mean(), *unseen.values()])) > MOST_UNSEEN:

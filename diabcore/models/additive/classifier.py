@@ -16,7 +16,7 @@ from diabcore.models.additive.design import TermMatrix, check_size, repeats, sam
 from diabcore.models.additive.hazard import BaselineHazard, non_proportional
 from diabcore.models.additive.likelihood import Likelihood, Timed, YesOrNo
 from diabcore.models.additive.selection import RiskDirection, choose, expected_rises, lost_variance
-from diabcore.models.additive.shrinkage import FLAT, Posterior, Shrinkage, maximise
+from diabcore.models.additive.shrinkage import Posterior, Shrinkage, fit_all, maximise
 from diabcore.models.blanks import Blanks
 from diabcore.models.estimator import RiskClassifier
 from diabcore.models.risk import RiskModel
@@ -78,16 +78,19 @@ class AdditiveModel(RiskClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, likelihood = self._likelihood(X, y, sample_weight)
         terms, codes = self._candidates(frame, likelihood)
-        design, Z = TermMatrix.build(terms, codes)
+        ordered = [name for name, dtype in frame.dtypes.items() if getattr(dtype, "ordered", False)]
+        design, Z = TermMatrix.build(terms, codes, ordered)
         forced = [at for at, term in enumerate(terms) if term.column in self.forced]
         rises = expected_rises(design, codes, self.directions or {})
-        full = self._full_fit(likelihood, design, Z, forced)
+        full = fit_all(likelihood, Z, Shrinkage(design, forced) if self.shrink else None)
         dropped = choose(design, full, forced, rises) if self.select else {}
         kept = [at for at in range(len(terms)) if at not in dropped]
         rows, final = design.rows(kept), full
         if dropped:
-            Z = Z[rows]
-            final = maximise(likelihood, Z, full.beta[rows], full.variances[rows], tolerance=self._tolerance)
+            for place, row in enumerate(rows):  # in place, as a copy may not fit in memory
+                Z[place] = Z[row]
+            Z = Z[: len(rows)]
+            final = maximise(likelihood, Z, full.beta[rows], full.variances[rows])
 
         self.left_out_ |= {terms[at].column: why for at, why in dropped.items()}
         self.selected_ = [terms[at].column for at in kept]
@@ -134,10 +137,6 @@ class AdditiveModel(RiskClassifier):
         """`risk`, `low` and `high`, allowing for the baseline, the terms left out and the patient's blanks."""
         return self.equation_at([horizon]).predict(self._as_in_training(X), horizon)
 
-    @property
-    def _tolerance(self) -> float:
-        return 1e-2 if self.shrink else 1e-9
-
     def _likelihood(self, X: Any, y: Any, weights: Any) -> tuple[pd.DataFrame, Likelihood]:
         if not isinstance(y, FollowUp):
             frame, outcome, weight = self._training_data(X, y, weights)
@@ -167,14 +166,6 @@ class AdditiveModel(RiskClassifier):
             terms = list(shaped(terms, codes, self.straight, likelihood.null_residuals))
             check_size(terms, len(known))
         return tuple(terms), codes
-
-    def _full_fit(self, likelihood: Likelihood, design: TermMatrix, Z: np.ndarray, forced: list[int]) -> Posterior:
-        start, variances = np.zeros(len(Z)), np.full(len(Z), FLAT)
-        start[0] = likelihood.null_intercept
-        if not self.shrink:
-            return maximise(likelihood, Z, start, variances, tolerance=self._tolerance)
-        variances[1:] = 0.3 / len(Z)
-        return maximise(likelihood, Z, start, variances, Shrinkage(design, forced), self._tolerance)
 
 
 def _covariance(likelihood: Likelihood, Z: np.ndarray, fit: Posterior) -> np.ndarray:

@@ -16,6 +16,7 @@ MOST_CURVES = 30
 MOST_PARAMETERS, MOST_CELLS = 3_000, 250_000_000
 _KNOTS_AT = (0.05, 0.275, 0.5, 0.725, 0.95)
 _FEWEST_VALUES = 7  # for a logarithm or a curve
+_WILD = 1000  # a range this many times that of the knots leaves no precision for a curve
 _MANY_LEVELS = 12
 _SAMPLE = 20_000  # patients enough to show a column's shape, or how two go together
 _PATIENTS_AT_ONCE = 16_384
@@ -38,12 +39,15 @@ def check_size(terms: Sequence[Term], patients: int) -> None:
 
 
 def repeats(terms: Sequence[Term], codes: np.ndarray, forced: Collection[str]) -> dict[str, str]:
-    """Each column that says only what another says -> that other: the forced one, the fuller, then the earlier."""
+    """Each column that says only what another says -> that other: the forced, the finer, the fuller, or the earlier."""
     owner = np.repeat(np.arange(len(terms)), [term.size for term in terms])
     lines = np.vstack([term.basis(own) for term, own in zip(terms, sample(codes), strict=True)])
     twin, blanks = _twins(lines), np.isnan(codes).sum(axis=1)
     twin &= owner[:, None] != owner
-    order = sorted(set(owner[twin.any(axis=1)]), key=lambda at: (terms[at].column not in forced, blanks[at], at))
+    order = sorted(
+        set(owner[twin.any(axis=1)]),
+        key=lambda at: (terms[at].column not in forced, -max(terms[at].size, 2), blanks[at], at),
+    )
     found: dict[str, str] = {}
     for place, later in enumerate(order):
         for earlier in order[:place]:
@@ -68,7 +72,8 @@ def shaped(
             shift = 0.0 if term.span[0] > 0 else float(f"{positive[len(positive) // 10]:.1g}")
             found[at] = term.replace(log_shift=shift)
         places = found[at].scaled(values[(np.array(_KNOTS_AT) * len(values)).astype(int)])
-        if len(places := np.unique(rounded(places, np.ptp(places) / 3))) >= 3:
+        places = np.unique(rounded(places, np.ptp(places) / 3))
+        if len(places) >= 3 and np.ptp(found[at].scaled(np.array(term.span))) < _WILD * np.ptp(places):
             knots[at] = places.tolist()
     curved = list(knots)
     if len(curved) > MOST_CURVES:
@@ -89,7 +94,7 @@ class TermMatrix:
     family: np.ndarray  # each row's family, or −1
 
     @classmethod
-    def build(cls, terms: tuple[Term, ...], codes: np.ndarray) -> tuple[Self, np.ndarray]:
+    def build(cls, terms: tuple[Term, ...], codes: np.ndarray, ordered: Collection[str]) -> tuple[Self, np.ndarray]:
         ends = np.cumsum([1, *(term.size for term in terms)])
         Z = np.ones((ends[-1], codes.shape[1]))
         blanks = Blanks.learn(terms, sample(codes)) if np.isnan(codes).any() else None
@@ -103,7 +108,7 @@ class TermMatrix:
             basis = Z[ends[at] : ends[at + 1]]
             centres.append(basis.mean(axis=1))
             basis -= centres[-1][:, None]
-            conversion = _conversion(term, basis @ basis.T / basis.shape[1], codes[at])
+            conversion = _conversion(term, basis @ basis.T / basis.shape[1], codes[at], term.column in ordered)
             Z[len(owner) : len(owner) + len(conversion)] = conversion @ basis
             conversions.append(conversion)
             owner += [at] * len(conversion)
@@ -130,13 +135,17 @@ class TermMatrix:
         return whole
 
 
-def _conversion(term: Term, covariance: np.ndarray, codes: np.ndarray) -> np.ndarray:
+def _conversion(term: Term, covariance: np.ndarray, codes: np.ndarray, is_ordered: bool) -> np.ndarray:
     """Uncorrelated rows, scaled so that equal parameters are equally plausible.
 
     A number is counted in standard deviations. Two levels, or the ends of a 0/1 column, lie two apart, as they do when
-    equally common: so a rare one is not made to look large. A curve's departure from its line has a variance of 1,
+    equally common: so a rare one is not made to look large. Ordered levels are a trend and a step between each
+    two. A curve's departure from its line has a variance of 1,
     most of it in the smoothest shape.
     """
+    if term.levels and is_ordered and term.size > 2:
+        steps = np.triu(np.ones((term.size, term.size)))[1:]
+        return _uncorrelated(np.vstack([steps, steps.sum(axis=0)]), covariance)[1:]
     if term.levels:
         return np.sqrt(2) * np.linalg.eigh(covariance)[1].T[1:]
     line = np.eye(term.size)[:1] / np.sqrt(covariance[0, 0])
@@ -147,8 +156,13 @@ def _conversion(term: Term, covariance: np.ndarray, codes: np.ndarray) -> np.nda
     bends = np.diff(term.basis(term.unscaled(np.linspace(term.knots[0], term.knots[-1], 30))), 2)[1:]
     roughness, shapes = np.linalg.eigh(bends @ bends.T)
     departures = (shapes / np.sqrt(roughness.clip(1e-10 * roughness[-1]))).T @ departures
-    variances, shapes = np.linalg.eigh(departures @ covariance @ departures.T)
-    return np.vstack([line, shapes.T @ departures / np.sqrt(variances.sum())])
+    return np.vstack([line, _uncorrelated(departures, covariance)])
+
+
+def _uncorrelated(rows: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """Turned, which leaves their prior alone, and scaled to a total variance of 1. The least variable comes first."""
+    variances, shapes = np.linalg.eigh(rows @ covariance @ rows.T)
+    return shapes.T @ rows / np.sqrt(variances.sum())
 
 
 def _twins(lines: np.ndarray) -> np.ndarray:

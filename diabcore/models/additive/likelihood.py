@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from diabcore.models import newton
 
 _PATIENTS_AT_ONCE = 4096
+_MOST_TIMES = 4000  # more event times are merged with their neighbours, which hardly moves the fit
 
 
 class Quadratic(NamedTuple):
@@ -30,6 +32,9 @@ class YesOrNo:
         self.null_intercept = np.log(rate / (1 - rate))
         self.null_information = self.weight.sum() * rate * (1 - rate)  # about a standardised predictor
         self.null_residuals = self.weight * (self.y - rate)
+
+    def among(self, rows: np.ndarray) -> "YesOrNo":
+        return YesOrNo(self.y[rows], self.weight[rows])
 
     def at(self, Z: np.ndarray, beta: np.ndarray) -> Quadratic:
         here = newton.surface(Z, self.y, self.weight[None], beta[None])
@@ -62,6 +67,10 @@ class Timed:
         time, status = follow_up.time[self.order], follow_up.status[self.order]
         self.weight, self.y, self.end = _effective(weight[self.order]), status == EVENT, float(time.max())
         self.times = np.unique(time[self.y])
+        if len(self.times) > _MOST_TIMES:
+            self.times = np.unique(np.quantile(time[self.y], np.linspace(0, 1, _MOST_TIMES), method="nearest"))
+            time = np.append(self.times, self.end)[np.searchsorted(self.times, time)]
+        self._follow_up = FollowUp.coded(time, status)
         self.seen = np.searchsorted(self.times, time, side="right")  # the event times that each patient reached
         self.events = np.bincount(self.seen[self.y] - 1, self.weight[self.y])
         self._first_competing = int((status != COMPETING).sum())
@@ -73,6 +82,9 @@ class Timed:
         self.null_information = self.events.sum()
         steps = self.risk_sets(np.ones((1, len(time))), np.zeros(1)).steps
         self.null_residuals = self.weight * (self.y - self._exposure(steps))
+
+    def among(self, rows: np.ndarray) -> "Timed":
+        return Timed(self._follow_up[rows], self.weight[rows])
 
     def at(self, Z: np.ndarray, beta: np.ndarray) -> Quadratic:
         sets = self.risk_sets(Z, beta)
@@ -95,11 +107,12 @@ class Timed:
 
     def risk_sets(self, Z: np.ndarray, beta: np.ndarray) -> RiskSets:
         relative, split = self.weight * np.exp((beta @ Z).clip(-200, 200)), self._first_competing
-        totals = self._by_time(Z[:, :split], relative[:split], self.seen[:split])[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        sums, later = self._by_time(Z[:, :split], relative[:split], self.seen[:split]), 0.0
         if split < len(relative):
-            gone = self._by_time(Z[:, split:], relative[split:], self.seen[split:])[:, :0:-1].cumsum(axis=1)[:, ::-1]
+            sums += self._by_time(Z[:, split:], relative[split:], self.seen[split:])
             kept = self._by_time(Z[:, split:], relative[split:] / self._followed_at_exit, self.seen[split:])
-            totals = totals + gone + kept[:, :-1].cumsum(axis=1) * self._followed
+            later = kept[:, :-1].cumsum(axis=1) * self._followed
+        totals = sums[:, :0:-1].cumsum(axis=1)[:, ::-1] + later
         return RiskSets(relative, self.events / totals[0], totals / totals[0])
 
     def _by_time(self, Z: np.ndarray, weight: np.ndarray, seen: np.ndarray) -> np.ndarray:
@@ -142,4 +155,4 @@ def _chunks(count: int) -> list[slice]:
 
 
 def _gram(Z: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    return np.sum([newton.gram(Z[:, rows], weight[None, rows])[0] for rows in _chunks(len(weight))], axis=0)
+    return reduce(np.add, (newton.gram(Z[:, rows], weight[None, rows])[0] for rows in _chunks(len(weight))))

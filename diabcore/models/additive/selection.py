@@ -13,7 +13,7 @@ RiskDirection = int | tuple[str, str]  # +1 or −1, or a category's best level 
 Dropped = dict[int, Literal["weak", "backwards"]]
 
 MOST_LOST = 0.02  # of the fit's χ²
-NEGLIGIBLE = 0.5  # a χ² that may always be lost, so that noise leaves no nomogram
+NEGLIGIBLE = 0.2  # a term with less χ² always goes, so that noise leaves no nomogram
 _CHANCE = 0.05
 
 
@@ -38,7 +38,7 @@ def expected_rises(
 def choose(design: TermMatrix, full: Posterior, forced: Collection[int], rises: Mapping[int, np.ndarray]) -> Dropped:
     """Each removal projects the fit onto the other terms, in the metric of its penalised information."""
     rows, beta, covariance = np.arange(1, len(full.beta)), full.beta[1:], full.covariance[1:, 1:]
-    allowed = max(MOST_LOST * _chi_square(beta, covariance), NEGLIGIBLE)
+    allowed = MOST_LOST * _chi_square(beta, covariance)
     dropped: Dropped = {}
     most_at_once = len(design.terms)
     while movable := [at for at in range(len(design.terms)) if at not in dropped and at not in forced]:
@@ -53,7 +53,7 @@ def choose(design: TermMatrix, full: Posterior, forced: Collection[int], rises: 
         out = np.isin(owner, leaving)
         pull = np.linalg.solve(covariance[out][:, out], np.column_stack([beta[out], covariance[out][:, ~out]]))
         if not backwards:
-            if (lost := beta[out] @ pull[:, 0]) > allowed:
+            if (lost := beta[out] @ pull[:, 0]) > max(allowed, NEGLIGIBLE * len(leaving)):
                 if not (most_at_once := len(leaving) // 2):
                     break
                 continue

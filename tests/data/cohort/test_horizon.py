@@ -113,3 +113,23 @@ def test_the_event_rate_is_right_when_those_at_risk_leave_sooner():
     frame = pd.DataFrame({"frail": frail, "years": np.minimum(onset, leaves), "ill": onset <= leaves}).round(4)
     outcome = {"kind": "time", "name": "Ill", "time": "years", "status": "ill", "event": ["True"], "horizons": [5]}
     assert cohort_of(frame, outcome).rate.value == pytest.approx(np.mean(onset <= 5), abs=0.008)
+
+
+def staggered():
+    """Recent patients are followed for 1 year to 7.6, and the others for about 7: not proportional hazards."""
+    rng = np.random.default_rng(0)
+    recent, frail = rng.random((2, 6000)) < 0.5
+    onset = rng.exponential(np.where(frail, 12, 40))
+    leaves = np.where(recent, rng.uniform(1, 7.6, 6000), rng.uniform(6.5, 7.1, 6000))
+    return np.minimum(onset, leaves), onset <= leaves, pd.DataFrame({"recent": recent, "frail": frail})
+
+
+def test_where_coxs_weights_do_not_add_up_each_group_gets_its_own_kaplan_meier_risk():
+    time, status, covariates = staggered()
+    cox = censoring.fit_censoring(time.clip(max=7), ~status & (time < 7), covariates).observed(time.clip(max=7))
+    assert np.mean((status | (time >= 7)) / cox.clip(1 / 60)) > 2
+    rows = at_horizon(time, status, 7, covariates=covariates)
+    assert rows.weight.mean() == pytest.approx(1)
+    for _, group in rows.groupby(covariates.recent):
+        own = FollowUp(time[group.index], status[group.index]).at(7).incidence().value
+        assert np.average(group.event, weights=group.weight) == pytest.approx(own, abs=0.01)
