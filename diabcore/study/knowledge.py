@@ -13,8 +13,8 @@ def known_directions(variables: Variables) -> dict[str, int | tuple[str, str]]:
             continue
         if variable.kind == "number":
             directions[name] = 1 if concept.healthy == "lower" else -1
-        elif ends := concept.ends_of(variable.levels):
-            directions[name] = ends
+        elif ends := concept.ends_of(tuple(map(variable.code_of, variable.levels))):  # so that no name changes a model
+            directions[name] = variable.name_of(ends[0]), variable.name_of(ends[1])
     return directions
 
 

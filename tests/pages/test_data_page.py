@@ -141,6 +141,7 @@ def test_later_visits_are_not_counted_as_patients_left_out(app, clinic):
     at = app("data")
     upload(at, pd.concat([visits, visits.assign(age=visits.age + 1)]).to_csv(index=False).encode())
     click(at, "Visits: make one row per patient")
+    click(at, "The earliest is on top")
     click(at, "Stroke")
     bar = next(each.proto.body for each in at.get("html") if "without it" in each.proto.body)
     assert "120 patients" in lead(at)

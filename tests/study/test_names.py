@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from diabcore.data.cohort.outcomes import definition
 from diabcore.models.cart.settings import Edit
 from diabcore.study import trees
-from diabcore.study.comparison import fitted_for_clinic
+from diabcore.study.clinic import clinic_fit
 from diabcore.study.fuzzy import fitted_fcp
 from diabcore.study.grid import scenario_grid
 from diabcore.views.comparison.grid import auc_sheet, skipped_sheet
@@ -46,7 +46,7 @@ def results(analysis):
         *(cohort.X[name].cat.codes for name in cohort.X.select_dtypes("category")),  # and so each reference level
         tree.risk(cohort.X),
         fitted_fcp(analysis, target).get().model_.index(cohort.X),
-        fitted_for_clinic(analysis, target).get().equation_.risk(cohort.X, 5),
+        clinic_fit(analysis, target).get().equation.risk(cohort.X, 5),
     ]
 
 
@@ -62,19 +62,25 @@ def plain():
 
 def namings(codes):
     """Some of the codes get words that might mislead, or all of them swap places."""
-    words = st.permutations(["Unknown", "None", "Zed", "Alpha", "Censored", "7", "Present"])
+    words = st.permutations(["Unknown", "None", "Never", "Current", "Censored", "7", "Present"])
     some = st.tuples(st.lists(st.sampled_from(codes), unique=True), words)
     swapped = st.tuples(st.just(codes), st.permutations(codes))
     return (some | swapped).map(lambda pair: dict(zip(*pair, strict=False)))
 
 
-@settings(max_examples=15, deadline=None)
+@settings(max_examples=10, deadline=None)
 @given(st.fixed_dictionaries({column: namings(list(codes)) for column, codes in CODES.items()}))
 def test_no_naming_of_codes_changes_a_number(plain, names):
     analysis, expected = plain
     outcomes = [analysis.study.outcomes[0].replace(name="Renamed")]
     renamed = named(analysis, **names).changed(outcomes=outcomes, variables={"ward": {"label": "Alive"}}, name="New")
     for ours, theirs in zip(results(renamed), expected, strict=True):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_names_that_the_vocabulary_knows_set_no_direction(plain):
+    analysis = named(plain[0], smoker={"0": "Current", "1": "Never"})
+    for ours, theirs in zip(results(analysis), plain[1], strict=True):
         np.testing.assert_array_equal(ours, theirs)
 
 

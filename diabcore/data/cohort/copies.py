@@ -9,8 +9,9 @@ from diabcore.formatting import plural
 
 _TIMES_CHANCE = 3
 _SURPRISE = 7  # minus the log of the chance of so many equal pairs
-_PROBES, _PROBED_CELLS = 40, 5_000_000  # the most columns that are set aside in turn
-_MOST_ALIKE = 0.7  # how often such a column may agree by chance
+_FEWEST_PAIRS = 3
+_STILL_AGREE = 0.98  # a column that leaves this share of the equal pairs equal adds nothing
+_MOST_ALIKE = 0.7  # in a column with more agreement than this, the few who differ are too few to go by
 
 
 def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
@@ -30,19 +31,21 @@ def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
         return pd.util.hash_array(pd.util.hash_array(values.to_numpy()[filled]) + np.uint64(names.index(name)))
 
     whole = sum(map(hashed, names), np.zeros(len(filled), np.uint64))
-    if not (pairs := _equal_pairs(whole)):
+    if (pairs := _equal_pairs(whole)) < _FEWEST_PAIRS:
         return None
     possible = len(filled) * (len(filled) - 1) / 2
     alike = {name: _equal_pairs(hashed(name)) / possible for name in names}
-    chance = max(possible * float(np.prod(list(alike.values()))), 1e-9)
+    # A column that follows from others, such as the same value in a second unit, is no further evidence.
+    telling, joint, agreeing = [], np.zeros_like(whole), possible
+    for name in sorted(names, key=alike.__getitem__, reverse=True):
+        if (fewer := _equal_pairs(joint + hashed(name))) < _STILL_AGREE * agreeing:
+            telling, joint, agreeing = [*telling, name], joint + hashed(name), fewer
+    chance = max(possible * float(np.prod([alike[name] for name in telling])), 1e-9)
     # Columns go together, so real patients agree more often than that. Those who differ in one column show how often.
-    detailed = sorted((name for name in names if alike[name] <= _MOST_ALIKE), key=alike.__getitem__)
-    singly = [[name] for name in detailed[::-1][: max(_PROBED_CELLS // len(filled), 4)][:_PROBES]]
-    for probe in (detailed[:2], detailed[:3], *singly):  # the most detailed may be one thing twice, as age and birth
-        if probe and pairs > _TIMES_CHANCE * chance:
-            part = sum(map(hashed, probe), np.zeros_like(whole))
-            share = _equal_pairs(part) / possible
-            chance = max(chance, (_equal_pairs(whole - part) - pairs) * share / (1 - share))
+    for name in telling:
+        if alike[name] <= _MOST_ALIKE and pairs > _TIMES_CHANCE * chance:
+            near = _equal_pairs(joint - hashed(name)) - agreeing
+            chance = max(chance, near * alike[name] / (1 - alike[name]))
     if pairs <= _TIMES_CHANCE * chance or pairs * (np.log(pairs / chance) - 1) < _SURPRISE:
         return None
     groups = np.arange(len(frame)) + len(frame)

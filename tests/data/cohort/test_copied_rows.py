@@ -34,3 +34,10 @@ def test_copies_do_not_turn_noise_into_a_model():
     frame = symptoms(1, 150, 12)
     analysis = study_of(pd.concat([frame] * 3), ILL, comparison={"resampling": {"folds": 3}})
     assert validation(analysis, analysis.targets[0], Entry("forest")).get().auc.value < 0.62
+
+
+def test_columns_that_follow_from_two_others_are_no_evidence_of_copies():
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(1, 200, 1500) / 10, rng.integers(1, 200, 1500) / 2
+    frame = pd.DataFrame({"a": a, "a_si": a * 8.84, "b": b, "b_si": b * 1.1, "ratio": (a / b).round(3)})
+    assert "duplicate" not in describe(study_of(frame).source)
