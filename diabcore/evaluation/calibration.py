@@ -51,7 +51,8 @@ def calibration_curve(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> Ca
     if not fit.converged:
         return None
     covariance = newton.covariance(design(score), y, weight, fit.params)
-    predicted = np.linspace(*logistic(np.quantile(score, [0.01, 0.99])), _POINTS)
+    lowest, highest = logistic(np.quantile(score, [0.01, 0.99]))
+    predicted = np.linspace(lowest, highest, _POINTS)
     Z = design(log_odds(predicted))
-    centre, half = fit.params @ Z, Z95 * np.sqrt(np.maximum(np.vecdot(Z, covariance @ Z, axis=0), 0))
+    centre, half = fit.params @ Z, Z95 * np.sqrt(np.maximum((Z * (covariance @ Z)).sum(axis=0), 0))
     return CalibrationCurve(predicted, logistic(centre), logistic(centre - half), logistic(centre + half))

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 from scipy import special
+from sklearn.pipeline import Pipeline
 
 from diabcore.data.cohort.horizon import censoring_weights
 from diabcore.errors import InputError
@@ -105,7 +106,7 @@ def by_centre(refitter: Refitter, covariates: pd.DataFrame, centres: pd.Categori
         name: Validation.of(refitter.y[0][centres == name], risk, weight, "Validation by centre")
         for (name, weight), risk in zip(weights.items(), risks, strict=True)
     }
-    pooled = {"auc": _pooled_auc([each.auc for each in tested.values()])}
+    pooled = {"auc": _pooled_auc(list(tested.values()))}
     for measure in ("calibration_intercept", "calibration_slope"):
         pooled[measure] = pool([getattr(each, measure) for each in tested.values()])
     return replace(found, tested=tested, pooled=pooled)
@@ -131,12 +132,15 @@ def pool(estimates: list[Estimate]) -> Pooled:
     return Pooled(interval(variance, count - 1), interval(variance + fit.tau2, count - 2) if count > 2 else UNDEFINED)
 
 
-def _pooled_auc(areas: list[Estimate]) -> Pooled:
-    """On the scale of log-odds, on which centres' AUCs are nearer to normal (Snell et al. 2018)."""
+def _pooled_auc(results: list[Validation]) -> Pooled:
+    """On the scale of log-odds, on which centres' AUCs are nearer to normal."""
     logits = []
-    for each in areas:
-        value = min(max(each.value, 0.01), 0.99)
-        centre, half = special.logit(value), (each.high - each.low) / 2 / (value * (1 - value))
+    for result in results:
+        auc = result.auc
+        # A centre whose patients all tie has no spread of its own. It counts as chance does, or the mean would flatter.
+        by_chance = Z95 * math.sqrt((1 / np.bincount(result.truth[result.scored])).sum() / 12)
+        value, half = min(max(auc.value, 0.01), 0.99), (auc.high - auc.low) / 2 if result.ranks else by_chance
+        centre, half = special.logit(value), half / (value * (1 - value))
         logits.append(Estimate(centre, centre - half, centre + half))
     found = pool(logits)
     ends = (special.expit([each.value, each.low, each.high]).tolist() for each in (found.mean, found.new_centre))
@@ -174,7 +178,10 @@ def _risks(refitter: Refitter, covariates: pd.DataFrame, training: np.ndarray, t
     weight[training] = _weights(refitter, covariates, training)
     if np.bincount(refitter.y[0][training & (weight > 0)], minlength=2).min() < FEWEST_TESTED:
         raise InputError(f"Too few patients are left to fit on. {_needs(refitter)}")
-    return replace(refitter, weight=weight[None]).score(training, testing).risk[0]
+    X = refitter.X
+    if isinstance(refitter.model, Pipeline):  # what was not yet measured cannot be imputed, and a constant is left out
+        X = X.assign(**dict.fromkeys(X.columns[X[training].isna().all()], 0.0))
+    return replace(refitter, X=X, weight=weight[None]).score(training, testing).risk[0]
 
 
 def _needs(refitter: Refitter) -> str:

@@ -39,7 +39,7 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
 
 
 def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
-    calibration, benefit = panels(520, 520)
+    calibration, benefit = panels(480, 480)
     with calibration:
         st.subheader("Are the probabilities right?", anchor=False)
         show_figure(calibration_figure({focus: results[focus]}), "Calibration")

@@ -14,7 +14,7 @@ from diabcore.models.stepwise.logistic import StepwiseLogistic
 from diabcore.study.models import Entry
 from diabcore.study.robustness import transport
 from diabcore.views.comparison.instability import instability_sentence
-from diabcore.views.comparison.transport import transport_figure, transport_sentence, transport_sheet
+from diabcore.views.comparison.transport import transport_figure, transport_pages, transport_sentence, transport_sheet
 from tests.data.cohorts import ILL, clinic, study_of
 
 LOGISTIC = Entry("logistic")
@@ -74,6 +74,28 @@ def test_each_period_has_its_own_censoring_and_one_not_followed_to_the_horizon_i
     for name, result in found.tested.items():
         assert result.event_rate == pytest.approx((onset[np.isin(year, [2013, 2014])] < 5).mean(), abs=0.03), name
     assert found.later.calibration_intercept.low < 0 < found.later.calibration_intercept.high
+
+
+@pytest.mark.parametrize("name", ["logistic", "bayes", "svm"])
+def test_a_predictor_that_only_later_patients_have_changes_nothing(name):
+    frame = clinic().assign(year=np.repeat([2010, 2011, 2012, 2013], 100))
+    late = frame.assign(assay=np.where(frame.year > 2012, np.arange(400) % 7 / 3, np.nan))
+    settings = {"comparison": {"transport": {"column": "year"}}, "predictors": {"include": ["assay"]}}
+    analysis = study_of(late, ILL, **settings, clinic={"select": False})
+    assert "assay" in analysis.predictors()
+    found = transport(analysis, analysis.targets[0], Entry(name)).get()
+    assert found.later.risk == pytest.approx(transported(frame, entry=Entry(name), column="year").later.risk)
+
+
+def test_centres_in_which_all_risks_tie_pool_to_chance_and_a_long_plot_is_cut_into_pages():
+    frame = pd.DataFrame({"site": np.arange(1200) // 40, "x": np.arange(1200) % 2 + 0.5})
+    frame["ill"] = np.where(np.arange(1200) % 8 < 2, "Yes", "No")
+    found = transported(frame, entry=Entry("tree"), column="site", design="centre")
+    pooled = found.pooled["auc"].mean
+    assert pooled.low < pooled.value == pytest.approx(0.5)
+    pages = [each.layout for each in transport_pages(found, Entry("tree"))]
+    assert [each.yaxis.range for each in pages] == [(15.5, -0.5), (31.5, 15.5)]
+    assert max(each.height for each in pages) < 900
 
 
 def test_a_column_that_cannot_part_the_patients_is_refused_in_words():

@@ -35,7 +35,7 @@ def baseline_table(cohort: CohortAt, settings: BaselineSettings) -> Sheet:
     # A group is a weight for each patient, and zero for those outside it.
     groups = {"All": np.ones(len(weight)), **{name: weight * rows for name, rows in outcome_groups(cohort).items()}}
     lines = [line for name in cohort.characteristics for line in _lines(cohort, name, [*groups.values()], settings)]
-    sizes = [f"{name} (n = {count(np.count_nonzero(weights))})" for name, weights in groups.items()]
+    sizes = [f"{name} (n = {count((weights > 0).sum())})" for name, weights in groups.items()]
     headings = ["Characteristic", *sizes, "Missing", "Std. difference", "p", "Test"]
     note = (
         "Percentages are of the patients with a value, and fewer than five are not summarised. A standardised "

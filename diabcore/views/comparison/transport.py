@@ -19,7 +19,9 @@ _MEASURES = {
     "calibration_intercept": ("Calibration intercept", 0, (-3, 3)),
     "calibration_slope": ("Calibration slope", 1, (-1, 3)),
 }
-_LABEL_WIDTH = 20
+_LABEL_WIDTH = 24
+_TALLEST_ROWS = 780  # pixels, on a page of A4
+_MARGINS = 90
 _TWO = decimals(2)
 
 
@@ -33,11 +35,12 @@ def transport_sentence(found: Transport, entry: Entry, label: str) -> str:
             f"It predicts {percent(predicted)} for them, where {interval(observed, percent)} is observed."
         )
     assert found.pooled
-    auc, slope = found.pooled["auc"], found.pooled["calibration_slope"]
+    auc, slope = found.pooled["auc"], found.pooled["calibration_slope"].mean
     sentence = (
         f"Tested on each of {len(found.tested)} centres ({label}) after fitting on the others, {name} has a pooled "
-        f"AUC of {interval(auc.mean, _TWO)} and calibration slope of {interval(slope.mean, _TWO)}."
+        f"AUC of {interval(auc.mean, _TWO)}"
     )
+    sentence += "." if np.isnan(slope.value) else f" and calibration slope of {interval(slope, _TWO)}."
     if np.isnan(auc.new_centre.value):
         return sentence
     return f"{sentence} In a new centre, expect an AUC from {_TWO(auc.new_centre.low)} to {_TWO(auc.new_centre.high)}."
@@ -68,7 +71,7 @@ def transport_figure(found: Transport, entry: Entry) -> go.Figure:
     frame = _frame(found)
     labels = frame.iloc[:, 0].tolist()
     is_summary = np.arange(len(labels)) >= len(found.tested)
-    height = 90 + rows_height(labels, _LABEL_WIDTH)
+    height = _MARGINS + rows_height(labels, _LABEL_WIDTH)
     drawing = figure(height=height, yaxis=row_axis(labels, _LABEL_WIDTH), showlegend=False)
     for place, (heading, ideal, (least, most)) in enumerate(_MEASURES.values()):
         value, low, high = np.array([(each.value, each.low, each.high) for each in frame[heading]]).T
@@ -89,9 +92,22 @@ def transport_figure(found: Transport, entry: Entry) -> go.Figure:
         shown = np.r_[ideal, value, low.clip(min=least), high.clip(max=most)]
         ends = np.array([np.nanmin(shown), np.nanmax(shown)]) + np.array([-1, 1]) * 0.04 * (most - least) / 2
         domain = [place * 0.35, place * 0.35 + 0.3]
-        layout = {"domain": domain, "range": ends, "title": heading, "nticks": 5, "tickangle": 0, "anchor": "y"}
-        drawing.update_layout({f"xaxis{axis}": layout})
+        layout = {"domain": domain, "range": ends, "nticks": 5, "tickangle": 0, "anchor": "y"}
+        drawing.update_layout({f"xaxis{axis}": {**layout, "title": {"text": heading, "font": {"size": 13}}}})
     return drawing
+
+
+def transport_pages(found: Transport, entry: Entry) -> list[go.Figure]:
+    """The same plot, cut between rows into as many figures as it takes to fit on A4."""
+    whole = transport_figure(found, entry)
+    rows, height = len(whole.layout.yaxis.tickvals), whole.layout.height - _MARGINS
+    pages = -(-rows // (_TALLEST_ROWS * rows // height))
+    return [
+        go.Figure(whole).update_layout(
+            height=_MARGINS + height * len(part) // rows, yaxis_range=[part[-1] + 0.5, part[0] - 0.5]
+        )
+        for part in np.array_split(np.arange(rows), pages)
+    ]
 
 
 def _frame(found: Transport) -> pd.DataFrame:
