@@ -135,7 +135,7 @@ def _validate(
         resampling = Resampling()
     settings = {"groups": cohort.groups, "strata": strata, "seed": seed, **dict(resampling)}
     if isinstance(seen, list):
-        weights = {view.target.horizon: view.weight for view in seen}
+        weights: dict[Any, Any] = {view.target.horizon: view.weight for view in seen}
         found = validate(
             for_columns(model, X), X, cohort.truth, horizons=list(weights), sample_weight=weights, **settings
         )
