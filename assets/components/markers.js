@@ -4,7 +4,7 @@
 // `total` and `risks` if there are any, and `measured`: the reading that a what-if has set aside.
 // `onMove(index, stop, isDone)` hears of each move. A drag that the browser takes over ends with no stop.
 
-const WIDE_FROM = 560;
+const WIDE_FROM = 600;
 const SLOP = { touch: 8, mouse: 3 }; // pixels that a tap or a click may wander
 
 function nomogramIn(box, { equation, drawings }, onMove) {
@@ -127,7 +127,10 @@ function mountNomogram(box, equation, drawing, onMove) {
       for (const version of row.querySelectorAll("[data-unit]")) {
         version.style.display = version.dataset.unit === reading.units[index] ? "" : "none";
       }
-      put(ghost, placeOf(axis, measured));
+      for (const label of row.querySelectorAll("[data-level]")) {
+        label.classList.toggle("given", label.dataset.level === mark?.value && !mark.assumed);
+      }
+      put(ghost, measured && !measured.assumed && measured.value !== mark?.value && placeOf(axis, measured));
       put(pin, placeOf(axis, mark), axis.levels || mark?.assumed ? "" : mark?.text);
       pin.classList.toggle("assumed", Boolean(mark?.assumed));
       pin.ariaLabel = axis.label;

@@ -6,6 +6,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
   editsOf(root, data, setTriggerValue);
   root.latest = data;
   if (root.source !== data.nomogram) build();
+  root.querySelector("button").disabled = data.is_draft;
   show();
   return () => announce(null);
 
@@ -50,11 +51,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function print() {
     const { equation, drawings, page } = root.nomogram;
-    const { said, reading } = root.latest;
+    const { said, alert, worked_out, reading } = root.latest;
     root.querySelector("iframe")?.remove();
     const frame = Object.assign(document.createElement("iframe"), { srcdoc: page, tabIndex: -1 });
     frame.onload = () => {
       frame.contentDocument.querySelector(".said").innerHTML = said;
+      frame.contentDocument.querySelector(".alert").textContent = alert;
+      frame.contentDocument.querySelector(".worked-out").textContent = worked_out;
       mountNomogram(frame.contentDocument.querySelector(".nomogram"), equation, drawings.wide).show(reading);
       frame.contentWindow.print();
     };

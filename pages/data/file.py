@@ -102,7 +102,7 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             "or a saved study or model file. It goes only to the computer that runs diabcore."
         )
         if st.button("No file? Assess a patient with RECODe", icon=":material/stethoscope:", help=_ABOUT_RECODE):
-            tab.open_model(built_in("recode"))
+            tab.open_model(built_in("recode").replace(example={}))  # on an empty form
             st.session_state[_MODEL_OPENED] = True
     show_refusal("upload")
     if tab.study_waits:

@@ -26,7 +26,7 @@ def consult(screen: Screen) -> None:
     with st.container(key="consultation"):  # style.css lays out its three parts
         with st.container():
             _show_answer(screen, answer)
-            show_alerts(screen)
+            alert = show_alerts(screen)
         form = st.container()
         tabs = dict(zip(views, st.tabs(views, key="patient view", on_change="rerun"), strict=True))
     view = next((name for name, tab in tabs.items() if tab.open), views[0])
@@ -34,7 +34,7 @@ def consult(screen: Screen) -> None:
         show_form(screen, values, refusals, view)
     with tabs[view]:
         if view == "Nomogram":
-            show_nomogram(screen, values, refusals, answer)
+            show_nomogram(screen, values, refusals, answer, alert)
         elif refusals:
             st.write("Correct the form first.")
         else:

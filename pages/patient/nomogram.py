@@ -10,6 +10,7 @@ import streamlit as st
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.model_file import ModelFile, OutcomeModel
 from diabcore.clinic.priorities import contrary_axes
+from diabcore.formatting import listing
 from diabcore.models.nomogram import Nomogram
 from diabcore.views.markup import render
 from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
@@ -29,7 +30,8 @@ class _Drawn:
     json: str
 
 
-def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], answer: str) -> None:
+def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], answer: str, alert: str) -> None:
+    """`answer` and `alert` are what the page says above it, which is printed with it."""
     model, consultation, measures = screen.model, screen.consultation, screen.consultation.measures
     drawn = _drawn(screen)
     reading = reading_of(model, drawn.nomogram, measures, values, refusals)
@@ -38,7 +40,8 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
     # Tables give the risk only if moving one marker moves no other, as it would an assumed or a related value.
     is_whole = reading["risks"] and not any(mark["assumed"] for mark in reading["marks"])
     columns = model.equation.columns
-    linked = linked_columns(columns, consultation.form.variables, [c for c in columns if c not in consultation.entries])
+    worked_out = [column for column in columns if column in values and column not in consultation.entries]
+    linked = linked_columns(columns, consultation.form.variables, worked_out)
     adds_up = [column for column in columns if is_whole and column not in linked]
 
     def try_value(edit: Mapping[str, Any]) -> None:
@@ -46,7 +49,9 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
             consultation.try_others(True)
         consultation.enter(edit["column"], edit["text"])
 
-    data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "said": answer}
+    labels = listing(measures[column].variable.label for column in worked_out)
+    to_print = {"said": answer, "alert": alert, "worked_out": labels and f"Worked out from other values: {labels}."}
+    data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "is_draft": screen.is_draft, **to_print}
     show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)
 
 

@@ -18,10 +18,11 @@ from pages.shell.widgets import bound, download, lead, literal
 _PREGNANCY_ASKED_BELOW = 60  # years
 
 
-def show_alerts(screen: Screen) -> None:
-    """For the top of the page, so that a dangerous value is seen whichever view is open."""
+def show_alerts(screen: Screen) -> str:
+    """For the top of the page, so that a dangerous value is seen whichever view is open. Returns its words."""
     if sentence := words.alert_sentence(_plan(screen, ranked=False)):
         st.error(literal(sentence))
+    return sentence
 
 
 def show_priorities(screen: Screen, _: Values) -> None:

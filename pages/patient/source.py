@@ -39,7 +39,8 @@ def model_menu(tab: Tab) -> None:
     )
     if tab.model:
         st.button("Use the loaded cohort's model", on_click=tab.open_model, args=(None,))
-    st.button("Use RECODe, for six complications", on_click=lambda: tab.open_model(built_in("recode")))
+    recode = "Use RECODe, for six complications"
+    st.button(recode, on_click=lambda: tab.open_model(built_in("recode").replace(example={})))
     st.button("Use the FCP paper's models, for teaching", on_click=lambda: tab.open_model(built_in("ghosh")))
 
 

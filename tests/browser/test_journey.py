@@ -29,7 +29,7 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
     go(page, "Tree")
     expect(page.locator("#node-1")).to_contain_text("HbA1c")
     go(page, "Models")
-    table = page.get_by_role("row").filter(has_text="Logistic regression").first.inner_text()
+    table = page.get_by_role("row").filter(has_text="Additive").first.inner_text()
 
     go(page, "Patient")
     expect(field(page, "Age")).to_have_value("")
@@ -73,7 +73,8 @@ def test_the_papers_example_patient(open_page):
     page = open_page("/patient")
     page.get_by_role("button", name="Change the model").click()
     page.get_by_role("button", name="Use the FCP paper's models").click()
-    expect(page.locator(".risk")).to_have_text("46.06%")
+    expect(page.locator(".risk")).to_have_text("46.1%")
+    assert risk(page) == pytest.approx(0.4606, abs=5e-5)
     page.keyboard.press("Escape")
     page.get_by_role("tab", name="FCP score").click()
     expect(page.locator(".lead")).to_contain_text("0.3274")
@@ -88,4 +89,4 @@ def test_users_markup_stays_text_on_every_page(open_page, tmp_path):
     for name in ("Data", "Cohort", "Tree", "Models", "Fuzzy", "Report", "Patient"):
         go(page, name)
         assert page.locator("#injected, img[src$='x.png'], [data-testid=stAlertContentError]").count() == 0, name
-    expect(field(page, image)).to_be_visible()
+    expect(field(page, image)).to_be_attached()

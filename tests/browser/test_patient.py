@@ -31,7 +31,7 @@ def printed(page):
     page.get_by_role("button", name="Print", exact=True).click()
     paper = page.frame_locator(".st-key-nomogram iframe")
     expect(paper.locator(".nomogram svg")).to_be_attached()
-    return paper.locator("html").evaluate("html => html.outerHTML")
+    return "<!doctype html>" + paper.locator("html").evaluate("html => html.outerHTML")
 
 
 def test_only_a_drag_changes_a_value_and_the_risk_follows_it_and_paper_says_the_same(open_patient):
@@ -43,6 +43,7 @@ def test_only_a_drag_changes_a_value_and_the_risk_follows_it_and_paper_says_the_
     expect(field(page, "HbA1c")).to_have_value("8.44")
     expect(page.locator(".what-if")).to_have_count(0)
 
+    fill(page, Diastolic=115)
     hold(page, "HbA1c", 120)
     tried = float(page.get_by_role("slider", name="HbA1c").get_attribute("aria-valuetext"))
     expected = risk_of(FILE.targets[0], PATIENT | {"hba1c": tried}).estimate
@@ -60,20 +61,22 @@ def test_only_a_drag_changes_a_value_and_the_risk_follows_it_and_paper_says_the_
         assert paper.locator(".answer").text_content() == on_screen.replace("Back to measured", "")
         for words in ("95% interval", "Assumed for blanks: Duration", "What if", "Example patient", "Not checked here"):
             assert words in paper.locator("body").inner_text()
+        expect(paper.locator(".alert")).to_contain_text("115")
         assert paper.locator(".marker:visible").count() == 7
         assert len(re.findall(rb"/Type\s*/Page\b", paper.pdf(format="A4"))) == 1
 
     page.get_by_role("tab", name="Priorities").click()
-    handout = page.locator(".st-key-patient-view, .stTabs").first
-    expect(handout).to_contain_text("8.4%")
+    expect(page.get_by_role("tabpanel").filter(visible=True)).to_contain_text("8.4%")
     page.get_by_text("What if", exact=True).click()
     expect(field(page, "HbA1c")).to_have_value("8.44")
 
     page.get_by_role("tab", name="Nomogram").click()
     page.get_by_title("Stroke").click()
-    expect(page.locator(".risk")).to_have_text(percent(risk_of(FILE.targets[3], PATIENT).estimate.value))
+    expect(page.locator(".risk")).to_have_text(percent(risk_of(FILE.targets[3], PATIENT | {"dbp": 115}).estimate.value))
+    expect(page.get_by_role("slider", name="Systolic")).to_be_visible()
     paper = printed(page)
-    assert "already have" in paper and "Cholesterol runs against clinical knowledge" in paper
+    assert "already have" in paper
+    assert "Cholesterol runs against clinical knowledge" in paper
 
 
 def test_on_a_phone_a_swipe_scrolls_a_drag_can_be_undone_and_the_risk_stays_in_view(open_patient):

@@ -62,7 +62,7 @@ def test_recode_is_one_click_from_the_first_page(app, monkeypatch):
     at = press(app("data"), "No file? Assess a patient with RECODe")
     assert [page.parent.name for page in pages if page.exists()] == ["patient"]
     at = app("patient", like=at)
-    assert len(at.session_state.tab.model.targets) == 6
+    assert (len(at.session_state.tab.model.targets), at.session_state.tab.consultation.entries) == (6, {})
     assert (len(at.exception), len(at.toggle), [tab.label for tab in at.tabs]) == (0, 0, ["Nomogram", "Priorities"])
 
 

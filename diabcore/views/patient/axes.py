@@ -130,7 +130,8 @@ class Axis:
             top = max((bottom for a, b, bottom in boxes if left < b + 8 and a - 8 < left + width), default=4)
             boxes.append((left, left + width, top + LINE * len(lines)))
             body += stroke(f"M{x:.1f} 0V{top + 2:.0f}", stroke_opacity=1 if top == 4 else 0.35)
-            body += "".join(text(line, left, top + LINE * i, "start") for i, line in enumerate(lines, 1))
+            label = "".join(text(line, left, top + LINE * i, "start") for i, line in enumerate(lines, 1))
+            body += tag("g", label, data_level=level)
         return body, max(bottom for *_, bottom in boxes) + 4
 
 
