@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pages.shell.state import Tab
 
 MOST_BYTES = 2_000_000_000  # for all the tabs that have no connection
+RELOAD_SECONDS = 5  # for which a tab's jobs go on without a connection, so that a reload does not stop them
 
 
 @dataclass
@@ -36,7 +37,6 @@ class Keeper:
         with self._lock:
             if kept := self._kept.get(token):
                 kept.away_since = time.time()
-                kept.tab.jobs.cancel_all()
 
     def take(self, tokens: Iterable[str], even_if_connected: bool) -> Tab | None:
         """The tab that one of the tokens names, after which that token is worthless."""
@@ -59,8 +59,9 @@ class Keeper:
             since = {token: kept.away_since for token, kept in self._kept.items() if kept.away_since is not None}
             away = {token: self._kept[token].tab for token in sorted(since, key=since.__getitem__)}
             before = size = sum(tab.size for tab in away.values())
-            for tab in away.values():
-                tab.jobs.cancel_all()  # a run that was under way may have started more
+            for token, tab in away.items():
+                if time.time() - since[token] > RELOAD_SECONDS:
+                    tab.jobs.cancel_all()  # every time, since a run that was under way may have started more
                 if size > most_bytes:  # results go first, since they can be computed again
                     size -= tab.size
                     tab.forget_results()

@@ -59,3 +59,15 @@ def test_past_the_bound_on_memory_results_go_first_and_then_the_oldest_tab():
 def test_a_shared_server_keeps_work_for_less_time(monkeypatch, address, names, minutes):
     monkeypatch.setattr(st, "get_option", {"server.address": address, "server.allowedHosts": names}.get)
     assert minutes_kept() == minutes
+
+
+def test_jobs_outlast_a_reload_but_not_a_closed_tab(monkeypatch):
+    keeper, tab, stopped = Keeper(), on_the_sample(), []
+    monkeypatch.setattr(tab.jobs, "cancel_all", lambda: stopped.append(True))
+    keeper.keep("tab", tab)
+    keeper.leave("tab")
+    keeper.sweep(3600)
+    assert not stopped
+    monkeypatch.setattr("pages.shell.keeper.RELOAD_SECONDS", -1)
+    keeper.sweep(3600)
+    assert stopped
