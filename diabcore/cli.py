@@ -200,12 +200,14 @@ def _run(arguments: Namespace) -> None:
 
 
 def _score(arguments: Namespace) -> None:
+    from diabcore.clinic.published import model_named
     from diabcore.clinic.scoring import scored_file
     from diabcore.views.scored import check_fits_workbook, is_workbook, scored_csv, scored_workbook
 
     check_outputs([arguments.out], [arguments.file, arguments.model])
     as_workbook = is_workbook(arguments.out.name)
-    file, batch = _matched(arguments)
+    file = model_named(arguments.model)
+    batch = _matched(file, arguments)
     if as_workbook:
         check_fits_workbook(batch.table)
     scored = scored_file(file, batch)
@@ -215,7 +217,8 @@ def _score(arguments: Namespace) -> None:
 
 def _validate(arguments: Namespace) -> None:
     from diabcore.clinic.external import ExternalSettings
-    from diabcore.clinic.unattended import validate_named
+    from diabcore.clinic.published import model_named
+    from diabcore.clinic.unattended import outcome_called, validate_named
     from diabcore.data.cohort.named import NamedOutcome
     from diabcore.views.external import external_sentence
     from diabcore.views.report.external import EXTERNAL_FILE_NAMES, external_files
@@ -225,9 +228,11 @@ def _validate(arguments: Namespace) -> None:
     if not arguments.outcome and (stray := set(said) - {"horizons"}):
         raise InputError(f"{_option(min(stray))} goes with --outcome.")
     settings = ExternalSettings.parse({"visits": _given(arguments, _VISITS) or None, "scopes": dict(arguments.filter)})
-    file, batch = _matched(arguments)
+    file = model_named(arguments.model)
+    predicts = outcome_called(file, arguments.predicts) if arguments.predicts else None
+    batch = _matched(file, arguments, predicts)
     named = NamedOutcome(**said) if arguments.outcome else None
-    outcomes, refusals = validate_named(file, batch, settings, named, arguments.predicts, arguments.horizons)
+    outcomes, refusals = validate_named(file, batch, settings, named, predicts, arguments.horizons)
     files = external_files(file, batch, outcomes, arguments.slope)
     for validated in outcomes:
         print(*map(external_sentence, validated.results), *(f"  {note}" for note in validated.notes), sep="\n")
@@ -236,10 +241,9 @@ def _validate(arguments: Namespace) -> None:
     _write(files, arguments.out)
 
 
-def _matched(arguments: Namespace) -> "tuple[ModelFile, Batch]":
+def _matched(file: "ModelFile", arguments: Namespace, outcome: str | None = None) -> "Batch":
     from diabcore.clinic.batch import read_batch
     from diabcore.clinic.matching import NOT_RECORDED, Matching
-    from diabcore.clinic.published import model_named
     from diabcore.data.reading.table import as_source
 
     levels: dict[str, dict[str, str]] = {}
@@ -253,14 +257,13 @@ def _matched(arguments: Namespace) -> "tuple[ModelFile, Batch]":
         "levels": levels,
         "everyone": dict(arguments.everyone),
     }
-    file = model_named(arguments.model)
-    batch = read_batch(file, as_source(arguments.file), Matching.parse(said))
+    batch = read_batch(file, as_source(arguments.file), Matching.parse(said), outcome)
     gaps = " ".join([batch.gaps_text, *dict.fromkeys(_REMEDIES[gap.kind] for gap in batch.gaps)])
     if not batch.is_ready:
         raise InputError(gaps)
     for line in filter(None, (*batch.notes, gaps)):
         print(line)
-    return file, batch
+    return batch
 
 
 def _write(files: dict[str, bytes], folder: Path) -> None:

@@ -78,12 +78,14 @@ class Batch:
             raise InputError(self.gaps_text)
 
 
-def read_batch(file: ModelFile, source: Source, matching: Matching | None = None) -> Batch:
-    """Raises InputError only if the file cannot be read. What is left to be said about its columns is in `gaps`."""
+def read_batch(file: ModelFile, source: Source, matching: Matching | None = None, outcome: str | None = None) -> Batch:
+    """For all the model's outcomes, or the one named. What is left to be said about the columns is in `gaps`."""
     matching = matching or Matching()
+    matching.check(file.variables)
+    if outcome is not None:
+        file = file.replace(models=[model for model in file.models if model.name == outcome])
     used = dict.fromkeys(column for model in file.targets for column in model.columns_with_surrogates)
     wanted = {name: variable for name, variable in file.variables.items() if name in used}
-    matching.check(wanted)
     table, described, found = _read(file, wanted, source, matching)
     columns = {name: _match(file, wanted[name], own, table, described, matching) for name, own in found.items()}
 

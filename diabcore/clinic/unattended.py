@@ -33,12 +33,12 @@ def validate_named(
     names = list(dict.fromkeys(model.name for model in file.models))
     outcomes: dict[str, Outcome] = {}
     if named:
-        name = names[0] if len(names) == 1 and not predicts else _outcome_called(predicts or named.outcome, names)
+        name = outcome_called(file, predicts or named.outcome) if len(names) > 1 else names[0]
         own = [model.at.horizon for model in file.targets if model.whole.name == name and model.at.horizon]
         named = replace(named, horizons=horizons or (own if named.time else ()))
         outcomes[name] = named.within(batch.described, settings.visits or Population())
     else:
-        for name in [_outcome_called(predicts, names)] if predicts else names:
+        for name in [predicts] if predicts else names:
             if outcome := own_outcome(file, name, batch):
                 outcomes[name] = outcome.replace(horizons=horizons) if horizons and outcome.horizons else outcome
     if not outcomes:
@@ -59,7 +59,8 @@ def validate_named(
     return validated, refusals
 
 
-def _outcome_called(text: str, names: list[str]) -> str:
+def outcome_called(file: ModelFile, text: str) -> str:
+    names = list(dict.fromkeys(model.name for model in file.models))
     found = [name for name in names if squeezed(name) == squeezed(text)]
     if not found:
         raise Unanswered(f"Which of the model's outcomes is “{text}”: {quoted(names, 'or')}?", ("predicts",))

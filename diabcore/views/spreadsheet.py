@@ -19,14 +19,25 @@ def csv_bytes(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> 
     """UTF-8 with the mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
     import pyarrow.compute
 
-    def spelled(cells: pd.Series) -> pd.Series:
-        texts = _as_digits(cells, decimal) if cells.dtype.kind in "fiu" else _as_text(cells).fillna("")
-        needs_quotes = texts.str.contains(f'[{separator}"\r\n]')
-        return texts.mask(needs_quotes, '"' + texts[needs_quotes].str.replace('"', '""') + '"')
+    def arrow(texts: Any) -> Any:
+        array = pyarrow.array(texts, pyarrow.large_string())
+        return array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array
 
-    columns = [pyarrow.array(spelled(cells), pyarrow.large_string()) for _, cells in frame.items()]
-    rows = pyarrow.compute.binary_join_element_wise(*columns, pyarrow.scalar(separator, pyarrow.large_string()))
-    lines = [separator.join(spelled(pd.Series(frame.columns, dtype=object))), *rows.to_pylist(), ""]
+    def spelled(cells: pd.Series) -> Any:
+        is_number = cells.dtype.kind in "fiu"
+        texts = _as_digits(cells, decimal) if is_number else cells.astype("str")
+        # One look at all of a column's bytes spares most columns the search of each cell.
+        letters = bytes(arrow(texts).buffers()[2] or b"")
+        if not is_number and any(start.encode() in letters for start in _FORMULA_STARTS):
+            texts = _as_text(texts)
+        if any(special in letters for special in f'{separator}"\r\n'.encode()):
+            needs_quotes = texts.str.contains(f'[{separator}"\r\n]')
+            texts = texts.mask(needs_quotes, '"' + texts[needs_quotes].str.replace('"', '""') + '"')
+        return arrow(texts).fill_null("")
+
+    columns = [spelled(cells) for _, cells in frame.items()]
+    rows = pyarrow.compute.binary_join_element_wise(*columns, arrow([separator])[0])
+    lines = [separator.join(spelled(pd.Series(frame.columns, dtype=object)).to_pylist()), *rows.to_pylist(), ""]
     return codecs.BOM_UTF8 + "\n".join(lines).encode()
 
 
@@ -36,8 +47,9 @@ def _as_digits(numbers: pd.Series, decimal: str) -> pd.Series:
 
     texts = pyarrow.array(numbers).cast("string").to_pandas().astype("str").fillna("")
     large = texts.str.contains("e+", regex=False).to_numpy()
-    texts[large] = [np.format_float_positional(number, trim="-") for number in numbers[large]]
-    return texts.str.replace(".", decimal, regex=False)
+    if large.any():
+        texts[large] = [np.format_float_positional(number, trim="-") for number in numbers[large]]
+    return texts if decimal == "." else texts.str.replace(".", decimal, regex=False)
 
 
 def _as_text(cells: pd.Series) -> pd.Series:

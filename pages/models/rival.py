@@ -33,7 +33,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = bound(
             st.selectbox,
-            f"{target.outcome} is what {file.name} calls",
+            f"Which outcome of {file.name} is “{target.outcome}”?",
             choices.outcomes.get(target.id, names[0] if len(names) == 1 else None),
             partial(choices.outcomes.__setitem__, target.id),
             key="rival outcome",
@@ -52,7 +52,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
         if (new.reading, new.meanings) != (matching.reading, matching.meanings):
             tab.change(reading=new.reading, variables=new.meanings)
 
-    reading = Stage(tab.private_store, read_batch, file, tab.analysis.source, matching)
+    reading = Stage(tab.private_store, read_batch, file, tab.analysis.source, matching, name)
     if name is None or (batch := wait_for(reading, "Matching the columns")) is None:
         return
     answer = st.container()

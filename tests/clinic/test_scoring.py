@@ -159,6 +159,11 @@ def test_what_the_user_says_of_columns_units_and_codes_gives_the_same_risks():
     np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
+def test_one_outcome_asks_only_for_its_own_columns():
+    source = as_source(pd.DataFrame([without("statin")]))
+    assert [read_batch(RECODE, source, outcome=name).is_ready for name in ("Kidney failure", None)] == [True, False]
+
+
 def test_a_former_smoker_is_not_a_current_one():
     found = recode_scores([without("current_smoker") | {"smoking": habit} for habit in ("never", "Ex-smoker", "daily")])
     expected = recode_scores([RECODE.example | {"current_smoker": answer} for answer in (0, 0, 1)])
