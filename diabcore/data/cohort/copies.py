@@ -36,10 +36,11 @@ def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
     possible = len(filled) * (len(filled) - 1) / 2
     alike = {name: _equal_pairs(hashed(name)) / possible for name in names}
     # A column that follows from others, such as the same value in a second unit, is no further evidence.
-    telling, joint, agreeing = [], np.zeros_like(whole), possible
+    telling: list[str] = []
+    joint, agreeing = np.zeros_like(whole), possible
     for name in sorted(names, key=alike.__getitem__, reverse=True):
-        if (fewer := _equal_pairs(joint + hashed(name))) < _STILL_AGREE * agreeing:
-            telling, joint, agreeing = [*telling, name], joint + hashed(name), fewer
+        if agreeing > pairs and (fewer := _equal_pairs(finer := joint + hashed(name))) < _STILL_AGREE * agreeing:
+            telling, joint, agreeing = [*telling, name], finer, fewer
     chance = max(possible * float(np.prod([alike[name] for name in telling])), 1e-9)
     # Columns go together, so real patients agree more often than that. Those who differ in one column show how often.
     for name in telling:
