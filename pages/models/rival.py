@@ -97,4 +97,4 @@ def _choose_model(tab: Tab) -> None:
 
 
 def _keep_model(tab: Tab, file: ModelFile | None) -> None:
-    tab.rival = file and RivalChoices(file, tab.analysis.source.digest)
+    tab.rival = RivalChoices(file, tab.analysis.source.digest) if file else None

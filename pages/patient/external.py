@@ -61,7 +61,7 @@ def show_external(screen: Screen, file: ModelFile, stage: Stage[Batch]) -> None:
     if outcome is None:
         return
     filters = testable_filters(file, batch)
-    asked = [*outcome.columns, *(each.column for each in filters), visits and visits.visit_order]
+    asked = [*outcome.columns, *(each.column for each in filters), visits.visit_order if visits else None]
     show_questions(batch, asked, choices.matching, partial(setattr, choices, "matching"))
     settings = ExternalSettings.parse({"outcome": outcome, "visits": visits, "scopes": choices.scopes})
     scopes, validated = st.container(horizontal=True), None
@@ -87,7 +87,7 @@ def show_external(screen: Screen, file: ModelFile, stage: Stage[Batch]) -> None:
 
 def _repeating(batch: Batch) -> str | None:
     repeats = repeated_identifier(batch.described.frame, batch.described.variables)
-    return repeats and repeats.column
+    return repeats.column if repeats else None
 
 
 def _visits(file: ModelFile, choices: BatchChoices, repeating: str | None, batch: Batch) -> Population | None:

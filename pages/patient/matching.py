@@ -12,7 +12,7 @@ from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile
 from pages.shell.widgets import bound, literal
 
-Keep = Callable[[Matching], object]
+Keep = Callable[[Matching], None]
 
 _MOST_CODES = 12
 

@@ -1,7 +1,7 @@
 """Values that determine each other: height, weight and BMI; creatinine and eGFR."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
 
 # In each set, the first is the first to be left out of an equation.
-BODY_SIZE = ("weight", "height", "bmi")
-KIDNEY = ("creatinine", "egfr")
+BODY_SIZE: tuple[str, ...] = ("weight", "height", "bmi")
+KIDNEY: tuple[str, ...] = ("creatinine", "egfr")
 
 WORKED_OUT_FROM = {
     "bmi": ("height", "weight"),
@@ -25,7 +25,7 @@ _FORMULA_UNITS = {"height": "m", "weight": "kg", "creatinine": "mg/dL"}  # for t
 _FEMALE = {"female", "f", "woman", "women", "w"}
 _MALE = {"male", "m", "man", "men"}
 
-Columns = pd.DataFrame | Mapping[str, Any]  # of many patients, or one patient's values
+Columns: TypeAlias = pd.DataFrame | Mapping[str, Any]  # of many patients, or one patient's values
 
 
 def is_female(level: object) -> bool | None:
