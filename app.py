@@ -2,6 +2,8 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
 
 from diabcore.paths import ASSETS, DASHBOARD
 from pages.shell.server import KeepLocal, lifespan, on_script_error
@@ -20,4 +22,10 @@ def main() -> None:
     frame.show(st.navigation(pages, position="top"))
 
 
-app = st.App(main, middleware=[Middleware(KeepLocal)], lifespan=lifespan, on_script_error=on_script_error)
+app = st.App(
+    main,
+    routes=[Mount("/fonts", StaticFiles(directory=ASSETS / "fonts"))],
+    middleware=[Middleware(KeepLocal)],
+    lifespan=lifespan,
+    on_script_error=on_script_error,
+)

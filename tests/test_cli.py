@@ -79,9 +79,10 @@ def test_score_adds_its_columns_to_the_files_own(folder):
 def test_recode_is_scored_by_name_and_an_existing_file_keeps_its_mode(tmp_path):
     pd.DataFrame([built_in("recode").example | {"sex": "F", "statin": 1}]).to_csv(tmp_path / "in.csv", index=False)
     (out := tmp_path / "scored.xlsx").touch(0o600)
+    mode = out.stat().st_mode
     assert diabcore("score", "recode", tmp_path / "in.csv", "--out", out) == 0
     assert pd.read_excel(out, engine="calamine").filter(like="risk_").count().sum() == 6
-    assert out.stat().st_mode & 0o777 == 0o600
+    assert out.stat().st_mode == mode
 
 
 def test_validate_writes_a_report_and_a_model_at_the_new_event_rate(folder, capsys):

@@ -5,6 +5,7 @@ import doctest
 import inspect
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -38,7 +39,7 @@ def blocks(path, language):
 
 @pytest.fixture
 def in_scratch(tmp_path, monkeypatch):
-    (tmp_path / "assets").symlink_to(ROOT / "assets")
+    shutil.copytree(ROOT / "assets/samples", tmp_path / "assets/samples")
     monkeypatch.chdir(tmp_path)
     return tmp_path
 

@@ -2,6 +2,7 @@ import os
 import time
 from concurrent.futures import wait
 
+import psutil
 import pytest
 
 from diabcore.executor import Work, parallel, run_task
@@ -70,8 +71,7 @@ def test_one_user_fills_every_core_but_blocks_nobody_and_cancels_alone(pool, tmp
 
     tasks[0].cancel()
     pid_in(tmp_path / "c")  # which has taken the cancelled task's place
-    with pytest.raises(ProcessLookupError):
-        os.kill(pids[0], 0)
+    assert not psutil.pid_exists(pids[0])
     release.touch()
     wait([third])
     assert tasks[1].result() == pids[1]

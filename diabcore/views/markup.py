@@ -5,7 +5,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from diabcore.paths import ASSETS
-from diabcore.views.style import FONT
+from diabcore.views.direction import in_order
+from diabcore.views.font import FONT, embedded_faces
 
 _templates = Environment(
     loader=FileSystemLoader([ASSETS / "templates", ASSETS]),
@@ -14,8 +15,9 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
     auto_reload=False,
+    finalize=lambda value: in_order(value) if type(value) is str else value,  # markup is a subclass
 )
-_templates.globals["font"] = FONT
+_templates.globals.update(font=FONT, embedded_faces=embedded_faces)
 
 
 def render(template: str, **values: Any) -> str:

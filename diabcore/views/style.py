@@ -7,13 +7,15 @@ from typing import Any
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from diabcore.views.direction import in_order
+from diabcore.views.font import FONT
+
 # Okabe and Ito's colour-blind-safe palette.
 BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 GREY = "#8A949E"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 EVENT, NO_EVENT = VERMILION, SKY
 INK = "#1C2733"
-FONT = "Helvetica, Arial, sans-serif"
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 _AXIS = {
@@ -49,7 +51,7 @@ def figure(x: str = "", y: str = "", height: int = 400, **layout: Any) -> go.Fig
 
 def plain(text: str) -> str:
     """Users' text, safe from plotly's tags, entities, templates and TeX."""
-    return html.escape(text, quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
+    return html.escape(in_order(text), quote=False).replace("%{", "%\u2060{").replace("$", "&#36;")
 
 
 def wrapped(text: str, width: int) -> str:

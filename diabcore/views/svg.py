@@ -1,12 +1,12 @@
-"""Small pieces of SVG, and the layout of text whose width can only be estimated."""
+"""Small pieces of SVG, and the layout of their text."""
 
 import html
 import re
-import unicodedata
 from collections.abc import Iterable
-from functools import cache
 
-from diabcore.views.style import FONT, INK
+from diabcore.views.direction import in_order
+from diabcore.views.font import FONT, ems
+from diabcore.views.style import INK
 
 FONT_SIZE = 13
 LINE = 15
@@ -28,6 +28,7 @@ def picture(inside: str, width: float, height: float, label: str, role: str = "i
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         font_family=FONT,
         font_size=FONT_SIZE,
+        text_rendering="geometricPrecision",  # or a browser rounds each letter's width
         fill="currentColor",
         color=INK,
         role=role,
@@ -36,7 +37,7 @@ def picture(inside: str, width: float, height: float, label: str, role: str = "i
 
 
 def text(words: str, x: float, y: float, anchor: str = "middle", **attributes: object) -> str:
-    return tag("text", _escape(words), x=x, y=y, text_anchor=anchor, **attributes)
+    return tag("text", _escape(in_order(words)), x=x, y=y, text_anchor=anchor, **attributes)
 
 
 def stroke(path: str, **attributes: object) -> str:
@@ -44,8 +45,7 @@ def stroke(path: str, **attributes: object) -> str:
 
 
 def width_of(words: str) -> float:
-    """On the generous side, for the usual sans-serif fonts."""
-    return FONT_SIZE * sum(_ems(letter) for letter in words)
+    return FONT_SIZE * sum(map(ems, words))
 
 
 def wrap(words: str, width: float) -> list[str]:
@@ -75,15 +75,6 @@ def spaced(labels: Iterable[tuple[float, str]], width: float) -> list[tuple[floa
             kept.append((x, label))
             taken.append((centre, half))
     return kept
-
-
-@cache
-def _ems(letter: str) -> float:
-    if letter in "mwMW%@—" or unicodedata.east_asian_width(letter) in "WF":
-        return 1.0
-    if letter in " .,:;ijltf()/'":
-        return 0.34
-    return 0.58 if letter.isascii() and not letter.isupper() else 0.75
 
 
 def _escape(words: str) -> str:

@@ -13,6 +13,7 @@ from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import count, percent, plural
+from diabcore.views.direction import in_order
 from pages.data.fields import Fields
 from pages.data.outcome_form import outcome_form, outcome_from, values_of
 from pages.data.population import ask_about_doubts, ask_about_visits, population_section, predictor_section
@@ -163,7 +164,7 @@ def _counts(tab: Tab, outcome: Outcome) -> None:
         lines.append(f"{within}{plural(cohort.events, 'event')} in {count(len(cohort.y))} patients ({rate})")
     if lines:
         lines += [f"{step.reason}: {count(step.removed)} left out" for step in cohort.flow[1:] if step.is_exclusion]
-        st.text("\n".join(lines))
+        st.text(in_order("\n".join(lines)))
     for refusal in dict.fromkeys(refusals):
         if refusal != tab.problem:  # the page shows that one
             st.warning(literal(refusal))

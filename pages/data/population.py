@@ -13,6 +13,7 @@ from diabcore.data.cohort.visits import Repeats, can_order, patient_numbers, rep
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
+from diabcore.views.direction import in_order
 from diabcore.views.reading import left_out_sheet
 from diabcore.views.sample_size import assumptions_text, sample_size_text
 from pages.data.fields import Fields, as_condition, pick_column
@@ -104,7 +105,7 @@ def population_section(tab: Tab, described: Described) -> None:
     with st.expander("Who is in: filters and visits", expanded=bool(population.filters or population.patient)):
         for place, condition in enumerate(population.filters):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.text(f"Only where {condition.text(described.variables)}")
+                st.text(in_order(f"Only where {condition.text(described.variables)}"))
                 st.button("Remove", key=f"filter remove {place}", type="tertiary", on_click=partial(remove, condition))
         Fields(pending, described, "filter").condition("Keep only patients whose")
         st.button("Add the filter", key="filter add", on_click=partial(attempt, add, key="filter add"))

@@ -11,7 +11,9 @@ from diabcore.study.models import Entry
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot, ranking_figure
+from diabcore.views.tree.drawing import inline_svg
 from pages.fuzzy.editor import Editor
+from pages.shell.components import show_picture
 from pages.shell.jobs import wait_for
 from pages.shell.state import current
 from pages.shell.widgets import lead, literal, show_figure, show_sheet
@@ -56,7 +58,7 @@ def show_model(spec: Group) -> None:
         with st.container(border=True, width=270):
             chosen = editor.show()
         with st.container(width=430):
-            st.graphviz_chart(hierarchy_dot(spec, variables, chosen))
+            show_picture(inline_svg(hierarchy_dot(spec, variables, chosen)), key="hierarchy")
             st.caption(literal(fuzzy_tables.idle_sentence(spec, variables)))
         beside = st.container(width=330)
     if faults := fuzzy.misfits(spec, cohort):

@@ -10,6 +10,7 @@ from diabcore.clinic.assessment import Values
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.measure import Measure
 from diabcore.data.meaning.related import WORKED_OUT_FROM
+from diabcore.views.direction import in_order
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen
 from pages.shell.widgets import bound
@@ -45,7 +46,12 @@ def start_patient(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
 
 def _row(measure: Measure) -> dict[str, object]:
     variable = measure.variable
-    return {"column": variable.name, "label": variable.label, "levels": variable.levels, "units": measure.units}
+    return {
+        "column": variable.name,
+        "label": in_order(variable.label),
+        "levels": variable.levels,
+        "units": measure.units,
+    }
 
 
 def _field(
@@ -63,7 +69,7 @@ def _field(
         "worked_out": worked_out,
         "is_tried": is_tried,
         "remark": remark,
-        "refusal": refusals.get(column, ""),
+        "refusal": in_order(refusals.get(column, "")),
     }
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from diabcore.views.font import with_font
 from diabcore.views.patient.calculator import calculator_html
 from diabcore.views.patient.nomogram import draw_nomogram
 from diabcore.views.patient.text import points_table, provenance
@@ -24,7 +25,7 @@ def show_foot(screen: Screen) -> None:
         offline = "One file that opens in any browser, with no installation and no network."
         download("Save as a calculator", lambda: calculator_html(file), "calculator.html", help=offline)
         save_model(file)
-        download("Nomogram as SVG", lambda: draw_nomogram(model, measures).svg, "nomogram.svg")
+        download("Nomogram as SVG", lambda: with_font(draw_nomogram(model, measures).svg), "nomogram.svg")
         download("Table of points", lambda: csv_bytes(points_table(model, measures).shown()), "points.csv")
 
 

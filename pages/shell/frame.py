@@ -6,6 +6,7 @@ import streamlit as st
 
 from diabcore.errors import InputError
 from diabcore.paths import ASSETS
+from diabcore.views.font import served_faces
 from pages.shell.server import first_page_shown
 from pages.shell.sessions import resume
 from pages.shell.sidebar import show_cohort, show_model, show_undo_and_clear
@@ -17,7 +18,7 @@ _STYLE = "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("sheet
 
 def show(page: st.Page) -> None:
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg", size="large")
-    st.html(f"<style>{_STYLE}</style>")
+    st.html(f"<style>{served_faces('/fonts')}{_STYLE}</style>")
     if not resume():
         return
     with st.sidebar:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from diabcore.errors import InputError
+from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.sheet import Sheet
 from diabcore.views.spreadsheet import csv_bytes
@@ -28,12 +29,12 @@ _NO_CHOICE = "\u2060"
 
 def literal(text: str) -> str:
     """Text that Markdown shows as it is. Needed for labels, captions, alerts, tabs and radio options."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _LIGATURES.sub("\u2060", " ".join(text.split())))
+    return _PUNCTUATION.sub(r"\\\g<0>", _LIGATURES.sub("\u2060", in_order(" ".join(text.split()))))
 
 
 def lead(sentence: str) -> None:
     """The page's answer in plain words."""
-    st.html(f'<p class="lead">{html.escape(sentence)}</p>')
+    st.html(f'<p class="lead">{html.escape(in_order(sentence))}</p>')
 
 
 def attempt(action: Callable[..., object], *arguments: Any, key: str) -> None:

@@ -11,7 +11,7 @@ from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.settings import SIZINGS, sizing_of
 from diabcore.models.cart.tree import Tree
 from diabcore.study import trees
-from diabcore.views.tree.drawing import render, tree_dot
+from diabcore.views.tree.drawing import inline_svg, render, tree_dot
 from diabcore.views.tree.text import dropped_texts, edits_text
 from pages.shell.components import component
 from pages.shell.state import Tab
@@ -77,7 +77,7 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
     }
     component("tree")(
         key="tree drawing",
-        data={"svg": tab.analysis.stage(render, dot, "svg").get().decode(), "names": names, "selected": picked},
+        data={"svg": tab.analysis.stage(inline_svg, dot).get(), "names": names, "selected": picked},
         on_picked_change=lambda: state.update({"tree node": state["tree drawing"].get("picked") or picked}),
     )
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):

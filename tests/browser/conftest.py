@@ -9,7 +9,7 @@ from tests.browser import driver
 def browser():
     if driver.CHROMIUM is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("Chromium is not on the PATH. On Debian: apt-get install chromium")
+        stop("Chromium, Chrome or Edge is needed. On Debian: apt-get install chromium")
     with driver.chromium() as browser:
         yield browser
 

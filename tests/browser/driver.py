@@ -11,7 +11,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from diabcore.paths import DASHBOARD
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+_BROWSERS = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"C:\Program Files\Google\Chrome\Application\chrome.exe",
+    r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+)
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 _BUSY = (
     '[data-test-script-state]:not([data-test-script-state="notRunning"]),'

@@ -8,6 +8,7 @@ from diabcore.clinic.model_file import OutcomeModel, TargetModel
 from diabcore.data.meaning.variable import Variable
 from diabcore.models.risk import RiskModel
 from diabcore.models.terms import Term
+from diabcore.views.font import with_font
 from diabcore.views.patient.axes import NARROW, WIDE
 from diabcore.views.patient.nomogram import draw_nomogram
 
@@ -49,7 +50,8 @@ def test_every_level_appears_once_and_no_label_overlaps_or_is_clipped(browser, s
         t.column: Measure(Variable(name=t.column, label=t.column, kind="number", levels=t.levels)) for t in terms
     }
     with browser.new_page() as page:
-        page.set_content(draw_nomogram(model, measures, layout).svg)
+        page.set_content(with_font(draw_nomogram(model, measures, layout).svg))
+        page.evaluate("document.fonts.ready")
         (_, frame), *labels = page.evaluate(BOXES)
 
     texts = [text for text, _ in labels]

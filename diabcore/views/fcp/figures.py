@@ -24,7 +24,7 @@ def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = Non
     graph = graphviz.Digraph(
         graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.3"}
         | {"splines": "polyline"},
-        node_attr={"shape": "box", "style": "filled,rounded", "fontname": "Helvetica", "fontsize": "11"}
+        node_attr={"shape": "box", "style": "filled,rounded", "fontname": "Arial", "fontsize": "11"}
         | {"fontcolor": INK, "height": "0.3", "margin": "0.1,0.04"},
         edge_attr={"arrowhead": "none", "color": GREY, "tailport": "e", "headport": "w"},
     )

@@ -1,9 +1,14 @@
 """The tree as a Graphviz drawing."""
 
 import html
+import os
+import re
+import sys
 import textwrap
 import threading
 from collections.abc import Sequence
+from functools import cache
+from types import ModuleType
 
 import graphviz
 from plotly.colors import find_intermediate_color, hex_to_rgb
@@ -12,11 +17,14 @@ from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.errors import InputError
 from diabcore.formatting import count, p_value, percent
 from diabcore.models.cart.tree import Evidence, Fork, Node, PathStep, Tree
+from diabcore.terminal import libraries_silenced
+from diabcore.views.direction import in_order
+from diabcore.views.font import FOLDER, FONT, with_font
 from diabcore.views.style import BLUE, INK
 
 MOST_NODES = 255  # deeper levels than fit in this many are not drawn
 _PALEST, _DEEPEST, _LINE, _FAINT = "#FFFAF3", "#EE8A45", "#5F6B77", "#B9C0C7"
-_FONT = {"fontname": "Arial,Liberation Sans,Helvetica,sans-serif", "fontsize": "10", "fontcolor": INK}
+_FONT = {"fontname": "Arial", "fontsize": "10", "fontcolor": INK}
 _WRAP, _MOST_LINES = 24, 5
 _drawing = threading.Lock()  # Graphviz runs in this process and keeps global state
 
@@ -67,7 +75,18 @@ def tree_dot(
 
 
 def render(dot: str, format: str) -> bytes:
-    """`svg`, `png` (at print resolution) or `pdf`."""
+    """A file: `svg`, `png` (at print resolution) or `pdf`."""
+    return with_font(inline_svg(dot)).encode() if format == "svg" else _draw(dot, format)
+
+
+def inline_svg(dot: str) -> str:
+    """To stand inside HTML, which supplies the font."""
+    svg = _draw(dot, "svg").decode()
+    shared = f'<svg font-family="{FONT}" text-rendering="geometricPrecision"'
+    return shared + re.sub(' font-family="[^"]*"', "", svg.partition("<svg")[2])
+
+
+def _draw(dot: str, format: str) -> bytes:
     with _drawing:
         try:
             import pygraphviz
@@ -77,16 +96,27 @@ def render(dot: str, format: str) -> bytes:
                 "Xrender and expat libraries: "
                 "apt-get install libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1"
             ) from None
-        graph = pygraphviz.AGraph(string=dot)
+        if sys.platform not in ("win32", "darwin"):  # which have Arial
+            _load_fonts(pygraphviz)
+        graph = pygraphviz.AGraph(string=in_order(dot))
         if format == "png":
             graph.graph_attr.update(dpi="300", size="30,30")
         return graph.draw(format=format, prog="dot")
 
 
-def inline_svg(dot: str) -> str:
-    """Without the XML prologue, to stand inside HTML."""
-    svg = render(dot, "svg").decode()
-    return svg[svg.index("<svg") :]
+@cache
+def _load_fonts(pygraphviz: ModuleType) -> None:
+    """Fontconfig reads its settings for the first drawing, and complains of any that are newer than itself."""
+    ours = {"FONTCONFIG_FILE": str(FOLDER / "fonts.conf"), "XDG_DATA_HOME": str(FOLDER.parent)}
+    theirs = {name: os.environ[name] for name in ours if name in os.environ}
+    os.environ.update(ours)
+    try:
+        with libraries_silenced():
+            pygraphviz.AGraph(string="graph { a }").draw(format="svg", prog="dot")
+    finally:  # a browser that we start must not inherit them
+        for name in ours:
+            del os.environ[name]
+        os.environ.update(theirs)
 
 
 def _tests(evidence: Evidence) -> str:
@@ -134,7 +164,7 @@ def _node_label(node: Node, variables: Variables, tests: bool, cut_short: bool) 
 def _fork_rows(fork: Fork, variables: Variables, tests: bool) -> list[str]:
     rows = [_row(f"<b>{_text(label_of(fork.split.column, variables))}</b>", 12)]
     if fork.by_hand:
-        rows.append(_row("<i>split by hand</i>", 9))
+        rows.append(_row("split by hand", 9))
     if tests:
         rows.append(_row(f"Improvement {fork.evidence.improvement:.4f}", 9))
         rows.append(_row(html.escape(_tests(fork.evidence)), 9))
