@@ -28,7 +28,7 @@ from diabcore.views.patient.worth import worth_sentence
 _DRAG = "Drag a marker to try another value. A difference is an association, not the effect of a treatment."
 _LOG_ERROR = 1e-4
 # log(weight) − 2·log(height) − log(BMI) is 0, in these units.
-_BODY = {"weight": (1, "kg"), "height": (-2, "m"), "bmi": (-1, concepts()["bmi"].units[0])}
+_BODY = {"bmi": (-1, concepts()["bmi"].units[0]), "weight": (1, "kg"), "height": (-2, "m")}
 
 
 def calculator_html(file: ModelFile) -> str:
@@ -128,7 +128,7 @@ def _rules(measures: Mapping[str, Measure], variables: Variables) -> Iterator[di
             tables = {lesser: _straight(asked[lesser], -1), greater: _straight(asked[greater], 1)}
             yield rule(f"{label(lesser)} cannot be more than {label(greater)}", tables, -1e-9, 1e9)
 
-    logs = {key: _logarithm(asked[key], *_BODY[key]) for key in ("bmi", "weight", "height") if key in asked}
+    logs = {key: _logarithm(asked[key], *_BODY[key]) for key in _BODY if key in asked}
     if len(logs) == 3:
         text = f"{label('bmi')} is more than {BMI_TOLERANCE:.0%} from what {label('weight')} and {label('height')} give"
         yield rule(text, logs, -math.log(1 + BMI_TOLERANCE), -math.log(1 - BMI_TOLERANCE))
