@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import PositiveFloat, model_validator
 
 from diabcore.errors import InputError
 from diabcore.models.terms import Term
@@ -22,17 +22,17 @@ class Blanks(Record):
     """
 
     mean: tuple[float, ...]
-    covariance: tuple[tuple[float, ...], ...]
+    spread: tuple[PositiveFloat, ...]  # standard deviations
+    linked: tuple[int, ...] = ()  # the rows that `correlation` is of; the others are taken as independent
+    correlation: tuple[tuple[float, ...], ...] = ()
 
     @model_validator(mode="after")
     def _is_a_covariance(self) -> Self:
-        is_square = {len(self.covariance), *map(len, self.covariance)} == {len(self.mean)}
-        try:
-            if is_square and len(np.linalg.cholesky(self.covariance)):
-                return self
-        except np.linalg.LinAlgError:
-            pass
-        raise InputError("The equation's means and covariances for blanks are incomplete.")
+        size = len(set(self.linked) & set(range(len(self.mean))))
+        is_square = {len(self.linked), len(self.correlation), *map(len, self.correlation)} == {size}
+        if not (is_square and len(self.spread) == len(self.mean) and (np.linalg.eigvalsh(self._matrix()) > 0).all()):
+            raise InputError("The equation's means and covariances for blanks are incomplete.")
+        return self
 
     @classmethod
     def learn(cls, terms: Sequence[Term], codes: np.ndarray) -> Self:
@@ -50,23 +50,29 @@ class Blanks(Record):
             linked[rows] = (unusual & known[rows]).sum(axis=1) >= max(_FEWEST, _LEAST_SHARE * lines.shape[1])
             if term.levels:  # a rare level's link could be worked out from those of the other levels
                 centred[rows] *= ~(lines[rows][~linked[rows]] == 1).any(axis=0)
-        correlation = np.eye(len(lines))
-        correlation[np.ix_(linked, linked)] = _correlation(centred[linked] / spread[linked, None], known[linked])
-        return cls(mean=mean.tolist(), covariance=(correlation * np.outer(spread, spread)).tolist())
+        return cls(
+            mean=mean.tolist(),
+            spread=spread.tolist(),
+            linked=np.flatnonzero(linked).tolist(),
+            correlation=_correlation(centred[linked] / spread[linked, None], known[linked]).tolist(),
+        )
 
     def expected(self, terms: Sequence[Term], codes: np.ndarray) -> list[np.ndarray]:
         """For each term, what its blanks are expected to be: numbers within its range, or each level's chances."""
         partial = np.isnan(codes).any(axis=0)
-        mean, lines = np.array(self.mean)[:, None], _lines(terms, codes[:, partial])
-        precision, blank = self._precision(), np.isnan(lines)
-        centred = np.where(blank, 0.0, lines - mean)
-        pull = precision @ centred
-        for rows, patients, block in _patterns(precision, blank):
-            centred[rows, patients] = -np.linalg.solve(block, pull[rows, patients][..., None])[..., 0]
+        (mean, spread), lines = np.array([self.mean, self.spread])[..., None], _lines(terms, codes[:, partial])
+        precision, linked, blank = np.linalg.inv(self._matrix()), np.array(self.linked, int), np.isnan(lines)
+        standard = np.where(blank, 0.0, (lines - mean) / spread)
+        pull = precision @ standard[linked]
+        for rows, patients, block in _patterns(precision, blank[linked]):
+            standard[linked[rows], patients] = -np.linalg.solve(block, pull[rows, patients][..., None])[..., 0]
+        lines = mean + spread * standard
         found = []
         for term, rows in zip(terms, _rows(terms), strict=True):
-            values = centred[rows][:, blank[rows.start]] + mean[rows]
-            if term.levels:
+            values = lines[rows][:, blank[rows.start]]
+            if not values.size:
+                found.append(values)
+            elif term.levels:
                 chances = values.clip(1e-9)
                 found.append(chances / chances.sum(axis=0))
             else:
@@ -84,24 +90,25 @@ class Blanks(Record):
 
     def variance(self, terms: Sequence[Term], codes: np.ndarray) -> np.ndarray:
         """What each patient's blanks leave uncertain in their score."""
-        blank, precision = np.isnan(codes), self._precision()
+        blank, linked = np.isnan(codes), np.array(self.linked, int)
         slopes, variance = np.zeros(len(self.mean)), np.zeros(codes.shape[1])
         for term, rows, own in zip(terms, _rows(terms), blank, strict=True):
             if term.levels:
-                slopes[rows] = term.coefficients - np.dot(term.coefficients, self.mean[rows])
+                slopes[rows] = (term.coefficients - np.dot(term.coefficients, self.mean[rows])) * self.spread[rows]
             elif own.any():  # a curve is taken as a parabola through the mean and a standard deviation either side
-                centre, spread = self.mean[rows.start], self.covariance[rows.start][rows.start] ** 0.5
+                centre, spread = self.mean[rows.start], self.spread[rows.start]
                 below, middle, above = term.at(term.unscaled(centre + spread * np.array([-1, 0, 1])))
-                slopes[rows] = (above - below) / (2 * spread)
+                slopes[rows] = (above - below) / 2
                 variance += own * 3 * ((above + below) / 2 - middle) ** 2
         blank = np.repeat(blank, [len(term.levels) or 1 for term in terms], axis=0)
-        variance += (slopes**2 / precision.diagonal() * ~_is_linked(precision)) @ blank
-        for rows, patients, block in _patterns(precision, blank):
-            variance[patients[:, 0]] += np.vecdot(slopes[rows], np.linalg.solve(block, slopes[rows, None])[..., 0])
+        variance += np.delete(slopes, linked) ** 2 @ np.delete(blank, linked, axis=0)
+        for rows, patients, block in _patterns(np.linalg.inv(self._matrix()), blank[linked]):
+            own = slopes[linked[rows]]
+            variance[patients[:, 0]] += np.vecdot(own, np.linalg.solve(block, own[..., None])[..., 0])
         return variance
 
-    def _precision(self) -> np.ndarray:
-        return np.linalg.inv(self.covariance)
+    def _matrix(self) -> np.ndarray:
+        return np.array(self.correlation).reshape(len(self.linked), len(self.linked))
 
 
 def _lines(terms: Sequence[Term], codes: np.ndarray) -> np.ndarray:
@@ -124,13 +131,8 @@ def _correlation(standardised: np.ndarray, known: np.ndarray) -> np.ndarray:
     return (vectors * values.clip(_LEAST_EIGENVALUE)) @ vectors.T
 
 
-def _is_linked(precision: np.ndarray) -> np.ndarray:
-    return np.count_nonzero(precision, axis=1) > 1
-
-
 def _patterns(precision: np.ndarray, blank: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Patients with equally many blanks, solved at once: their blank rows, they, and those rows' precision."""
-    blank = blank & _is_linked(precision)[:, None]
     counts = blank.sum(axis=0)
     for count in np.unique(counts[counts > 0]):
         alike, width = np.flatnonzero(counts == count), max(_CELLS_AT_ONCE // count**2, 1)

@@ -58,11 +58,12 @@ def test_a_lone_patients_values_cannot_be_read_from_the_covariances():
     site = pd.Series(["lone"] + ["x", "y"] * 100, name="site", dtype="category")
     age = pd.Series(np.r_[95, np.random.default_rng(0).normal(60, 9, 200)], name="age")
     blanks = Blanks.learn([Term.learn(site), Term.learn(age)], np.array([site.cat.codes, age], float))
-    lone, x, y = np.array(blanks.covariance)[:3, 3]
-    # In plain covariances, both of these give how far the lone patient is from the mean age: 35 years.
-    assert lone == 0 and abs((x + y) * 201) < 2
+    assert blanks.linked == (1, 2, 3)
+    x, y, _ = np.array(blanks.correlation[2]) * blanks.spread[1:] * blanks.spread[3]
+    # In plain covariances, this is how far the lone patient is from the mean age: 35 years.
+    assert abs((x + y) * 201) < 2
 
 
 def test_a_record_that_is_no_covariance_is_refused():
     with pytest.raises(dc.InputError, match="incomplete"):
-        Blanks.parse({"mean": [0, 0], "covariance": [[1, 2], [2, 1]]})
+        Blanks.parse({"mean": [0, 0], "spread": [1, 1], "linked": [0, 1], "correlation": [[1, 2], [2, 1]]})
