@@ -1,4 +1,4 @@
-"""The clinic's model beside its peers, on real cohorts. Needs `pip install SurvSet`, and R with mgcv."""
+"""The clinic's model beside its peers, on real cohorts. Needs the extra `bench`, and R with mgcv."""
 
 import tempfile
 from pathlib import Path

@@ -64,8 +64,8 @@ class Blanks(Record):
         precision, linked, blank = np.linalg.inv(self._matrix()), np.array(self.linked, int), np.isnan(lines)
         standard = np.where(blank, 0.0, (lines - mean) / spread)
         pull = precision @ standard[linked]
-        for rows, patients, block in _patterns(precision, blank[linked]):
-            standard[linked[rows], patients] = -np.linalg.solve(block, pull[rows, patients][..., None])[..., 0]
+        for places, patients, block in _patterns(precision, blank[linked]):
+            standard[linked[places], patients] = -np.linalg.solve(block, pull[places, patients][..., None])[..., 0]
         lines = mean + spread * standard
         found = []
         for term, rows in zip(terms, _rows(terms), strict=True):
@@ -102,8 +102,8 @@ class Blanks(Record):
                 variance += own * 3 * ((above + below) / 2 - middle) ** 2
         blank = np.repeat(blank, [len(term.levels) or 1 for term in terms], axis=0)
         variance += np.delete(slopes, linked) ** 2 @ np.delete(blank, linked, axis=0)
-        for rows, patients, block in _patterns(np.linalg.inv(self._matrix()), blank[linked]):
-            own = slopes[linked[rows]]
+        for places, patients, block in _patterns(np.linalg.inv(self._matrix()), blank[linked]):
+            own = slopes[linked[places]]
             variance[patients[:, 0]] += np.vecdot(own, np.linalg.solve(block, own[..., None])[..., 0])
         return variance
 
