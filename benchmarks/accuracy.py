@@ -19,7 +19,7 @@ COHORTS = (
     *("actg", "colon", "cost", "flchain", "follic", "Framingham"),
     *("GBSG2", "grace", "LeukSurv", "nwtco", "prostate", "rott2", "TRACE", "whas500"),
 )
-NOT_PREDICTORS = ["fac_chapter", "fac_sample_yr", "num_sample_yr"]  # flchain's cause of death, and its year of enrolment
+NOT_PREDICTORS = ["fac_chapter", "fac_sample_yr", "num_sample_yr"]  # flchain's cause of death and enrolment year
 MOST_PATIENTS, FOLDS = 1_250, 5
 _MGCV = """
 d <- read.csv("{path}")
