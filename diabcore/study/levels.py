@@ -7,24 +7,24 @@ from diabcore.models.cart.settings import Edit
 from diabcore.models.fcp.spec import Group, Member
 from diabcore.study.analysis import Analysis
 
-Direction = Callable[[Variable, str], str]
-TO_NAMES: Direction = Variable.name_of
-TO_CODES: Direction = Variable.code_of
+Translation = Callable[[Variable, str], str]
+TO_NAMES: Translation = Variable.name_of
+TO_CODES: Translation = Variable.code_of
 
 
-def _translated(analysis: Analysis, column: str | None, level: str, direction: Direction) -> str:
+def _translated(analysis: Analysis, column: str | None, level: str, direction: Translation) -> str:
     if column is None or not analysis.study.reading.column(column).names:
         return level
     variable = analysis.described.get().variables.get(column)
     return direction(variable, level) if variable else level
 
 
-def edit_in(analysis: Analysis, edit: Edit, direction: Direction) -> Edit:
+def edit_in(analysis: Analysis, edit: Edit, direction: Translation) -> Edit:
     levels = (_translated(analysis, edit.column, level, direction) for level in edit.levels)
     return edit.replace(levels=tuple(dict.fromkeys(levels)))
 
 
-def fcp_in(analysis: Analysis, spec: Group, direction: Direction) -> Group:
+def fcp_in(analysis: Analysis, spec: Group, direction: Translation) -> Group:
     def translated(member: Member) -> Member:
         if isinstance(member, Group):
             return fcp_in(analysis, member, direction)

@@ -15,7 +15,7 @@ from diabcore.record import Record
 
 LEFT, RIGHT, UNKNOWN = 0, 1, -1
 ColumnValues: TypeAlias = np.ndarray | pd.Categorical
-Columns = Mapping[str, ColumnValues]
+CodedColumns = Mapping[str, ColumnValues]
 
 
 class Split(Record):

@@ -13,7 +13,7 @@ from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate
 from diabcore.models.cart.settings import MAX_DEPTH
-from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, Columns, ColumnValues, Split, Surrogate, conditions
+from diabcore.models.cart.split import LEFT, RIGHT, UNKNOWN, CodedColumns, ColumnValues, Split, Surrogate, conditions
 from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
@@ -39,7 +39,7 @@ class Fork(Record):
     larger_side: Literal[0, 1]
     by_hand: bool = False
 
-    def sides(self, columns: Columns, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def sides(self, columns: CodedColumns, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row's side, and what chose it: 0 the split, k the kth surrogate, one more the larger side."""
         side = self.split.sides(columns[self.split.column][rows])
         chooser = np.zeros(len(rows), np.int8)
@@ -179,7 +179,7 @@ class Tree(Record):
         """The id of each row's leaf. A column that only surrogates use may be absent."""
         return self.descend(self._read(X), np.arange(len(X)))
 
-    def descend(self, columns: Columns, rows: np.ndarray) -> np.ndarray:
+    def descend(self, columns: CodedColumns, rows: np.ndarray) -> np.ndarray:
         leaf = np.ones(len(rows), np.int64)
         waiting = {1: np.arange(len(rows))}
         for node_id, fork in self.forks.items():
@@ -220,7 +220,7 @@ class Tree(Record):
             yield fork.split
             yield from (surrogate.split for surrogate in fork.surrogates)
 
-    def _read(self, X: pd.DataFrame) -> Columns:
+    def _read(self, X: pd.DataFrame) -> CodedColumns:
         if absent := [column for column in self.split_columns if column not in X]:
             raise InputError(f"The tree needs the column {absent[0]}, which is not there.")
         levels: dict[str, set[str]] = {}
