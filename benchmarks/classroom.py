@@ -7,10 +7,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.harness import heading, measured, memory, row
-from benchmarks.pages import load, typing_time
 from benchmarks.registry import write_registry
+from benchmarks.visits import load, typing_time
 from tests.browser import driver
-from tests.browser.patient import field
 
 ON_SAMPLES, WITH_UPLOADS, RUNNING_GRIDS = 10, 10, 4
 _RECONNECT_SECONDS = 20  # in place of the usual two minutes for which a closed tab may come back
@@ -41,7 +40,7 @@ def run() -> None:
         teacher.goto("/report")
         driver.settle(teacher)
         driver.go(teacher, "Patient")
-        row("Typed value to answer, alone", f"{typing_time(teacher, field(teacher, 'Age')):.2f} s")
+        row("Typed value to answer, alone", f"{typing_time(teacher):.2f} s")
         row("Memory before", held(server))
 
         with measured(process.pid) as cost:
@@ -59,7 +58,7 @@ def run() -> None:
                 driver.link(page, "Models").click()
                 page.get_by_role("tab", name="Scenario grid").click()
                 page.get_by_role("button", name="Run the grid").click()
-            row("The same during the grids", f"{typing_time(teacher, field(teacher, 'Age')):.2f} s")
+            row("The same during the grids", f"{typing_time(teacher):.2f} s")
             running = sum(page.get_by_test_id("stProgress").count() > 0 for page in pages)
         row("Grids still running by then", running)
         row("Worker processes", sum("LokyProcess" in " ".join(each.cmdline()) for each in server.children()))

@@ -18,6 +18,7 @@ from benchmarks.harness import against, run_r, seconds
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.simulation import simulated_clinic
 from diabcore.evaluation.roc import auc
+from diabcore.evaluation.settings import PAPERS_MODELS
 from diabcore.evaluation.validation import validate
 from diabcore.models.stepwise.logistic import StepwiseLogistic
 from diabcore.study.analysis import Analysis, open_sample
@@ -69,8 +70,8 @@ def large_auc() -> None:
 def papers_grid() -> None:
     """Three complications at three horizons by eight models, as in the paper's Table 3."""
     sample = open_sample("simulated")
-    settings = {"models": ("logistic", "bayes", "svm", "forest"), "resampling": {"scheme": "loo"}}
-    analysis = Analysis(sample.source, sample.study.replace(comparison=settings))
+    settings = {"models": PAPERS_MODELS, "with_balanced": True, "resampling": {"scheme": "loo"}}
+    analysis = Analysis(sample.source, sample.study.replace(comparison=settings, clinic={"kind": "logistic"}))
     ours = theirs = 0.0
     for target in analysis.targets:
         cohort = replace(analysis.cohort(target).get(), X=analysis.imputed(target).get())

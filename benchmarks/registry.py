@@ -17,25 +17,29 @@ _MEASUREMENTS = {  # mean, SD, decimals, log odds ratio per SD
 }
 
 
-def write_registry(rows: int, folder: Path, seed: int = 0) -> Path:
-    """Sixteen correlated measurements, four of them a tenth blank; four categories; and `complication`."""
+def write_registry(rows: int, folder: Path, seed: int = 0, columns: int = 20, sites: int = 0) -> Path:
+    """Sixteen correlated measurements, four of them a tenth blank; four categories; and `complication`.
+
+    Further `columns` are measurements without an effect. With `sites`, the region has that many levels.
+    """
     rng = np.random.default_rng(seed)
-    shared, columns, log_odds = rng.normal(size=rows), {}, np.full(rows, -2.0)
-    for place, (name, (mean, sd, decimals, effect)) in enumerate(_MEASUREMENTS.items()):
+    shared, table, log_odds = rng.normal(size=rows), {}, np.full(rows, -2.0)
+    further = {f"assay_{number}": (100, 15, 2, 0) for number in range(columns - 20)}
+    for place, (name, (mean, sd, decimals, effect)) in enumerate((_MEASUREMENTS | further).items()):
         z = (0.4 * shared + 0.9 * rng.normal(size=rows)).clip(-4, 4)
         log_odds += effect * z
         blank = rng.random(rows) < 0.1 * (place % 4 == 1)
-        columns[name] = np.where(blank, np.nan, (mean + sd * z).round(decimals))
+        table[name] = np.where(blank, np.nan, (mean + sd * z).round(decimals))
     for name, levels in {
         "sex": ["Female", "Male"],
         "smoking": ["Never", "Former", "Current"],
         "insulin": ["No", "Yes"],
-        "region": ["North", "East", "South", "West"],
+        "region": [f"Site {number}" for number in range(sites)] or ["North", "East", "South", "West"],
     }.items():
         codes = rng.integers(len(levels), size=rows)
         log_odds += 0.2 * codes * (name != "region")
-        columns[name] = pd.Categorical.from_codes(codes, levels)
-    columns["complication"] = (log_odds + rng.logistic(size=rows) > 0).astype(int)
-    path = folder / f"registry-{rows}-{seed}.csv"
-    pd.DataFrame(columns).to_csv(path, index=False)
+        table[name] = pd.Categorical.from_codes(codes, levels)
+    table["complication"] = (log_odds + rng.logistic(size=rows) > 0).astype(int)
+    path = folder / f"registry-{rows}-{columns}-{sites}-{seed}.csv"
+    pd.DataFrame(table).to_csv(path, index=False)
     return path
