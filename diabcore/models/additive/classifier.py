@@ -126,7 +126,9 @@ class AdditiveModel(RiskClassifier):
         check_is_fitted(self)
         if not self._hazard:
             return self.sum_of_terms_
-        times = sorted({checked_horizon(horizon) for horizon in list(horizons) or [None]})
+        if not (wanted := set(horizons)) or None in wanted:
+            raise InputError("A timed model gives a risk by some time: pass a `horizon`.")
+        times = sorted(map(checked_horizon, wanted))
         return self.sum_of_terms_.replace(baselines=[self._hazard.at(horizon) for horizon in times])
 
     def risk(self, X: Any, horizon: float | None = None) -> np.ndarray:

@@ -58,7 +58,7 @@ def test_risk_rises_with_time_and_the_nomogram_gives_it_at_any_horizon_with_blan
     assert_allclose([nomogram.risk(nomogram.points(X).sum(axis=1), horizon) for horizon in horizons], risks)
 
 
-@pytest.mark.parametrize(("horizon", "message"), [(13, "beyond the follow-up"), (None, "above zero"), (-1, "above")])
+@pytest.mark.parametrize(("horizon", "message"), [(13, "beyond the follow-up"), (None, "pass a"), (-1, "above")])
 def test_a_horizon_outside_the_follow_up_is_refused(timed, horizon, message):
     with pytest.raises(dc.InputError, match=message):
         timed[0].risk(timed[1], horizon)
