@@ -81,7 +81,7 @@ def _parser() -> ArgumentParser:
     parser.set_defaults(command=_serve)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     describe = commands.add_parser("describe", help="show how a file is read: types, levels, missing values")
-    run = commands.add_parser("run", help="write report.html, tables.xlsx, model.json and study.json")
+    run = commands.add_parser("run", help="write the report, tables, calculator, model file and study file")
     score = commands.add_parser("score", help="add risk, interval, subgroup and FCP index to a file's rows")
     validate = commands.add_parser("validate", help="check a model on another cohort, and update it")
 
@@ -101,6 +101,8 @@ def _parser() -> ArgumentParser:
     run.add_argument("--exclude", nargs="+", action="extend", default=[], metavar="COL", help="not to predict from")
     run.add_argument("--stepwise", action="store_true", help="give the clinic the paper's stepwise logistic model")
     run.add_argument("--grid", action="store_true", help="add the scenario grid, which can take long")
+    run.add_argument("--refits", action="store_true", help="add how far risks move over bootstrap refits")
+    run.add_argument("--compare-imputation", action="store_true", help="add the comparison of ways to fill blanks")
     sent = "compute on your own Dask cluster. The patients' rows are sent to its workers"
     run.add_argument("--dask", metavar="ADDRESS", help=sent)
 
@@ -192,10 +194,13 @@ def _run(arguments: Namespace) -> None:
         }
         named = NamedOutcome(**_given(arguments, [field.name for field in fields(NamedOutcome)]))
         analysis = with_named_outcome(Analysis(as_source(arguments.file), Study.parse(settings)), named)
+    asked = {"grid": arguments.grid, "imputation": arguments.compare_imputation, "instability": arguments.refits}
+    extras = [name for name, wanted in asked.items() if wanted or name in analysis.study.report_extras]
+    analysis = analysis.changed(report_extras=extras)
     require_answers(analysis)
     print(*whom_analysed(analysis), sep="\n", flush=True)
     with working(arguments.dask):
-        files = bundle(analysis, arguments.grid).get()
+        files = bundle(analysis).get()
     _write(files, arguments.out)
 
 

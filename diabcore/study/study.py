@@ -1,5 +1,7 @@
 """Every setting of an analysis, and no data."""
 
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from diabcore.data.cohort.settings import BaselineSettings, Outcome, Population, PredictorChoice, Target, targets_of
@@ -12,6 +14,8 @@ from diabcore.models.cart.settings import Edit, TreeSettings
 from diabcore.models.fcp.model import Group
 from diabcore.models.settings import ClinicSettings
 from diabcore.record import Record
+
+ReportExtra = Literal["grid", "imputation", "instability"]
 
 
 class Study(Record):
@@ -29,6 +33,7 @@ class Study(Record):
     comparison: ComparisonSettings = ComparisonSettings()
     fcp: Group | None = None  # None: fitted to the data
     fcp_starts_clinically: bool = True  # a fitted one takes its directions and groups from the vocabulary
+    report_extras: tuple[ReportExtra, ...] = ()  # slow analyses, which the report holds only if asked
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     @field_validator("outcomes")

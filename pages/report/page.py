@@ -3,28 +3,39 @@
 import streamlit as st
 
 from diabcore.clinic.model_building import model_file
-from diabcore.study.grid import scenario_grid
 from diabcore.study.study_file import study_json
+from diabcore.views.patient.calculator import calculator_html
 from diabcore.views.report.bundle import bundle
-from diabcore.views.report.contents import methods, summary
+from pages.shell.components import component
 from pages.shell.jobs import wait_for
 from pages.shell.state import current
-from pages.shell.widgets import download, file_stem, lead, literal
+from pages.shell.widgets import bound, download, file_stem, lead
+
+_EXTRAS = {"instability": "Bootstrap refits", "imputation": "Imputation comparison", "grid": "Scenario grid"}
 
 tab = current()
 analysis, stem = tab.analysis, file_stem(tab.analysis.name) or "diabcore"
 
 st.title("Report", anchor=False)
-lead("Four files hold the whole analysis. None of them has a patient's row in it.")
-cards = st.grid(4, min_column_width=220, border=True)
-with_grid = scenario_grid(analysis).ready
-files = wait_for(bundle(analysis, with_grid), "Writing the report")
+lead("Five files hold the whole analysis. None of them has a patient's row in it.")
+cards = st.grid(5, min_column_width=190, border=True)
+bound(
+    st.pills,
+    "Slower analyses to add to the appendix",
+    list(analysis.study.report_extras),
+    lambda chosen: tab.change(report_extras=sorted(chosen)),
+    key="report extras",
+    options=list(_EXTRAS),
+    format_func=_EXTRAS.get,
+    selection_mode="multi",
+)
+files = wait_for(bundle(analysis), "Writing the report")
 model = model_file(analysis)
 
 for title, purpose, name, make in (
     (
         "Report",
-        "Every result with its methods, in one file that opens offline and prints.",
+        "About six pages for each outcome, and an appendix. It opens offline and prints on A4.",
         "report.html",
         files and (lambda: files["report.html"]),
     ),
@@ -35,6 +46,12 @@ for title, purpose, name, make in (
         files and (lambda: files["tables.xlsx"]),
     ),
     (
+        "Calculator",
+        "The risks and the nomogram in one page, for any browser, without diabcore.",
+        "calculator.html",
+        model.ready and (lambda: calculator_html(model.get())),
+    ),
+    (
         "Model file",
         "For a clinician, who opens it on the Patient page with no data at all.",
         "model.json",
@@ -42,7 +59,7 @@ for title, purpose, name, make in (
     ),
     (
         "Study file",
-        "Every setting. Open it with the data on the Data page to carry on, or to rerun next year.",
+        "Every setting. Open it with the data to carry on, or to rerun next year.",
         "study.json",
         lambda: study_json(analysis, tab.target),
     ),
@@ -52,11 +69,4 @@ for title, purpose, name, make in (
         download(f"Save the {title.lower()}", make or str, f"{stem}-{name}", type="primary", disabled=not make)
 
 if files:
-    st.header("Summary", anchor=False)
-    for paragraph in summary(analysis):
-        st.markdown(literal(paragraph))
-    if not with_grid:
-        st.caption("Run the scenario grid on the Models page, and the report will include it.")
-    with st.expander("Methods, as the report gives them"):
-        for paragraph in methods(analysis):
-            st.markdown(literal(paragraph))
+    component("preview")(data={"title": "The report", "html": files["report.html"].decode()}, key="report preview")

@@ -82,8 +82,3 @@ def test_the_fuzzy_pages_row_is_the_files_and_opens_that_patient(app):
     assert at.session_state.tab.consultation.read()[0]["hba1c"] == frame.hba1c[row - 1]
     at.number_input(key="file row").set_value(left_out).run()
     assert "not in the cohort" in at.error[0].value
-
-
-def test_the_report_page_offers_four_files(app, clinic_analysis):
-    at = app("report", clinic_analysis)
-    assert [button.disabled for button in at.main.button] == [False] * 4

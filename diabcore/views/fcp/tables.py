@@ -1,5 +1,7 @@
 """An FCP model and its results as tables and sentences."""
 
+import math
+
 import pandas as pd
 
 from diabcore.data.cohort.settings import Target
@@ -10,7 +12,7 @@ from diabcore.formatting import decimals, interval, listing, number, percent
 from diabcore.models.fcp.spec import Group, Member
 from diabcore.study.analysis import Analysis
 from diabcore.study.fuzzy import Ranked
-from diabcore.views.sheet import Sheet
+from diabcore.views.sheet import Compound, Sheet
 
 OPTIMISM = (
     "This model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "
@@ -33,7 +35,8 @@ def model_sheet(spec: Group, variables: Variables) -> Sheet:
         else:
             levels = "; ".join(f"{level}: {number(value)}" for level, value in member.levels.items())
             row |= {"Member": title_of(member.column, variables), "Best": member.best, "Worst": member.worst}
-            row |= {"Levels": levels or None, "Measurement error": member.error or None}
+            row |= {"Measurement error": member.error or None}
+            row["Levels"] = Compound(levels, math.nan, member.levels) if levels else None
         rows.append(row)
     headings = ["Member", "Part of", "Weight in group", "Weight overall", "Balancing factor", "Best", "Worst"]
     frame = pd.DataFrame(rows, columns=[*headings, "Levels", "Measurement error"]).dropna(axis=1, how="all")

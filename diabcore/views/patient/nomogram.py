@@ -1,7 +1,9 @@
 """The nomogram as SVG. Its markers are hidden until `markers.js` puts them where a patient's values lie."""
 
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ from diabcore.clinic.model_file import TargetModel
 from diabcore.data.cohort.settings import years
 from diabcore.formatting import exact, round_ticks
 from diabcore.models.nomogram import Nomogram
+from diabcore.models.terms import Term
 from diabcore.views.patient.axes import DEPTH, WIDE, Axis, Layout, Ticks, ruler
 from diabcore.views.svg import LINE, picture, stroke, tag, text, wrap
 
@@ -29,20 +32,26 @@ def draw_nomogram(
     model: TargetModel, measures: Mapping[str, Measure], layout: Layout = WIDE, every_unit: bool = False
 ) -> Drawing:
     """It has a risk axis for each of the equation's horizons. With `every_unit`, a script shows one of each axis."""
-    nomogram, rows = Nomogram(model.equation), _Rows(layout)
-    points = [(layout.x_at(points), str(points)) for points in range(0, 101, 10)]
-    rows.add({"": ("Points", ruler(points, layout.left, layout.right, layout))}, DEPTH, above=8)
+    nomogram, rows = Nomogram(model.equation), _under_points(layout)
     for term in model.equation.terms:
-        spread, measure = model.whole.spreads.get(term.column), measures[term.column]
-        versions, depth = {}, 0.0
-        for unit in measure.units if every_unit else (measure.unit,):
-            axis = Axis(nomogram, term, replace(measure, chosen_unit=unit), layout)
-            body, depth = axis.draw(spread.shares if spread else ())
-            versions[unit] = axis.measure.title, body
-        rows.add(versions, depth, "axis", 17 if term.levels else _ABOVE)
+        _add_term(rows, nomogram, model, term, measures[term.column], every_unit)
     totals = _add_totals(rows, nomogram, model)
-    svg = picture("".join(rows.parts), layout.width, rows.top + 4, f"Nomogram for {model.whole.name}", "group")
-    return Drawing(svg, layout._asdict(), totals)
+    return Drawing(_svg(rows, model), layout._asdict(), totals)
+
+
+def nomogram_in_parts(model: TargetModel, measures: Mapping[str, Measure], layout: Layout, tallest: float) -> list[str]:
+    """For pages of that height. Each part has the scale of points, and the last has the totals."""
+    nomogram, parts = Nomogram(model.equation), [_under_points(layout)]
+    additions: list[Callable[..., object]] = [
+        partial(_add_term, term=term, measure=measures[term.column]) for term in model.equation.terms
+    ]
+    for add in (*additions, _add_totals):
+        before = deepcopy(parts[-1])
+        add(parts[-1], nomogram, model)
+        if parts[-1].top > tallest:
+            parts[-1:] = [before, _under_points(layout)]
+            add(parts[-1], nomogram, model)
+    return [_svg(rows, model) for rows in parts]
 
 
 def risk_title(model: TargetModel) -> str:
@@ -71,6 +80,27 @@ class _Rows:
             inside += tag("g", tag("g", "".join(lines), class_="title") + body, data_unit=unit)
         self.parts.append(tag("g", inside, transform=f"translate(0 {y:.0f})", class_=kind))
         self.top = y + (depth + 5 if stacked else max(depth, height - 8))
+
+
+def _under_points(layout: Layout) -> _Rows:
+    rows, points = _Rows(layout), [(layout.x_at(points), str(points)) for points in range(0, 101, 10)]
+    rows.add({"": ("Points", ruler(points, layout.left, layout.right, layout))}, DEPTH, above=8)
+    return rows
+
+
+def _svg(rows: _Rows, model: TargetModel) -> str:
+    return picture("".join(rows.parts), rows.layout.width, rows.top + 4, f"Nomogram for {model.whole.name}", "group")
+
+
+def _add_term(
+    rows: _Rows, nomogram: Nomogram, model: TargetModel, term: Term, measure: Measure, every_unit: bool = False
+) -> None:
+    spread, versions, depth = model.whole.spreads.get(term.column), {}, 0.0
+    for unit in measure.units if every_unit else (measure.unit,):
+        axis = Axis(nomogram, term, replace(measure, chosen_unit=unit), rows.layout)
+        body, depth = axis.draw(spread.shares if spread else ())
+        versions[unit] = axis.measure.title, body
+    rows.add(versions, depth, "axis", 17 if term.levels else _ABOVE)
 
 
 def _add_totals(rows: _Rows, nomogram: Nomogram, model: TargetModel) -> tuple[float, float]:

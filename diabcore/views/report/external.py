@@ -1,7 +1,6 @@
 """The files that an external validation leaves: its report, its tables and the updated model."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from diabcore import __version__
 from diabcore.clinic.batch import Batch
@@ -11,11 +10,10 @@ from diabcore.clinic.updating import updated
 from diabcore.data.cohort.outcomes import definition
 from diabcore.formatting import plural
 from diabcore.views.cohort.tables import flow_sheet
-from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
-from diabcore.views.comparison.tables import calibration_sheet, metrics_sheet
 from diabcore.views.external import case_mix_sheet, external_sentence
-from diabcore.views.report.bundle import report_html, tables_workbook
-from diabcore.views.report.contents import Block, Heading, Picture
+from diabcore.views.report.blocks import Block, Heading
+from diabcore.views.report.performance import performance
+from diabcore.views.report.printing import report_html, tables_workbook
 
 EXTERNAL_FILE_NAMES = ("report.html", "tables.xlsx", "model.json")
 
@@ -63,19 +61,9 @@ def _contents(file: ModelFile, batch: Batch, outcomes: Sequence[ExternalValidati
 
 def _outcome(file: ModelFile, validated: ExternalValidation) -> Iterator[Block]:
     last = validated.results[-1]
-    results = {result.model.target.title: result.validation for result in validated.results}
     yield Heading(2, last.model.whole.name)
     yield f"Defined here as: {definition(last.cohort.outcome, last.cohort.variables)}."
     yield from validated.notes
     yield flow_sheet(last.cohort)
     yield case_mix_sheet(file, last)
-    for title, validation in results.items():
-        alone = {file.name: validation}
-        yield Heading(3, title)
-        yield from (
-            replace(sheet, title=f"{sheet.title}: {title}")
-            for sheet in (metrics_sheet(alone), calibration_sheet(alone))
-        )
-        yield Picture(f"Calibration: {title}.", calibration_figure(alone))
-    yield Picture("ROC curves.", roc_figure(results))
-    yield Picture(f"Net benefit: {last.model.target.title}.", decision_figure({file.name: last.validation}))
+    yield from performance({result.model.target: result.validation for result in validated.results})

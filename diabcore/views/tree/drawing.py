@@ -30,11 +30,18 @@ _drawing = threading.Lock()  # Graphviz runs in this process and keeps global st
 
 
 def tree_dot(
-    tree: Tree, variables: Variables, path: Sequence[PathStep] = (), tests: bool = True, sideways: bool = False
+    tree: Tree,
+    variables: Variables,
+    path: Sequence[PathStep] = (),
+    tests: bool = True,
+    sideways: bool = False,
+    top: int = 1,
+    levels: int | None = None,
 ) -> str:
     """Node k has the SVG id `node-k`. A patient's `path` stands out; `tests` shows each split's p-values.
 
-    `sideways` grows it from left to right, which keeps a wide tree legible on a printed page.
+    `sideways` grows it from left to right, which keeps a wide tree legible on a printed page. With `levels`,
+    only the node `top` and that many levels below it are drawn.
     """
     graph = graphviz.Digraph(
         "tree",
@@ -50,10 +57,14 @@ def tree_dot(
     )
     walked = {1, *(step.child for step in path)} if path else set()
     too_deep = tree.nodes[MOST_NODES].depth if len(tree.nodes) > MOST_NODES else None
+    if levels is not None:
+        too_deep = tree.node(top).depth + levels + 1
     highest = max(min(2 * tree.node(1).rate.value, 1), *(node.rate.value for node in tree.nodes)) or 1
     for node in tree.nodes:
         if node.depth == too_deep:
             break
+        if not bin(node.id).startswith(bin(top)):  # an id's bits spell the way to it
+            continue
         emphasis = {"color": BLUE, "penwidth": "3"} if node.id in walked else {"color": _FAINT} if path else {}
         graph.node(
             f"n{node.id}",
@@ -63,7 +74,7 @@ def tree_dot(
             **{"class": "pickable"},
             **emphasis,
         )
-        if node.id > 1:
+        if node.id > top:
             branch = tree.turns(node.id)[-1][0].branch(node.id % 2, variables)
             # The branch's words are a node of their own, which centres them over the child.
             words = {"shape": "plain", "style": "solid", "class": "branch"}

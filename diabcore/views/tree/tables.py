@@ -3,7 +3,7 @@
 import pandas as pd
 
 from diabcore.data.meaning.variable import Variables, label_of, title_of
-from diabcore.formatting import decimals, p_value, percent
+from diabcore.formatting import Format, decimals, p_value, percent
 from diabcore.models.cart.inspection import Inspection, Stability, importance
 from diabcore.models.cart.search import Candidate
 from diabcore.models.cart.split import LEFT, digits
@@ -11,7 +11,7 @@ from diabcore.models.cart.tree import Evidence, Fork, Tree
 from diabcore.views.sheet import Sheet
 
 _EVIDENCE = ["Improvement", "p", "Adjusted p", "Test"]
-_FORMATS = {"Improvement": decimals(4), "p": p_value, "Adjusted p": p_value}
+_FORMATS: dict[str, Format] = {"Node": str, "Improvement": decimals(4), "p": p_value, "Adjusted p": p_value}
 _ADJUSTED = "The adjusted p allows for the cutoffs and predictors tried."
 
 
@@ -19,7 +19,7 @@ def subgroups_sheet(tree: Tree, variables: Variables) -> Sheet:
     root = tree.node(1)
     rows = [
         {
-            "Node": str(leaf.id),
+            "Node": leaf.id,
             "If": tree.rule(leaf.id, variables),
             "Patients": leaf.n,
             "Events": leaf.events,
@@ -39,7 +39,7 @@ def subgroups_sheet(tree: Tree, variables: Variables) -> Sheet:
         note += " Assumed: patients who lack a value in the rule, placed by a surrogate or with the larger group."
     else:
         del frame["Assumed"]
-    formats = {"Then event rate (95% interval)": percent, "Relative risk": decimals(2)}
+    formats: dict[str, Format] = {"Node": str, "Then event rate (95% interval)": percent, "Relative risk": decimals(2)}
     return Sheet("Subgroups", frame, formats, note)
 
 
@@ -49,7 +49,7 @@ def cutoffs_sheet(tree: Tree, variables: Variables) -> Sheet:
         side, children = tree.riskier_side(node_id), tree.children(node_id)
         condition = fork.split.condition(side, variables) + (" (by hand)" if fork.by_hand else "")
         rates = children[side].rate.value, children[1 - side].rate.value
-        rows.append([str(node_id), tree.rule(node_id, variables), condition, *rates, *_cells(fork.evidence)])
+        rows.append([node_id, tree.rule(node_id, variables), condition, *rates, *_cells(fork.evidence)])
     frame = pd.DataFrame(rows, columns=["Node", "Among", "Higher rate if", "Rate if so", "If not", *_EVIDENCE])
     return Sheet("Cutoffs", frame, _FORMATS | {"Rate if so": percent, "If not": percent}, _ADJUSTED)
 
