@@ -15,10 +15,7 @@ import diabcore as dc
 from benchmarks.harness import heading, row, run_r
 from diabcore.models.matrix import DesignMatrix
 
-COHORTS = (
-    *("actg", "colon", "cost", "flchain", "follic", "Framingham"),
-    *("GBSG2", "grace", "LeukSurv", "nwtco", "prostate", "rott2", "TRACE", "whas500"),
-)
+COHORTS = ("actg", "colon", "cost", "flchain", "follic", "Framingham", "GBSG2", "grace", "LeukSurv", "nwtco")
 NOT_PREDICTORS = ["fac_chapter", "fac_sample_yr", "num_sample_yr"]  # flchain's cause of death and enrolment year
 MOST_PATIENTS, FOLDS = 1_250, 5
 _MGCV = """

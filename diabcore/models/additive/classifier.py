@@ -50,11 +50,11 @@ class AdditiveModel(RiskClassifier):
     --------
     >>> import diabcore as dc, numpy as np, pandas as pd
     >>> rng = np.random.default_rng(0)
-    >>> X = pd.DataFrame({"hba1c": rng.normal(8, 1, 2000), "height": rng.normal(170, 9, 2000)})
+    >>> X = pd.DataFrame({"hba1c": rng.normal(8, 1, 2000), "site": "North"})
     >>> onset = rng.exponential(20 / np.exp(0.5 * (X["hba1c"] - 8)))
     >>> model = dc.AdditiveModel().fit(X, dc.FollowUp(onset.clip(max=7), onset < 7))
-    >>> model.selected_
-    ['hba1c']
+    >>> model.selected_, model.left_out_
+    (['hba1c'], {'site': 'constant'})
     >>> model.risk(pd.DataFrame({"hba1c": [7, 10]}), horizon=5).round(1).tolist()
     [0.1, 0.5]
     """
