@@ -61,7 +61,7 @@ class _OnMatrix(ClassifierMixin, BaseEstimator):
 
 
 MODELS = {
-    "Clinic model": dc.AdditiveModel(),
+    "Additive model": dc.AdditiveModel(),
     "Stepwise": dc.StepwiseLogistic(),
     "Ridge": _OnMatrix("ridge"),
     "Forest": dc.learner("forest"),

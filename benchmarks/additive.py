@@ -51,11 +51,11 @@ def in_r(table: pd.DataFrame, fit: str, repeats: int) -> float:
 def beside_r() -> None:
     X, y, _ = cohort(12_000, 14)
     ours = processor_seconds(lambda: dc.AdditiveModel().fit(X, y))
-    against("Clinic model, 12,000 × 14", ours, "mgcv `bam`", in_r(X.assign(y=y), _BAM, 2), "five knots in both")
+    against("Additive model, 12,000 × 14", ours, "mgcv `bam`", in_r(X.assign(y=y), _BAM, 2), "five knots in both")
     X, _, follow_up = cohort(5_000, 14)
     ours = processor_seconds(lambda: dc.AdditiveModel().fit(X, follow_up))
     theirs = in_r(X.assign(time=follow_up.time, status=follow_up.status), _CRR, 1)
-    against("Clinic model, Fine–Gray, 5,000 × 14", ours, "cmprsk `crr`", theirs, "no curves or shrinkage in theirs")
+    against("Additive model, Fine–Gray, 5,000 × 14", ours, "cmprsk `crr`", theirs, "no curves or shrinkage in theirs")
 
 
 def at_size(rows: int, columns: int, levels: int = 0) -> None:

@@ -17,7 +17,7 @@ from diabcore.models.cart.tree import Tree
 from diabcore.models.fcp.model import FcpModel
 from diabcore.models.risk import RiskModel
 from diabcore.record import Record
-from diabcore.study.saved import open_saved
+from diabcore.study.saved import check_size, open_saved
 
 if TYPE_CHECKING:
     from diabcore.evaluation.result import Validation
@@ -182,7 +182,10 @@ class ModelFile(Record):
         return next((model for model in self.targets if target and model.target.key == target.key), self.targets[0])
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1)
+        """Refuses to write what could not be opened again."""
+        text = self.model_dump_json(indent=1)
+        check_size(text.encode(), "model file")
+        return text
 
 
 def open_model(content: bytes) -> ModelFile:

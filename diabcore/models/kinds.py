@@ -37,8 +37,8 @@ class ModelKind:
 
 KINDS = {  # the quickest first
     "additive": ModelKind(
-        "Clinic model",
-        "the clinic model",
+        "Additive model",
+        "the additive model",
         "#0072B2",
         "additive.classifier:AdditiveModel",
         takes_blanks=True,

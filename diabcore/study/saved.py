@@ -13,7 +13,7 @@ Migration = Callable[[dict[str, Any]], dict[str, Any]]
 
 _NAMES = {"diabcore-model": "model file", "diabcore-study": "study file", "diabcore-goals": "goals file"}
 _LARGEST = 50_000_000
-_MOST_GROUPS, _MOST_VALUES = 50_000, 250_000  # counted by their brackets and commas, before anything is built
+_MOST_GROUPS, _MOST_VALUES = 200_000, 2_500_000  # counted by brackets and commas, before anything is built
 _LONGEST_LIST = 10_000
 _LONGEST = {"outcomes": 100, "models": 100, "horizons": 50, "targets": 500}  # each of these is work on every page
 
@@ -52,11 +52,15 @@ def open_saved(kind: type[R], content: bytes, migrations: Mapping[int, Migration
         raise InputError(f"This {name} is damaged. {error}") from None
 
 
-def _document(content: bytes, name: str) -> dict[str, Any]:
+def check_size(content: bytes, name: str) -> None:
     if len(content) > _LARGEST:
-        raise InputError(f"This is not a diabcore {name}: it is over {_LARGEST // 10**6} MB.")
+        raise InputError(f"This {name} is past the limit of {_LARGEST // 10**6} MB.")
     if content.count(b"{") + content.count(b"[") > _MOST_GROUPS or content.count(b",") > _MOST_VALUES:
         raise InputError(f"This {name} is past the limit of {_MOST_GROUPS:,} lists or {_MOST_VALUES:,} values.")
+
+
+def _document(content: bytes, name: str) -> dict[str, Any]:
+    check_size(content, name)
 
     def within_limits(fields: dict[str, Any]) -> dict[str, Any]:
         for field, value in fields.items():

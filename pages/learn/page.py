@@ -85,7 +85,7 @@ def overfitting() -> None:
         key="lesson clinic",
         persist_state="session",
     )
-    shrink = right.toggle("Shrink, as the clinic model does", key="lesson shrink", persist_state="session")
+    shrink = right.toggle("Shrink, as the additive model does", key="lesson shrink", persist_state="session")
     clinic = lessons.small_clinic(patients, shrink)
     lead(lessons.overfitting_sentence(clinic, shrink))
     with halves():

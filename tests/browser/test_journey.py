@@ -29,7 +29,7 @@ def test_from_an_upload_to_a_consultation_in_a_colleagues_browser(open_page, tmp
     go(page, "Tree")
     expect(page.locator("#node-1")).to_contain_text("HbA1c")
     go(page, "Models")
-    table = page.get_by_role("row").filter(has_text="Clinic model").first.inner_text()
+    table = page.get_by_role("row").filter(has_text="Additive model").first.inner_text()
 
     go(page, "Patient")
     expect(field(page, "Age")).to_have_value("")

@@ -17,7 +17,7 @@ def saved(format, version, **fields):
         (open_model, lambda: saved("model", 1, targets=[]).replace(b"[]", b"[" + b"{}," * 3_000_000 + b"{}]"), "lists"),
         (open_model, lambda: saved("model", 1, targets=[{}] * 501), "501 targets, and the limit is 500"),
         (open_model, lambda: saved("model", 2, models=[{"horizons": [{}] * 51}]), "51 horizons"),
-        (open_model, lambda: saved("model", 2, models=[[[0] * 5_000] * 51]), "250,000 values"),
+        (open_model, lambda: saved("model", 2, models=[[[0] * 5_000] * 501]), "2,500,000 values"),
         (open_study, lambda: saved("study", 2, study={"outcomes": [{}] * 101}), "101 outcomes"),
         (open_study, lambda: saved("study", 2, study={"predictors": {"exclude": [0] * 10_001}}), "limit is 10,000"),
     ],

@@ -113,7 +113,7 @@ class PathStep:
 class Tree(Record):
     """Parents come before their children. A node's id fixes its place, so no file can describe a cycle."""
 
-    nodes: tuple[Node, ...]
+    nodes: tuple[Node, ...] = Field(fail_fast=True)
     edited: bool = False
 
     @model_validator(mode="after")

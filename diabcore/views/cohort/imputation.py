@@ -58,7 +58,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     method = analysis.study.imputation.method
     if not analysis.cohort(target, with_blanks=True).get().X.isna().any(axis=None):
         return "No predictor has missing values."
-    unfilled = " The clinic model, the tree and FCP take the data with their blanks." if method != "complete" else ""
+    unfilled = " The additive model, the tree and FCP take the data with their blanks." if method != "complete" else ""
     return METHOD_TEXTS[method] + unfilled
 
 
