@@ -12,6 +12,7 @@ from diabcore.clinic.model_file import ModelFile, OutcomeModel
 from diabcore.clinic.priorities import contrary_axes
 from diabcore.formatting import listing
 from diabcore.models.nomogram import Nomogram
+from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
 from diabcore.views.patient.text import NO_WHAT_IF, provenance
@@ -49,8 +50,12 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
             consultation.try_others(True)
         consultation.enter(edit["column"], edit["text"])
 
-    labels = listing(measures[column].variable.label for column in worked_out)
-    to_print = {"said": answer, "alert": alert, "worked_out": labels and f"Worked out from other values: {labels}."}
+    labels = in_order(listing(measures[column].variable.label for column in worked_out))
+    to_print = {
+        "said": answer,
+        "alert": in_order(alert),
+        "worked_out": labels and f"Worked out from other values: {labels}.",
+    }
     data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "is_draft": screen.is_draft, **to_print}
     show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)
 
@@ -68,7 +73,7 @@ def _drawn(screen: Screen) -> _Drawn:
         "Shading shows where the cohort's patients lie." if any(s.shares for s in model.whole.spreads.values()) else "",
         contrary,
     ]
-    hint = " ".join(filter(None, hints))
+    hint = in_order(" ".join(filter(None, hints)))
     page = render("nomogram.html", title=model.target.title, notes=" ".join(hints[1:]), source=provenance(file, model))
     live = live_nomogram(model, measures, model.equation.columns if file.allows_what_if else ())
     drawn = _Drawn(

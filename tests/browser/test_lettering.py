@@ -77,12 +77,17 @@ def test_right_to_left_names_leave_a_sentence_in_order(page, markup_of, first):
 
 
 def test_the_dashboard_serves_the_font_and_keeps_a_rule_in_order(open_page, tmp_path):
-    ages = np.random.default_rng(0).integers(30, 80, 200)
-    frame = pd.DataFrame({AGE: ages, "retinopathy": np.where((ages > 55) ^ (np.arange(200) % 9 == 0), "Yes", "No")})
+    rng = np.random.default_rng(0)
+    ages, weights = rng.integers(30, 80, 300), rng.integers(50, 110, 300)
+    events = rng.random(300) < np.where(ages > 55, 0.7, 0.2)
+    frame = pd.DataFrame({AGE: ages, WEIGHT: weights, "retinopathy": np.where(events, "Yes", "No")})
     frame.to_csv(tmp_path / "clinic.csv", index=False)
     page = open_page()
     page.wait_for_function("[...document.fonts].some((face) => face.family == 'Arimo' && face.status == 'loaded')")
     driver.upload(page, tmp_path / "clinic.csv")
+    page.get_by_role("button", name="Retinopathy").click()
+    page.get_by_test_id("stSidebar").get_by_text("Your cohort").wait_for()
+    driver.settle(page)
     driver.go(page, "Tree")
-    edges = page.locator(".lead").first.evaluate(LEFT_EDGES, [AGE, "55"])
+    edges = page.locator(".lead").first.evaluate(LEFT_EDGES, [AGE, ">"])
     assert edges == sorted(edges)

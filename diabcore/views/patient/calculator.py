@@ -18,6 +18,7 @@ from diabcore.data.meaning.related import BODY_SIZE, columns_by_concept
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.formatting import number
+from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.answer import risk_table
 from diabcore.views.patient.lookup import Table, conversion, reach_of, tabulate
@@ -86,7 +87,7 @@ def _input(measure: Measure, models: list[TargetModel]) -> dict[str, Any]:
         scales[unit] = {**conversion(shown), "low": low, "high": high, "refusal": refusal}
     return {
         "column": variable.name,
-        "label": variable.label,
+        "label": in_order(variable.label),
         "levels": levels,
         "units": measure.units,
         "unit": measure.unit,
@@ -121,7 +122,7 @@ def _rules(measures: Mapping[str, Measure], variables: Variables) -> Iterator[di
         return {"column": pairs[0][0], "text": f"{text}.", "tables": pairs, "low": low, "high": high}
 
     def label(key: str) -> str:
-        return variables[known[key]].label
+        return in_order(variables[known[key]].label)
 
     for lesser, greater in NEVER_MORE_THAN:
         if lesser in asked and greater in asked:

@@ -12,6 +12,7 @@ from diabcore.clinic.model_file import TargetModel
 from diabcore.formatting import multiples
 from diabcore.models.nomogram import Nomogram
 from diabcore.models.terms import Term
+from diabcore.views.direction import in_order
 from diabcore.views.patient.axes import arms_of
 
 Table = tuple[list[float], list[float]]  # rising arguments, and the values between which to draw straight lines
@@ -59,7 +60,7 @@ def equation_tables(
     for term in model.equation.terms:
         measure = measures[term.column]
         units = measure.units if every_unit else (measure.unit,)
-        axis = {"column": term.column, "label": measure.variable.label, "movable": term.column in movable}
+        axis = {"column": term.column, "label": in_order(measure.variable.label), "movable": term.column in movable}
         if term.levels:
             axis["levels"] = sorted(([level, nomogram.points_at(term, level)] for level in term.levels), key=_second)
         else:
