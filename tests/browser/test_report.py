@@ -73,7 +73,7 @@ def printed(browser, tmp_path):
         (tmp_path / "report.html").write_text(report_html("A study", "", blocks), encoding="utf-8")
         with browser.new_page(viewport=A4) as page:
             page.emulate_media(media="print")
-            page.goto((tmp_path / "report.html").as_uri())
+            page.goto((tmp_path / "report.html").as_uri(), timeout=120_000)
             page.wait_for_function("[...document.querySelectorAll('.plotly-graph-div')].every(e => e._fullLayout)")
             found = page.evaluate(MEASURE)
         assert found["smallest"] >= 7
@@ -119,5 +119,7 @@ def test_the_report_page_previews_the_report_in_a_sandbox(open_page):
     frame = page.locator("iframe[title='The report']")
     expect(frame).to_have_attribute("sandbox", "allow-scripts")
     expect(frame.content_frame.locator(".main-svg").first).to_be_visible()
+    checklist = frame.content_frame.get_by_role("heading", name="TRIPOD+AI checklist")
+    checklist.wait_for()
     frame.content_frame.get_by_role("link", name="Appendix: Reporting checklist").click()
-    expect(frame.content_frame.get_by_role("heading", name="TRIPOD+AI checklist")).to_be_in_viewport()
+    expect(checklist).to_be_in_viewport()

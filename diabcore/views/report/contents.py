@@ -56,13 +56,19 @@ def contents(analysis: Analysis) -> list[Block]:
         has_clusters=any(transport_text(analysis, target) for target in longest),
     )
     return [
-        *(Heading(2, "Summary"), *_summary(analysis), _LIMITS),
-        *(Heading(2, "Methods"), *_methods(analysis)),
+        Heading(2, "Summary"),
+        *_summary(analysis),
+        _LIMITS,
+        Heading(2, "Methods"),
+        *_methods(analysis),
         *leads,
-        *(Heading(2, "Appendix: Further methods", starts_page=True), *_further_methods(analysis)),
-        *(Heading(2, "Appendix: Outcomes and follow-up"), *_follow_up(analysis)),
+        Heading(2, "Appendix: Further methods", starts_page=True),
+        *_further_methods(analysis),
+        Heading(2, "Appendix: Outcomes and follow-up"),
+        *_follow_up(analysis),
         *appendices,
-        *(Heading(2, "Appendix: Reporting checklist", starts_page=True), checklist),
+        Heading(2, "Appendix: Reporting checklist", starts_page=True),
+        checklist,
     ]
 
 

@@ -31,12 +31,13 @@ def performance(results: Mapping[Target, Validation], threshold: float | None = 
     )
     last = [*results][-1]
     calibration = [calibration_figure({name: result}) for name, result in named.items()]
-    curves = [roc_figure(named), decision_figure(dict([[*named.items()][-1]]))]
+    roc, decision = roc_figure(named), decision_figure({[*named][-1]: results[last]})
     if len(results) == 1:
-        yield Picture(f"Calibration ({_CALIBRATION}), ROC curve and decision curve.", [*calibration, *curves])
+        yield Picture(f"Calibration ({_CALIBRATION}) and the ROC curve.", [*calibration, roc])
+        yield Picture("The decision curve.", [decision.update_layout(height=300)])
     else:
         yield Picture(f"Calibration: {_CALIBRATION}.", calibration)
-        yield Picture(f"ROC curves, and the decision curve at {horizons_of([last])}.", curves)
+        yield Picture(f"ROC curves, and the decision curve at {horizons_of([last])}.", [roc, decision])
     flags = {
         target: _one_row("Flagging patients at a threshold", threshold_cells(result, threshold))
         for target, result in results.items()
