@@ -4,6 +4,7 @@ Each gives a result for each of the refitter's outcomes.
 """
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -17,10 +18,12 @@ from diabcore.models.estimator import HeldOut
 from diabcore.models.inputs import refuse_above
 from diabcore.models.kinds import kind_of
 from diabcore.resampling import bootstrap_counts, first_rows, held_out_share, stratified_folds
+from diabcore.workers import CORES
 
 MAX_LEAVE_ONE_OUT = 10_000
 MAX_BOOTSTRAP = 50_000
 _CELLS_IN_FLIGHT = 40_000_000  # each task holds several copies of its data
+_QUICK_CELLS = 30_000  # a fit to so few is over about as soon as it is handed to a worker
 _FITS_IN_A_TASK = 10
 _MOST_TIES = 0.03  # the share of pairs; leave-one-out ranks a tied pair the wrong way round
 _MOST_EMPTY = 0.05  # the share of fits that select no predictor
@@ -44,13 +47,16 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> list[Validation]:
     most = _rarer_outcome(refitter) if refitter.strata is None else len(strata[_distinct(refitter)]) // 2
     folds = min(plan.folds, most)
     at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
+    in_a_task = -(-folds // CORES) if refitter.X.size <= _QUICK_CELLS else 1
     rounds, flat, attempts = [], [], []
     for repeat in steps(range(plan.repeats)):
         fold = stratified_folds(strata, folds, seed + repeat, refitter.groups).astype(np.int8)
         risk, is_flat = np.full(refitter.y.shape, np.nan), np.zeros(folds, bool)
         for numbers in steps(_blocks(folds, at_once)):
-            found = run_tasks(refitter.leave_out, [(fold, [number]) for number in numbers])
-            for number, (attempt,) in zip(numbers, found, strict=True):
+            found = run_tasks(
+                refitter.leave_out, [(fold, numbers[block]) for block in _blocks(len(numbers), in_a_task)]
+            )
+            for number, attempt in zip(numbers, chain(*found), strict=True):
                 risk[:, fold == number] = attempt.risk if isinstance(attempt, HeldOut) else np.nan
                 is_flat[number] = isinstance(attempt, HeldOut) and attempt.is_flat
                 attempts.append(attempt)

@@ -17,13 +17,18 @@ def as_frame(X: Any, columns: Sequence[str] | None = None) -> pd.DataFrame:
         if np.ndim(X) != 2:
             raise InputError("The predictors must be a table, with one row for each patient.")
         X = pd.DataFrame(X).add_prefix("x")
-    X = X.rename(columns=str)
+    if X.columns.inferred_type != "string":
+        X = X.rename(columns=str)
     if X.columns.has_duplicates:
         raise InputError(f"More than one predictor is named {X.columns[X.columns.duplicated()][0]}.")
     names = list(X.columns if columns is None else columns)
     if absent := [name for name in names if name not in X]:
         raise InputError(f"The model needs {listing(absent)}, which the data do not have.")
-    return pd.DataFrame({name: _typed(X[name]) for name in names}, index=X.index, copy=False)
+    given = {name: X[name] for name in names}
+    typed = {name: _typed(column) for name, column in given.items()}
+    if names == list(X.columns) and all(typed[name] is given[name] for name in names):
+        return X.copy(deep=False)
+    return pd.DataFrame(typed, index=X.index, copy=False)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:
@@ -37,7 +42,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 def level_codes(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
     """Each value's position in `levels`; -1 for a blank or for a level that is not among them."""
     values = _categorical(column).array
-    places = pd.Index(levels, dtype=object).get_indexer(values.categories)
+    place_of = {level: place for place, level in enumerate(levels)}
+    places = np.array([place_of.get(level, -1) for level in values.categories.tolist()], int)
     if column.dtype.kind == "f" and len(places) > 1 and (places < 0).all():
         raise InputError(f"{column.name} holds numbers, but the model knows it as {listing(levels[:5], 'or')}.")
     return np.append(places, -1)[values.codes]
@@ -107,15 +113,17 @@ def _typed(column: pd.Series) -> pd.Series:
         raise InputError(f"{column.name} holds dates or times. Turn it into a number, such as years.")
     if column.dtype.kind not in "biuf":
         return _categorical(column)
-    column = column.astype(float)
+    if column.dtype != float:
+        column = column.astype(float)
     if np.isinf(column.to_numpy()).any():
         raise InputError(f"{column.name} holds an infinite value.")
     return column
 
 
 def _categorical(column: pd.Series) -> pd.Series:
-    column = column.astype("category")
-    if pd.api.types.is_string_dtype(column.cat.categories):
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype("category")
+    if pd.api.types.is_string_dtype(column.dtype.categories):
         return column
     # 2, 2.0 and "2" are one level, so that a code is recognised however a later file types it.
     names = [level if isinstance(level, str) else _level_name(level) for level in column.cat.categories]

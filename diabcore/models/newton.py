@@ -24,14 +24,17 @@ class Surface:
     information: np.ndarray
     score_variance: np.ndarray  # the information itself, unless the weights call for a sandwich
 
-    def penalty(self, kept: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """trace(H⁻¹J) over the parameters kept: their number, when there are no weights."""
-        H, J = (matrix[:, kept][:, :, kept] for matrix in (self.information, self.score_variance))
+    def penalty(self) -> np.ndarray:
+        """trace(H⁻¹J): the number of parameters, when there are no weights."""
         if self.score_variance is self.information:
-            return np.full(len(H), float(H.shape[1]))
-        # An emptied direction would cost nothing; this charges it what the intercept costs.
-        ridge, cost = _FAINT * np.eye(H.shape[1]), J[:, :1, :1] / H[:, :1, :1]
-        return np.trace(np.linalg.solve(H + ridge, J + cost * ridge), axis1=1, axis2=2)
+            return np.full(len(self.score), float(self.score.shape[1]))
+        return np.trace(np.linalg.solve(*self.steadied()), axis1=1, axis2=2)
+
+    def steadied(self) -> tuple[np.ndarray, np.ndarray]:
+        """H and J with a ridge. An emptied direction would cost nothing; this charges it what the intercept costs."""
+        H, J = self.information, self.score_variance
+        ridge = _FAINT * np.eye(H.shape[1])
+        return H + ridge, J + J[:, :1, :1] / H[:, :1, :1] * ridge
 
 
 @dataclass(frozen=True)

@@ -65,12 +65,14 @@ class Term(Record):
     def learn(cls, column: pd.Series) -> Self | None:
         """Levels or a straight line, with the commonest level or the median as its fill. None if nothing varies."""
         if column.dtype == "category":
-            counts = column.value_counts(sort=False).loc[lambda count: count > 0]
-            if len(counts) < 2:
+            codes, every = column.array.codes, column.array.categories.tolist()
+            counts = np.bincount(codes[codes >= 0])
+            levels = tuple(every[code] for code in np.flatnonzero(counts))
+            if len(levels) < 2:
                 return None
-            if len(counts) > MOST_LEVELS:
-                raise InputError(f"{column.name} has {len(counts):,} levels, and a model takes up to {MOST_LEVELS:,}.")
-            return cls(column=column.name, levels=tuple(counts.index), fill=counts.idxmax())
+            if len(levels) > MOST_LEVELS:
+                raise InputError(f"{column.name} has {len(levels):,} levels, and a model takes up to {MOST_LEVELS:,}.")
+            return cls(column=column.name, levels=levels, fill=every[counts.argmax()])
         values = column.to_numpy()
         values = values[~np.isnan(values)]
         if not len(values) or np.ptp(values) <= 1e-12 * abs(values[0]):

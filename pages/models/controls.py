@@ -101,11 +101,11 @@ def run_comparison(tab: Tab) -> Comparison:
         return found
     finished, job = planned.finished(), tab.jobs.find(whole, _LABEL)
     if job and not job.work.cancelled.is_set():
-        _redraw_on_news(planned, len(finished.stages))
+        # Drawing takes cores from the workers, so only the first curve is shown without delay.
+        st.fragment(_redraw_on_news, run_every=2.5 if finished.stages else 0.25)(planned, len(finished.stages))
     return finished.run()
 
 
-@st.fragment(run_every=0.25)
 def _redraw_on_news(planned: Plan, shown: int) -> None:
     if len(planned.finished().stages) > shown:
         st.rerun()

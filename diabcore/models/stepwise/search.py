@@ -2,13 +2,14 @@
 
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from diabcore.models.newton import Fits, divide, solve, surface
+from diabcore.models.newton import Fits, Surface, solve, surface
 
 _SCREEN_ABOVE = 100_000  # patients × terms²
-_DOUBT = 3.0  # the factor by which a Wald or score statistic may miss the likelihood ratio
+_LEAST_DOUBT, _MOST_DOUBT = 1.02, 3.0  # the factor by which a Wald or score statistic may miss the likelihood ratio
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class StepwiseSearch:
     W: np.ndarray
     owner: np.ndarray  # each parameter's term; -1 for the intercept
     robust: bool
+
+    @cached_property
+    def _extents(self) -> np.ndarray:
+        return np.maximum(self.Z.max(axis=1), -self.Z.min(axis=1))
 
     def parameters(self, terms: np.ndarray) -> np.ndarray:
         """Which parameters belong to a model with these terms."""
@@ -71,15 +76,35 @@ class StepwiseSearch:
         start = beta.mean(axis=0, keepdims=True) * (not separated)
         if len(self.y) * len(terms) ** 2 < _SCREEN_ABOVE:
             return [(moved, unbounded, start) for moved in neighbours]
-        here = surface(self.Z, self.y, self.W[group], beta, self.robust)
-        pull = here.score + np.vecdot(here.information, beta[:, None])
-        penalty, moves = here.penalty(self.parameters(terms)), []
-        for moved in neighbours:
-            kept = self.parameters(moved)
-            guess = np.zeros_like(beta)
-            guess[:, kept] = divide(here.information[:, kept][:, :, kept], pull[:, kept])
-            shift = guess - beta
-            loss = np.vecdot(shift, np.vecdot(here.information, shift[:, None]) - 2 * here.score)
-            best_case = np.minimum(loss / _DOUBT, loss * _DOUBT) + 2 * (here.penalty(kept) - penalty)
-            moves.append((moved, best_case, start if separated else guess.mean(axis=0, keepdims=True)))
-        return sorted(moves, key=lambda move: move[1].mean())
+        loss, penalty, shift = self._forecast(terms, beta, surface(self.Z, self.y, self.W[group], beta, self.robust))
+        # If no log-odds moves by more than r, the approximation errs by a factor of about exp(r/3) at most.
+        # With weights, the doubt must also cover the penalty, which moves with the coefficients.
+        reach = np.inf if self.robust or separated else abs(shift) @ self._extents[:, None]
+        doubt = np.exp(np.minimum(np.log(_LEAST_DOUBT) + reach / 3, np.log(_MOST_DOUBT)))
+        best_cases = (np.minimum(loss / doubt, loss * doubt) + 2 * penalty)[movable]
+        starts = start + shift[movable, None] * (not separated)
+        return [(neighbours[at], best_cases[at], starts[at]) for at in best_cases.mean(axis=1).argsort(kind="stable")]
+
+    def _forecast(self, terms: np.ndarray, beta: np.ndarray, here: Surface) -> tuple[np.ndarray, ...]:
+        """If each term were dropped or added: the change in each fit's deviance and penalty, and in the mean `beta`.
+
+        One inverse serves every term. The deviance changes by a Wald statistic, or by a score statistic.
+        """
+        kept, (H, J) = self.parameters(terms), here.steadied()
+        inverse = np.linalg.inv(np.where(np.outer(kept, kept), H, np.eye(len(kept)))) * np.outer(kept, kept)
+        # Row j is how all the coefficients move when parameter j is pushed, and the kept ones adjust to it.
+        paths = np.where(kept[:, None], inverse, np.eye(len(kept)) - H @ inverse)
+        push, sizes = np.where(kept, -beta, here.score), np.bincount(self.owner[1:])
+        along_H = paths @ H
+        along_J = paths @ J if self.robust else along_H
+        (loss, penalty), shift = np.empty((2, len(terms), len(beta))), np.empty((len(terms), len(kept)))
+        for size in np.unique(sizes):
+            which = np.flatnonzero(sizes == size)
+            own = np.searchsorted(self.owner, which)[:, None] + np.arange(size)
+            spread = np.linalg.inv(along_H[:, own] @ paths[:, own].mT)
+            distance = np.vecdot(spread, push[:, own][:, :, None])
+            loss[which] = np.vecdot(distance, push[:, own]).T
+            penalty[which] = (spread * (along_J[:, own] @ paths[:, own].mT)).sum(axis=(2, 3)).T
+            shift[which] = (distance[..., None] * paths[:, own]).sum(axis=2).mean(axis=0)
+        sign = np.where(terms, 1, -1)[:, None]
+        return sign * loss, -sign * penalty, shift
