@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 _MEASUREMENTS = {  # mean, SD, decimals, log odds ratio per SD
     "age": (62, 10, 0, 0.5),
@@ -41,5 +43,5 @@ def write_registry(rows: int, folder: Path, seed: int = 0, columns: int = 20, si
         table[name] = pd.Categorical.from_codes(codes, levels)
     table["complication"] = (log_odds + rng.logistic(size=rows) > 0).astype(int)
     path = folder / f"registry-{rows}-{columns}-{sites}-{seed}.csv"
-    pd.DataFrame(table).to_csv(path, index=False)
+    pyarrow.csv.write_csv(pa.table(pd.DataFrame(table)), path, pyarrow.csv.WriteOptions(quoting_style="none"))
     return path

@@ -16,7 +16,7 @@ from diabcore.executor import use_one_thread
 from diabcore.output import check_outputs, write_all
 from diabcore.paths import DASHBOARD
 from diabcore.terminal import libraries_silenced, working
-from diabcore.workers import POOL, WorkerLost
+from diabcore.workers import POOL, WorkerLost, load
 
 if TYPE_CHECKING:
     from diabcore.clinic.batch import Batch
@@ -172,6 +172,7 @@ def _describe(arguments: Namespace) -> None:
 def _run(arguments: Namespace) -> None:
     if not arguments.dask:
         POOL.warm("diabcore.models.forest")  # the workers load their libraries while this process loads its own
+    load("diabcore.views.report.bundle")
     from diabcore.data.cohort.named import NamedOutcome
     from diabcore.data.reading.table import as_source
     from diabcore.study.analysis import Analysis

@@ -1,5 +1,6 @@
 """The machine's worker processes. Each can be stopped alone, and users take turns at them."""
 
+import gc
 import os
 import threading
 import time
@@ -105,7 +106,7 @@ class Pool:
             1, timeout=3600, initializer=_start_worker, initargs=(os.getpid(),), env=WORKER_ENVIRONMENT
         )
         if module:
-            worker.submit(_load, module)
+            worker.submit(load, module)
         return worker
 
 
@@ -124,8 +125,14 @@ class Share(Executor):
         return result
 
 
-def _load(module: str) -> None:
-    import_module(module)
+def load(module: str) -> None:
+    """For a process that holds no data yet. Searching the libraries for garbage takes a sixth of their loading time."""
+    gc.disable()
+    try:
+        import_module(module)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _start_worker(parent: int) -> None:
