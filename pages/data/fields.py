@@ -9,7 +9,7 @@ import streamlit as st
 from diabcore.data.cohort.conditions import as_listed, codes_of, matching, quoted
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.roles import evident_event, level_counts, roles
-from diabcore.data.cohort.settings import SIGNS, Condition, Role
+from diabcore.data.cohort.settings import BLANK_CELL, SIGNS, Condition, Role
 from diabcore.data.cohort.suggestions import columns_of
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
@@ -66,7 +66,9 @@ class Fields:
             {"column": column, "levels": event, **{name: values[name] for name in NO_ROLES if name in values}}
         )
         found = roles(said, counts, variable, tuple(competing))
-        if list(found.values()) == ["non_event"]:
+        blanks = int(self.described.frame[column].isna().sum())
+        is_ticked = blanks > sum(counts[code] for code in found) or BLANK_CELL in values["non_event"]
+        if list(found.values()) == ["non_event"] and not is_ticked:
             return
 
         def give(codes: list[str], role: Role) -> None:
@@ -81,14 +83,18 @@ class Fields:
         unaided = roles(said.replace(rare_levels=None, others_are_non_events=False), counts, variable, tuple(competing))
         rare = [code for code in found if counts[code] < FEWEST_IN_A_LEVEL and unaided[code] is None]
         common = sorted((code for code in found if code not in rare), key=counts.__getitem__, reverse=True)
-        if None in found.values():
-            st.write("What does each of the other levels mean?")
+        choices = {"options": list(ROLES), "format_func": ROLES.get, "required": True}
+        if None in found.values() or is_ticked:
+            st.write("What does each of the other levels mean?" if found else "What does a blank mean?")
         with st.container(horizontal=True):
             for codes in [[code] for code in common[:_MOST_ASKED]] + ([rare] if rare else []):
                 names, rows = [variable.name_of(code) for code in codes], sum(counts[code] for code in codes)
-                choices = {"options": list(ROLES), "format_func": ROLES.get, "required": True}
                 label, key = f"{quoted(names)}, {plural(rows, 'row')}", f"{self.key} role {codes[0]}"
                 bound(st.segmented_control, label, found[codes[0]], partial(give, codes), key=key, **choices)
+            if is_ticked:
+                role = "non_event" if BLANK_CELL in values["non_event"] else "unknown"
+                label, key = f"Blank, {plural(blanks, 'row')}", f"{self.key} blanks"
+                bound(st.segmented_control, label, role, partial(give, [BLANK_CELL]), key=key, **choices)
         if len(common) > _MOST_ASKED or said.others_are_non_events:
             self.ask(st.checkbox, "Any other level is no event", "others_are_non_events", False)
 

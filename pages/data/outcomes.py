@@ -1,6 +1,6 @@
 """The Data page's questions: what is predicted, in whom, and from what."""
 
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -22,14 +22,6 @@ from pages.shell.widgets import attempt, bound, literal, show_refusal
 
 DESIGNS = {"present": "Already there when measured", "follow-up": "Developed afterwards"}
 MOST_OFFERED = 16
-_FORM = "outcome form"
-
-
-@dataclass
-class _Form:
-    digest: str  # of the file that it is about
-    values: dict[str, Any]
-    editing: str | None  # the name of the outcome that it replaces
 
 
 def outcome_section(tab: Tab) -> None:
@@ -39,14 +31,11 @@ def outcome_section(tab: Tab) -> None:
     if ask_about_visits(tab, described):
         population_section(tab, described)
         return
-    form = st.session_state.get(_FORM)
-    if form and form.digest != tab.draft.source.digest:
-        form = None
     for outcome in tab.draft.study.outcomes:
-        if not form or form.editing != outcome.name:
+        if outcome.name != tab.unsaved.editing:
             _card(tab, described, outcome)
-    if form:
-        _editor(tab, described, form)
+    if tab.unsaved.outcome is not None:
+        _editor(tab, described, tab.unsaved.outcome)
     elif tab.draft.study.outcomes:
         with st.expander("Add another outcome"):
             _offers(tab, described)
@@ -56,12 +45,9 @@ def outcome_section(tab: Tab) -> None:
     predictor_section(tab, described)
 
 
-def _open(tab: Tab, values: dict[str, Any], editing: str | None = None) -> None:
-    st.session_state[_FORM] = _Form(tab.draft.source.digest, values, editing)
-
-
-def _close() -> None:
-    st.session_state.pop(_FORM, None)
+def _open(tab: Tab, values: dict[str, Any] | None, editing: str | None = None) -> None:
+    """Opens the form on these fields, or closes it."""
+    tab.unsaved.outcome, tab.unsaved.editing = values, editing
 
 
 def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
@@ -86,10 +72,11 @@ def _checked(values: dict[str, Any], described: Described) -> Outcome:
 def _offers(tab: Tab, described: Described) -> None:
     def choose(column: str) -> None:
         values = suggested_fields(described, column, tab.draft.study.population)
-        try:
-            _save(tab, _checked(values, described))
-        except InputError:  # something is not evident, so ask
-            _open(tab, values)
+        with suppress(InputError):
+            if described.frame[column].nunique() > 1:  # or else it is ticked, and its blanks may mean no
+                _save(tab, _checked(values, described))
+                return
+        _open(tab, values)  # something is not evident, so ask
 
     used = {column for outcome in tab.draft.study.outcomes for column in outcome.columns}
     likely = tab.draft.stage(likely_outcomes, tab.draft.described).get()
@@ -100,7 +87,7 @@ def _offers(tab: Tab, described: Described) -> None:
             label = literal(described.variables[column].label)
             st.button(label, key=f"outcome offer {column}", on_click=choose, args=(column,))
     st.button(
-        "Define it from another column, a rule, a time or dates",
+        f"Define it from {'another' if offered else 'a'} column, a rule, a time or dates",
         key="outcome define",
         icon=":material/add:",
         type="tertiary",
@@ -108,18 +95,18 @@ def _offers(tab: Tab, described: Described) -> None:
     )
 
 
-def _editor(tab: Tab, described: Described, form: _Form) -> None:
+def _editor(tab: Tab, described: Described, values: dict[str, Any]) -> None:
     def save() -> None:
-        _save(tab, _checked(form.values, described), form.editing)
-        _close()
+        _save(tab, _checked(values, described), tab.unsaved.editing)
+        _open(tab, None)
 
     with st.container(border=True):
-        outcome_form(Fields(form.values, described, "outcome"), bool(tab.draft.study.population.patient))
+        outcome_form(Fields(values, described, "outcome"), bool(tab.draft.study.population.patient))
         show_refusal("outcome save")
         with st.container(horizontal=True):
             on_click = partial(attempt, save, key="outcome save")
             st.button("Use this outcome", key="outcome save", type="primary", on_click=on_click)
-            st.button("Cancel", key="outcome cancel", on_click=_close)
+            st.button("Cancel", key="outcome cancel", on_click=_open, args=(tab, None))
 
 
 def _card(tab: Tab, described: Described, outcome: Outcome) -> None:

@@ -28,7 +28,8 @@ def _change(tab: Tab, **fields: Any) -> None:
 
 
 def _use_visits(tab: Tab, patient: str | None) -> None:
-    population = Population(filters=tab.draft.study.population.filters, patient=patient)
+    said = tab.draft.study.population
+    population = Population(filters=said.filters, without_copies=said.without_copies, patient=patient)
     with suppress(InputError):  # the order is not evident, and will be asked
         population = tab.draft.changed(population=population).patients.get().population
     tab.propose(tab.draft.changed(population=population))
@@ -93,7 +94,7 @@ def ask_about_doubts(tab: Tab, described: Described, outcome: Outcome) -> None:
 
 def population_section(tab: Tab, described: Described) -> None:
     population = tab.draft.study.population
-    pending = st.session_state.setdefault(f"filter {tab.draft.source.digest}", {})
+    pending = tab.unsaved.filter
 
     def add() -> None:
         _change(tab, filters=(*population.filters, as_condition(pending)))
@@ -102,7 +103,8 @@ def population_section(tab: Tab, described: Described) -> None:
     def remove(condition: Condition) -> None:
         _change(tab, filters=[each for each in population.filters if each != condition])
 
-    with st.expander("Who is in: filters and visits", expanded=bool(population.filters or population.patient)):
+    asks_order = bool(population.patient and not (population.visit_order or population.in_file_order))
+    with st.expander("Who is in: filters and visits", expanded=bool(population.filters) or asks_order):
         for place, condition in enumerate(population.filters):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(in_order(f"Only where {condition.text(described.variables)}"))
@@ -134,8 +136,17 @@ def population_section(tab: Tab, described: Described) -> None:
             )
         st.caption("Predictors and filters use a patient's first visit alone. Outcomes come from any visit.")
     with suppress(InputError):  # shown with the outcome
-        if notes := tab.draft.patients.get().notes:
-            st.info(literal(" ".join(notes)))
+        patients = tab.draft.patients.get()
+        if patients.notes:
+            st.info(literal(" ".join(patients.notes)))
+        if patients.groups is not None or population.without_copies:
+            bound(
+                st.checkbox,
+                "Count each duplicated row once",
+                population.without_copies,
+                lambda once: _change(tab, without_copies=once),
+                key="population copies",
+            )
 
 
 def predictor_section(tab: Tab, described: Described) -> None:

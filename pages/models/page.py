@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from diabcore.formatting import listing
 from diabcore.views.comparison.text import headline, skipped_texts
 from pages.models import views
 from pages.models.controls import choose_focus, run_comparison, show_settings
@@ -29,6 +30,9 @@ with st.container():
     found = run_comparison(tab)
 
 with answer:
+    cohort = tab.analysis.cohort(tab.target).get()
+    if suspects := listing(f"“{cohort.variables[name].label}”" for name in cohort.suspects):
+        st.warning(literal(f"{suspects} may give the outcome away, and flatter every model. See the Data page."))
     if found.results or found.skipped:
         lead(headline(found, focus))
     for sentence in skipped_texts(found):

@@ -9,7 +9,7 @@ from diabcore.paths import ASSETS
 from diabcore.views.font import served_faces
 from pages.shell.server import first_page_shown
 from pages.shell.sessions import resume
-from pages.shell.sidebar import show_cohort, show_model, show_undo_and_clear
+from pages.shell.sidebar import show_cohort, show_model, show_new_file, show_undo_and_clear
 from pages.shell.state import current
 from pages.shell.widgets import literal
 
@@ -25,6 +25,8 @@ def show(page: st.Page) -> None:
         tab = current()
         if tab.model and page.url_path == "patient":
             show_model(tab, tab.model)
+        elif page.title == "Data" and tab.draft.source.digest != tab.analysis.source.digest:
+            show_new_file(tab)
         else:
             show_cohort(tab)
         show_undo_and_clear(tab)

@@ -42,6 +42,12 @@ def show_cohort(tab: Tab) -> None:
         st.info(f"Your {'latest change' if same_file else 'new file'} is not in use yet. See the Data page.")
 
 
+def show_new_file(tab: Tab) -> None:
+    st.caption("Your file")
+    st.subheader(literal(tab.draft.name), anchor=False)
+    st.caption(literal(f"Until it has an outcome that can be used, the other pages show “{tab.analysis.name}”."))
+
+
 def show_model(tab: Tab, file: ModelFile) -> None:
     st.caption("Model file")
     st.subheader(literal(file.name), anchor=False)

@@ -56,6 +56,16 @@ class RivalChoices:
 
 
 @dataclass
+class Unsaved:
+    """What is half filled in on the Data page."""
+
+    data: str = ""  # the digest of the file that it is about
+    outcome: dict[str, Any] | None = None  # the form's fields, while it is open
+    editing: str | None = None  # the name of the outcome that it replaces
+    filter: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
 class Tab:
     """`analysis` always has a cohort. `draft` is what the Data page is preparing, which may not have one."""
 
@@ -65,6 +75,7 @@ class Tab:
     problem: str | None = None  # why the draft has not taken over
     jobs: Jobs = field(default_factory=Jobs)
     history: list[_Step] = field(default_factory=list)  # of the draft's file, for Undo
+    _unsaved: Unsaved = field(default_factory=Unsaved)
     set_aside: Analysis | None = None  # the user's own file, while a sample is on show
     opened_study: StudyFile | None = None  # until its own data arrive
     study_waits: bool = False  # it has not been applied to any file yet
@@ -80,6 +91,12 @@ class Tab:
     @property
     def study(self) -> Study:
         return self.analysis.study
+
+    @property
+    def unsaved(self) -> Unsaved:
+        if self._unsaved.data != self.draft.source.digest:
+            self._unsaved = Unsaved(self.draft.source.digest)
+        return self._unsaved
 
     @property
     def size(self) -> int:

@@ -133,3 +133,18 @@ def test_renaming_an_outcome_keeps_its_tree_edits(app):
     tab = at.session_state.tab
     assert tab.target.outcome == "Unwell"
     assert fitted_tree(tab.analysis, tab.target).get().tree_.edited
+
+
+def test_a_half_filled_form_comes_back_in_a_new_session(uploaded, app):
+    at = uploaded(clinic()).button(key="outcome define").click().run()
+    at.selectbox(key="outcome column").set_value("ill").run().text_input(key="outcome name").set_value("Eyes").run()
+    reloaded = app("data")
+    reloaded.session_state.tab = at.session_state.tab
+    assert cohort_in(reloaded.run().button(key="outcome save").click().run()).outcome.name == "Eyes"
+
+
+def test_a_ticked_column_asks_what_its_blanks_mean(uploaded):
+    ticked = clinic().assign(ill=lambda rows: np.where(rows.ill == "Yes", "1", ""))
+    at = uploaded(ticked).button(key="outcome offer ill").click().run()
+    at.button_group(key="outcome blanks").set_value("non_event").run().button(key="outcome save").click().run()
+    assert cohort_in(at).y.tolist() == (clinic().ill == "Yes").tolist()

@@ -1,7 +1,7 @@
 """The cohort of one outcome: its patients, predictors and what happened. A horizon is a view of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,7 @@ class Cohort:
     characteristics: tuple[str, ...]  # the predictors, and the columns too incomplete or constant to be one
     rows: np.ndarray  # each patient's place in the table, from 0
     groups: np.ndarray | None  # a number that each row shares with its copies, if there are any
+    suspects: tuple[str, ...] = field(default=(), kw_only=True)  # predictors that may give the outcome away
 
     @property
     def design(self) -> Design:
@@ -116,10 +117,10 @@ def build_cohort(
     reasons |= {name: "The same for every patient" for name in chosen if is_constant(cohort.frame[name])}
     X = completed(cohort.frame[[name for name in chosen if name not in reasons]], patients.variables)
 
+    doubts = [name for name in X if name in objections and objections[name].kind == "doubt"]
+    doubts = [name for name in doubts if name not in predictors.include]
     notes = cohort.notes + tuple(
-        about_doubt(patients.variables[name].label, outcome, objection.reason)
-        for name, objection in objections.items()
-        if objection.kind == "doubt" and name in X and name not in predictors.include
+        about_doubt(patients.variables[name].label, outcome, objections[name].reason) for name in doubts
     )
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     for names, fate in (
@@ -135,7 +136,8 @@ def build_cohort(
             "and status. As a plain yes/no, those who left early count as free of it.",
         )
     left_out = {name: reasons[name] for name in patients.variables if name in reasons}
-    return replace(cohort, X=X, notes=notes, left_out=left_out)
+    suspects = (*doubts, *(name for name in leaks if name in X))
+    return replace(cohort, X=X, notes=notes, left_out=left_out, suspects=suspects)
 
 
 def _shows_a_few(cohort: Cohort, name: str) -> bool:
@@ -203,7 +205,7 @@ def learnable_at(cohort: Cohort, horizon: float | None) -> CohortAt:
         raise InputError(
             f"“{view.target.title}” {fault}: {plural(events, 'event')} and {plural(others, 'non-event')}. "
             f"At least {FEWEST_EVENTS} of each are needed.{_exclusions(view.flow)}"
-            + (" A blank is read as unknown, not as no." if blanks else "")
+            + (" A blank is read as unknown. If it means no, say so in the outcome." if blanks else "")
         )
     if view.X.columns.empty:
         raise InputError(f"No column is left to predict “{view.target.title}” from. Choose a predictor.")

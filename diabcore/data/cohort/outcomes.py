@@ -14,6 +14,7 @@ from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT
 from diabcore.data.cohort.patients import VISIT, Patients, Selection
 from diabcore.data.cohort.roles import check_levels, evident_event, outcome_holds
 from diabcore.data.cohort.settings import (
+    BLANK_CELL,
     DEFAULT_HORIZONS,
     ColumnOutcome,
     DatesOutcome,
@@ -189,7 +190,11 @@ def _first_of(onset: pd.Series, competing: pd.Series, last: pd.Series) -> tuple[
 
 def definition(outcome: Outcome, variables: Variables) -> str:
     """The outcome in a sentence without its full stop."""
+    is_ticked = any(BLANK_CELL in condition.non_event for condition in outcome.conditions)
+    return _event_text(outcome, variables) + ("; a blank counts as no" if is_ticked else "")
 
+
+def _event_text(outcome: Outcome, variables: Variables) -> str:
     def label(column: str) -> str:
         return variables[column].label if column in variables else column
 
@@ -257,7 +262,7 @@ def _meanings(
     def spelled(levels: str | Sequence[str]) -> tuple[str, ...]:
         found: list[str] = []
         for level in [levels] if isinstance(levels, str) else levels:
-            if not (alike := matching(codes, (level,)) or matching(codes, (variable.code_of(level),))):
+            if not (alike := matching([*codes, BLANK_CELL], (level,)) or matching(codes, (variable.code_of(level),))):
                 raise InputError(f"“{label}” has no level “{level}”. It has {quoted(codes)}.")
             found += alike
         return tuple(found)

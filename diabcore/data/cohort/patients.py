@@ -11,7 +11,14 @@ from diabcore.data.cohort.conditions import holds
 from diabcore.data.cohort.copies import about_copies, copy_groups
 from diabcore.data.cohort.rare import with_pooled_levels
 from diabcore.data.cohort.settings import Outcome, Population, Unanswered
-from diabcore.data.cohort.visits import can_order, in_visit_order, order_of_visits, patient_numbers, repeated_identifier
+from diabcore.data.cohort.visits import (
+    can_order,
+    check_identifier,
+    in_visit_order,
+    order_of_visits,
+    patient_numbers,
+    repeated_identifier,
+)
 from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
@@ -91,12 +98,17 @@ def select_patients(described: Described, population: Population, outcomes: Sequ
         selection.drop(f"Outside the filter “{condition.text(patients.variables)}”", ~met.fillna(False))
         if not selection.kept.any():
             raise InputError(f"No patient is left after the filter “{condition.text(patients.variables)}”.")
+    groups = copy_groups(take(patients.frame, selection.kept), patients.variables)
+    if groups is not None and population.without_copies:
+        is_copy = np.zeros_like(selection.kept)
+        is_copy[selection.kept] = pd.Series(groups).duplicated()
+        selection.drop("A copy of an earlier row", is_copy)
+        groups = None
     visits = patients.visits
     if visits is not None:
         visits = visits[selection.kept[visits.index]]
         visits = visits.set_axis((np.cumsum(selection.kept) - 1)[visits.index])
     frame = take(patients.frame, selection.kept)
-    groups = copy_groups(frame, patients.variables)
     return replace(
         patients,
         frame=frame,
@@ -127,6 +139,7 @@ def _first_visits(rows: Patients, identifier: str, outcomes: Sequence[Outcome]) 
     selection, patient = Selection(rows.flow), patient_numbers(rows.frame[identifier])
     selection.drop("No patient identifier", patient < 0)
     frame, patient = take(rows.frame, selection.kept), patient[selection.kept]
+    check_identifier(frame, variables, patient, identifier)
     notes = []
     if carried := int(frame[identifier].isna().sum()):
         notes.append(f"“{variables[identifier].label}” is blank on {plural(carried, 'row')}, taken from the row above.")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from diabcore.data.cohort.conditions import as_listed, codes_of, holds, is_level, matching, quoted
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
-from diabcore.data.cohort.settings import Condition, Outcome, Role, TimeOutcome, Unanswered
+from diabcore.data.cohort.settings import BLANK_CELL, Condition, Outcome, Role, TimeOutcome, Unanswered
 from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.identifiers import phrase
 from diabcore.data.meaning.variable import Variable, Variables
@@ -88,6 +88,8 @@ def outcome_holds(
     if unplaced := {code: counts[code] for code, role in found.items() if role is None}:
         raise _question(variable, unplaced, is_timed=competing is not None)
     unknown = tuple(code for code, role in found.items() if role == "unknown")
+    if BLANK_CELL in condition.non_event:
+        met = met.fillna(False)
     return met.mask(is_level(column, variable, unknown)) if unknown else met
 
 

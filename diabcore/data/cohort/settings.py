@@ -18,6 +18,7 @@ TimeUnit = Literal["years", "months", "weeks", "days"]
 
 SIGNS = {"is": "is", "<": "<", "<=": "≤", "=": "=", ">=": "≥", ">": ">"}
 DEFAULT_HORIZONS = (3.0, 5.0, 7.0)
+BLANK_CELL = ""  # among the codes for no event, where only the event is ticked
 
 
 class Unanswered(InputError):
@@ -91,6 +92,7 @@ class Population(Record):
     visit_order: str | None = None
     in_file_order: bool = False  # confirmed, and believed unless the dates say otherwise
     rows_are_patients: bool = False  # confirmed, although an identifier repeats
+    without_copies: bool = False  # of rows that are copies of each other, only the first counts
 
 
 class _Named(Record):

@@ -36,17 +36,21 @@ def coded_columns(described: Described) -> dict[str, list[str]]:
 
 
 def likely_outcomes(described: Described) -> list[str]:
-    """Yes/no columns and statuses, but not known risk factors: timed ones, then from the file's last."""
-    likely = [
+    """Yes/no columns and statuses, or failing those any with a few levels: timed ones, then from the file's last."""
+    possible = [
         name
         for name, levels in reversed(coded_columns(described).items())
         if not described.variables[name].concept
-        and 2 <= len(levels) <= 6
+        and (len(levels) > 1 or described.frame[name].hasnans)
+        and len(levels) <= (6 if described.variables[name].levels else 4)
         and not is_form_status(name, described.frame[name])
-        and (len(levels) <= 4 or described.variables[name].levels)
-        and (_has_a_no(described, name) or time_of(described, name) or _named([name], _STATUS_NAME))
     ]
-    return sorted(likely, key=lambda name: not time_of(described, name))
+    likely = [
+        name
+        for name in possible
+        if _has_a_no(described, name) or time_of(described, name) or _named([name], _STATUS_NAME)
+    ]
+    return sorted(likely or possible, key=lambda name: not time_of(described, name))
 
 
 def _has_a_no(described: Described, name: str) -> bool:

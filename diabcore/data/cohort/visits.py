@@ -8,6 +8,7 @@ import pandas as pd
 from diabcore.data.cohort.settings import Population, Unanswered
 from diabcore.data.meaning.identifiers import names_a_patient, phrase
 from diabcore.data.meaning.variable import Variable, Variables
+from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
 
 _ROWS, _WITNESSES = 50_000, 30  # the most that are looked at
@@ -15,6 +16,7 @@ _FEWEST_PATIENTS = 10
 _STEADY = 0.9  # the share of a patient's pairs of rows in which a steady column must be close
 _EVIDENCE = 18  # minus the log of the chance that so many pairs are close
 _FEW_VISITS = 8  # with more rows than this to a value, one steady column may only be a clinic's region
+_MOST_MISTYPED = 0.25  # the share of patients whose sex may differ between their rows
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,31 @@ class Repeats:
 
 def patient_numbers(identifier: pd.Series) -> np.ndarray:
     """From 0, and -1 for none. An identifier that is written only on each patient's first row is carried down."""
-    numbers = pd.factorize(identifier)[0]
+    numbers = pd.factorize(_in_one_spelling(identifier))[0]
     given = numbers >= 0
     is_written_once = given[:1].all() and given.mean() < 0.8 and numbers.max(initial=-1) + 1 == given.sum()
     return np.maximum.accumulate(numbers) if is_written_once else numbers
+
+
+def _in_one_spelling(identifier: pd.Series) -> pd.Series:
+    """Whatever their case, and whether or not a spreadsheet has dropped the zeros in front."""
+    if pd.api.types.is_numeric_dtype(identifier):
+        return identifier
+    numbers, spellings = pd.factorize(identifier)
+    plain = pd.factorize(spellings.astype("str").str.lower().str.lstrip("0"), sort=True)[0]
+    return pd.Series(np.append(plain, np.nan)[numbers], identifier.index)
+
+
+def check_identifier(frame: pd.DataFrame, variables: Variables, patient: np.ndarray, identifier: str) -> None:
+    """Refuses a number that different patients share, as when each centre counts its own from 1."""
+    for name in (name for name, variable in variables.items() if variable.concept == "sex"):
+        sexes = frame[name].groupby(patient).agg(["nunique", "count"])
+        mixed = int((sexes["nunique"] > 1).sum())
+        if mixed >= max(_FEWEST_PATIENTS, _MOST_MISTYPED * (sexes["count"] > 1).sum()):
+            raise InputError(
+                f"“{variables[identifier].label}” does not tell patients apart: {mixed:,} of its values belong to "
+                "both sexes. If each centre numbers its own patients, join the centre and the number in one column."
+            )
 
 
 def repeated_identifier(frame: pd.DataFrame, variables: Variables) -> Repeats | None:
@@ -44,7 +67,7 @@ def repeated_identifier(frame: pd.DataFrame, variables: Variables) -> Repeats | 
     for name, variable in variables.items():
         if variable.concept or variable.kind == "date" or not _has_many_codes(frame[name].iloc[rows]):
             continue
-        named, column = names_a_patient(name), frame[name]
+        named, column = names_a_patient(name), _in_one_spelling(frame[name])
         carried = column.hasnans and ((patient_numbers(column) >= 0) & column.isna()).any()
         if carried or not named:
             values = (column.ffill() if carried else column).iloc[rows]

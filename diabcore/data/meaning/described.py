@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from pydantic import field_validator
 
+from diabcore.data.meaning.identifiers import is_identifier
 from diabcore.data.meaning.names import with_names
 from diabcore.data.meaning.nominal import are_codes
+from diabcore.data.meaning.strays import strays
 from diabcore.data.meaning.units import evident_unit, in_one_unit
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
@@ -28,6 +30,10 @@ _FILLERS = frozenset(
 )
 _UNIT_AT_END = re.compile(rf"(.+?)\s*(?:[(\[]\s*({UNIT})\s*[)\]]|,\s*({UNIT}))", re.IGNORECASE)
 _STRAY_SHARE = 0.05  # more impossible values than this suggest a wrong unit or a wrong match
+_BLANK_OR_KEEP: dict[str, Changes] = {
+    "Leave them blank": {"keep_implausible": False},
+    "Keep them": {"keep_implausible": True},
+}
 
 
 class VariableChoice(Record):
@@ -109,6 +115,8 @@ def apply_meaning(table: Table, choices: Choices) -> Described:
             is_read = doubts[name] <= topics and not findings.questions
             if is_open and is_read and are_codes(table.labels.get(name, name), column, findings):
                 variable = variable.replace(kind="category", levels=_codes_in(column))
+            elif is_read and not (variable.concept or findings.questions or table.options.column(name).keep_codes):
+                column = _without_strays(name, column, choice, findings)
         if column.dtype == float and variable.kind == "category":
             codes = [0, 1] if variable.levels == ("No", "Yes") else np.unique(column.dropna())
             places = np.where(column.isna(), -1, np.searchsorted(codes, column))
@@ -262,12 +270,21 @@ def _without_implausible(
     example = found(map(exact, column[impossible].unique()))
     strays = (~column[impossible].isin([0, *codes])).sum()
     if may_ask and strays > max(2, _STRAY_SHARE * column.count()):
-        answers: dict[str, Changes] = {
-            "Leave them blank": {"keep_implausible": False},
-            "Keep them": {"keep_implausible": True},
-            f"This is not {concept.label}": {"concept": ""},
-        }
+        answers = _BLANK_OR_KEEP | {f"This is not {concept.label}": {"concept": ""}}
         findings.ask(f"It has {fault}. What should be done?", answers, example)
         return column
     findings.note(f"{fault} left blank.", {"Keep": {"keep_implausible": True}}, example)
     return column.mask(impossible)
+
+
+def _without_strays(name: str, column: pd.Series, choice: VariableChoice, findings: Findings) -> pd.Series:
+    is_vouched_for = choice.keep_implausible or choice.convert is False or choice.concept == ""
+    if is_vouched_for or not (far := strays(column)).any() or is_identifier(name, column):
+        return column
+    fault, example = f"{plural(far.sum(), 'value')} far from the rest", found(map(exact, column[far].unique()))
+    if choice.keep_implausible is None:
+        question = f"It has {fault}, as a slip or another unit would be. What should be done?"
+        findings.ask(question, _BLANK_OR_KEEP, example)
+        return column
+    findings.note(f"{fault} left blank.", {"Keep": {"keep_implausible": True}}, example)
+    return column.mask(far)

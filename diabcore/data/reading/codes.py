@@ -18,6 +18,7 @@ _EPOCHS = np.array(["1900-01-01", "1904-01-01", "1960-01-01", "1970-01-01"], "da
 _LIVING_MEMORY = np.array(["1902-01-01", "2099-01-01"], "datetime64[D]").astype(float)
 _MOST_CODES = 4  # at each end
 _FEWEST_VALUES = 9  # below this, there is no "rest" to be far from
+_MEASURED = 20  # different values
 
 
 def ask_about_codes(column: pd.Series, options: ColumnOptions, findings: Findings) -> None:
@@ -36,7 +37,7 @@ def ask_about_codes(column: pd.Series, options: ColumnOptions, findings: Finding
     if not codes:
         return
     # A usual code is nobody's own value, so it may be named wherever the question goes.
-    may_name = all(map(is_usual, codes))
+    may_name = all(is_usual(code) or code == 0 for code in codes)
     findings.ask(
         f"{plural(sum(codes.values()), 'cell')} with {examples(spelled, 8) if may_name else 'a repeated value'} "
         "stood out from the rest. Is that a code for missing?",
@@ -101,13 +102,21 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
             if is_usual(value):
                 is_repeated = share < 0.4 and (count >= 3 or (count == 2 and gap >= span))
                 is_code = is_apart and (is_repeated or (gap >= 3 * span and len(ordered) - count >= _FEWEST_VALUES))
-            elif value == 0:  # a real "none" is common
-                is_code = len(inner) >= 8 and count >= 3 and share < 0.15 and gap >= span / 2
+            elif value == 0:  # a real "none" is common, but then the amounts start near it, or are a few set doses
+                is_far = gap >= span / 2 and share < 0.15
+                is_code = len(inner) >= 8 and count >= 3 and (is_far or (way == -1 and _starts_far_from_zero(ordered)))
             else:
                 is_code = len(inner) >= 8 and share < 0.4 and count >= 3 and gap >= span * (1 if count < 5 else 0.5)
             if is_code:
                 codes.append(value)
     return codes
+
+
+def _starts_far_from_zero(ordered: np.ndarray) -> bool:
+    positive = ordered[ordered.searchsorted(0, "right") :]
+    if len(_distinct(positive, 1, _MEASURED)) < _MEASURED:
+        return False
+    return bool(positive[0] >= 1.5 * (positive[3 * len(positive) // 4] - positive[len(positive) // 4]))
 
 
 def _is_spike(ordered: np.ndarray, value: float) -> bool:

@@ -14,6 +14,7 @@ from diabcore.formatting import plural
 
 _GLANCE = 100  # rows looked at, at each end
 _TOTAL = r"(?:grand |sub)?(?:totals?|totale|sum|summe|gesamt|mean|average|median|sd|min|max|count):?"
+_SUBTOTAL = r"\b(?:(?:sub)?totale?|sum|summe|ergebnis|mean|average|count|media|moyenne|mittelwert)\b"
 
 
 class _Glance:
@@ -72,6 +73,7 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         dropped["repeating the column names"] = _rows_like(body, headings).difference(empty)
         dropped["of totals or footnotes"] = _footer(grid.loc[used[used > header][-_GLANCE:]])
         body = body.loc[: used[-1]]
+        dropped["of subtotals"] = _subtotals(body).difference(dropped["of totals or footnotes"])
     for reason, rows in dropped.items():
         if len(rows):
             where = f"row {rows[0]}" if len(rows) == 1 else f"the first is row {rows[0]}"
@@ -179,6 +181,18 @@ def _footer(rows: pd.DataFrame) -> pd.Index:
     if keep == len(rows) - 1 and {"max", "min", "sd"} & set(end.text[keep, ~end.numeric]):
         keep += 1  # with no other summary beside it, this is a name or initials
     return rows.index[keep:]
+
+
+def _subtotals(body: pd.DataFrame) -> pd.Index:
+    """Rows such as "North Total" below those of North, as a spreadsheet inserts them."""
+    rows = body.index[:0]
+    for _, cells in body.iloc[:, :3].items():
+        named = cells[cells.str.contains(_SUBTOTAL, case=False, na=False)]
+        if 0 < len(named) <= len(cells) / 3:
+            group = named.str.replace(_SUBTOTAL, "", case=False, regex=True).str.strip(" :")
+            closes = (group != "") & (group == cells.shift(1)[named.index]) & (group == cells.shift(2)[named.index])
+            rows = rows.union(named.index[closes & ~named.duplicated(keep=False)])
+    return rows
 
 
 def _check_row_lengths(body: pd.DataFrame, headings: pd.Series) -> list[Note]:

@@ -4,7 +4,7 @@ import pytest
 
 from diabcore.study.comparison import Entry, validation
 from diabcore.views.reading import describe
-from tests.data.cohorts import ILL, cohort_of, study_of
+from tests.data.cohorts import ILL, clinic, cohort_of, study_of
 
 
 def symptoms(seed, rows, signs, together=0.0):
@@ -41,3 +41,11 @@ def test_columns_that_follow_from_two_others_are_no_evidence_of_copies():
     a, b = rng.integers(1, 200, 1500) / 10, rng.integers(1, 200, 1500) / 2
     frame = pd.DataFrame({"a": a, "a_si": a * 8.84, "b": b, "b_si": b * 1.1, "ratio": (a / b).round(3)})
     assert "duplicate" not in describe(study_of(frame).source)
+
+
+def test_copies_can_be_counted_once():
+    patients = clinic().assign(age=np.arange(400) * 7 % 45 + 35)
+    rows = pd.concat([patients, patients[:90]]).assign(line=range(490))
+    cohort = cohort_of(rows, ILL, population={"without_copies": True})
+    assert cohort.rows.tolist() == list(range(400)) and cohort.groups is None
+    assert cohort.events == (patients.ill == "Yes").sum()

@@ -77,3 +77,10 @@ def test_a_rare_level_is_named_in_the_question_but_not_for_a_report_or_in_the_an
 def test_a_level_cannot_have_two_roles():
     with pytest.raises(InputError, match="two meanings"):
         study_of(pd.DataFrame(), {**ILL, "unknown": ["Yes"]})
+
+
+@pytest.mark.parametrize("tick", ["X", "1", "yes"])
+def test_a_blank_can_mean_no_where_only_the_event_is_ticked(tick):
+    ticked = clinic().assign(ill=lambda rows: np.where(rows.ill == "Yes", tick, ""))
+    cohort = cohort_of(ticked, {**ILL, "event": [tick], "non_event": [""]})
+    assert cohort.y.tolist() == (clinic().ill == "Yes").tolist()

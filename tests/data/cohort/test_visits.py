@@ -6,7 +6,7 @@ from diabcore.data.cohort.patients import about_rows
 from diabcore.data.cohort.settings import Unanswered
 from diabcore.errors import InputError
 from tests.data.cohort.test_outcomes import fates
-from tests.data.cohorts import ILL, cohort_of, study_of
+from tests.data.cohorts import ILL, clinic, cohort_of, study_of
 
 
 def visits(seed=0, patients=70):
@@ -139,3 +139,25 @@ def test_a_visit_entered_twice_confirms_nothing():
 def test_confirmation_is_refused_without_visits():
     with pytest.raises(InputError, match="each patient has one row"):
         fates("x,ratio\n1,50\n2,9\n", TWICE)
+
+
+def _twice(first, second):
+    patients = clinic(200).assign(age=np.arange(200) * 7 % 45 + 35, sex=["F", "M"] * 100)
+    return patients, pd.concat(
+        [patients.assign(id=second, seen="2016-03-20", marker=9.0), patients.assign(id=first, seen="2015-03-20")]
+    )
+
+
+@pytest.mark.parametrize(("first", "second"), [("ab{}", "AB{}"), ("{:05}", "{}")])
+def test_an_identifier_in_two_spellings_is_one_patient(first, second):
+    patients, rows = _twice(*([spelling.format(n) for n in range(1, 201)] for spelling in (first, second)))
+    with pytest.raises(InputError, match="200 patients on more than one row"):
+        cohort_of(rows, ILL)
+    cohort = cohort_of(rows, ILL, population={"patient": "id"}, reading={"columns": {"marker": {"keep_codes": True}}})
+    assert cohort.X.marker.tolist() == patients.marker.tolist()
+
+
+def test_a_number_that_each_centre_counts_from_one_is_refused_as_the_identifier():
+    numbers = np.arange(200) % 67
+    with pytest.raises(InputError, match="does not tell patients apart"):
+        cohort_of(_twice(numbers, numbers)[1], ILL, population={"patient": "id", "visit_order": "seen"})

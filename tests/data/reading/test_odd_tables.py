@@ -73,3 +73,9 @@ def test_dates_are_right_or_asked_about(column, dates, spelling):
         assert "/" in spelling and max(date.day for date in dates) <= 12
     else:
         assert table.frame["x"].dt.date.tolist() == dates
+
+
+def test_subtotals_between_groups_are_not_patients(read):
+    rows = ["ward,age,sbp", "Oak,50,120", "Oak,60,130", "Oak Total,110,250", "Elm,70,140", "Elm,40,150"]
+    table = read("\n".join([*rows, "Average Elm,55,145", "Total hip unit,45,160", "Ash,65,110"]))
+    assert table.frame.sbp.tolist() == [120, 130, 140, 150, 160, 110]
