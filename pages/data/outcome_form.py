@@ -25,7 +25,7 @@ _RECORDS: dict[str, Any] = {"column": ColumnOutcome, "rule": RuleOutcome, "time"
 _NEEDED = {
     "column": "the column",
     "time": "the time",
-    "time_unit": "the unit of the time",
+    "time_unit": "the unit of the time, or the date on which it began",
     "status": "the status",
     "first_visit": "the date of first visit",
     "last_contact": "the date of last contact",
@@ -42,6 +42,8 @@ def values_of(outcome: Outcome) -> dict[str, Any]:
 
 def outcome_from(values: dict[str, Any]) -> Outcome:
     record = _RECORDS[values["kind"]]
+    if record is TimeOutcome and values.get("start"):
+        values = {**values, "time_unit": "years"}
     fields = {name: values[name] for name in record.model_fields if name in values}
     for name, description in _NEEDED.items():
         if name in record.model_fields and not fields.get(name):
@@ -129,9 +131,15 @@ def _time(form: Fields) -> None:
 
     left, right = st.columns(2)
     with left:
-        form.column("Time from the first visit", "time", columns_of(form.described, "number"), reset)
+        times = columns_of(form.described, "number", "date")
+        time = form.column("Length of follow-up, or the date on which it ended", "time", times, reset)
     with right:
-        form.ask(st.segmented_control, "Measured in", "time_unit", None, options=list(PER_YEAR))
+        if time in (dates := columns_of(form.described, "date")):
+            form.values["time_unit"] = None
+            form.column("Date on which it began", "start", [name for name in dates if name != time])
+        else:
+            form.values["start"] = None
+            form.ask(st.segmented_control, "Measured in", "time_unit", None, options=list(PER_YEAR))
     status = _coded(form, "Status", "status")
     form.levels("Competing event, such as death", "competing", status, placeholder="None")
     form.other_levels(status, form.values["event"], form.values["competing"])

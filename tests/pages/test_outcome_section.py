@@ -5,7 +5,7 @@ from diabcore.data.simulation import simulated_clinic
 from diabcore.study.analysis import open_sample
 from diabcore.study.trees import fitted_tree
 from tests.data.cohort.test_visits import visits
-from tests.data.cohorts import ILL, clinic, study_of
+from tests.data.cohorts import ILL, clinic, cohort_of, study_of
 
 
 @pytest.fixture
@@ -148,3 +148,16 @@ def test_a_ticked_column_asks_what_its_blanks_mean(uploaded):
     at = uploaded(ticked).button(key="outcome offer ill").click().run()
     at.button_group(key="outcome blanks").set_value("non_event").run().button(key="outcome save").click().run()
     assert cohort_in(at).y.tolist() == (clinic().ill == "Yes").tolist()
+
+
+def test_a_status_between_two_dates_is_timed_by_them(uploaded):
+    rng = np.random.default_rng(2)
+    began, days = np.datetime64("2010-01-01") + rng.integers(0, 900, 400), rng.integers(1, 360, 400) * 10
+    rows = clinic().assign(van=began, tot=began + days, status=rng.choice(["censored", "infarct", "died"], 400))
+    at = uploaded(rows).button(key="outcome offer status").click().run()
+    at.multiselect(key="outcome event").set_value(["infarct"]).run()
+    at.multiselect(key="outcome competing").set_value(["died"]).run().button(key="outcome save").click().run()
+    timed = {"kind": "time", "name": "S", "time": "days", "time_unit": "days", "status": "status"}
+    expected = cohort_of(rows.assign(days=days), {**timed, "event": ["infarct"], "competing": ["died"]})
+    assert cohort_in(at).events == ((rows.status == "infarct") & (days < 1096)).sum()
+    assert cohort_in(at).rate.value == pytest.approx(expected.rate.value, abs=1e-3)

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -118,10 +118,16 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
 
 
 def _from_time(rows: pd.DataFrame, outcome: TimeOutcome, variables: Variables) -> History:
-    if variables[outcome.time].kind != "number":
+    if outcome.start:
+        _require_dates(rows, variables, outcome.start, outcome.time)
+        start = _dates(rows, outcome.start).groupby(level=0).transform("min")
+        time = _in_years(_dates(rows, outcome.time) - start)
+    elif variables[outcome.time].kind == "number":
+        time = rows[outcome.time] / PER_YEAR[outcome.time_unit]
+    else:
         raise InputError(f"“{variables[outcome.time].label}” does not hold numbers, so it cannot be a time.")
     had = outcome_holds(outcome.conditions[0], rows, variables, outcome.competing)
-    time = (rows[outcome.time] / PER_YEAR[outcome.time_unit]).where(had.notna())
+    time = time.where(had.notna())
     onset = _per_patient(time.where(_true(had)), "min")
     competed = is_level(rows[outcome.status], variables[outcome.status], outcome.competing)
     competing = _per_patient(time.where(competed), "min")
@@ -136,23 +142,32 @@ def _from_time(rows: pd.DataFrame, outcome: TimeOutcome, variables: Variables) -
     return History(status, excluded, end)
 
 
-def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables) -> History:
-    for column in (outcome.first_visit, outcome.onset, outcome.last_contact, outcome.competing):
+def _require_dates(rows: pd.DataFrame, variables: Variables, *columns: str | None) -> None:
+    for column in columns:
         if column and variables[column].kind != "date" and rows[column].notna().any():
             raise InputError(f"“{variables[column].label}” was not read as dates. Check its type.")
 
-    def dates(column: str | None) -> pd.Series:
-        if column and variables[column].kind == "date":
-            return rows[column].dt.normalize()
-        return pd.Series(pd.NaT, rows.index, "datetime64[s]")
 
+def _dates(rows: pd.DataFrame, column: str | None) -> pd.Series:
+    if column and rows[column].dtype.kind == "M":
+        return rows[column].dt.normalize()
+    return pd.Series(pd.NaT, rows.index, "datetime64[s]")
+
+
+def _in_years(spans: pd.Series) -> pd.Series:
+    """To the nearest day an anniversary is a whole number of years, whatever the leap days."""
+    days = spans.dt.days
+    whole = (days / 365.25).round()
+    return (days / 365.25).mask((days - whole * 365.25).abs() < 1, whole)
+
+
+def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables) -> History:
+    _require_dates(rows, variables, outcome.first_visit, outcome.onset, outcome.last_contact, outcome.competing)
+    dates = partial(_dates, rows)
     start = _per_patient(dates(outcome.first_visit), "min")
 
     def since_start(when: pd.Series, how: str) -> pd.Series:
-        days = (_per_patient(when, how) - start).dt.days
-        # To the nearest day an anniversary is a whole number of years, whatever the leap days.
-        whole = (days / 365.25).round()
-        return (days / 365.25).mask((days - whole * 365.25).abs() < 1, whole)
+        return _in_years(_per_patient(when, how) - start)
 
     said = outcome_holds(outcome.recorded, rows, variables) if outcome.recorded else pd.Series(False, rows.index)
     seen = dates(outcome.last_contact)
@@ -203,7 +218,8 @@ def _event_text(outcome: Outcome, variables: Variables) -> str:
         names = map(variables[outcome.status].name_of if outcome.status in variables else str, outcome.competing)
         competing = f"; {listing(names, 'or')} is a competing event" if outcome.competing else ""
         event = outcome.conditions[0].text(variables)
-        return f"{event}, timed by “{label(outcome.time)}” in {outcome.time_unit}{competing}"
+        scale = f"from “{label(outcome.start)}”" if outcome.start else f"in {outcome.time_unit}"
+        return f"{event}, timed by “{label(outcome.time)}” {scale}{competing}"
     if isinstance(outcome, DatesOutcome):
         competing = f"; “{label(outcome.competing)}” is a competing event" if outcome.competing else ""
         recorded = outcome.recorded.text(variables) if outcome.recorded else ""

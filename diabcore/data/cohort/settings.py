@@ -176,11 +176,12 @@ class RuleOutcome(_Untimed):
 
 
 class TimeOutcome(_Timed, _OtherLevels):
-    """`time` runs from the first visit. A status that is a non-event is censored."""
+    """`time` runs from the first visit, or is a date counted from `start`. A status that is a non-event is censored."""
 
     kind: Literal["time"] = "time"
     time: str
     time_unit: TimeUnit = "years"
+    start: str | None = None
     status: str
     event: tuple[str, ...]
     competing: tuple[str, ...] = ()
@@ -196,7 +197,7 @@ class TimeOutcome(_Timed, _OtherLevels):
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return (self.time, self.status)
+        return (self.time, self.status, self.start) if self.start else (self.time, self.status)
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import permutations
 from typing import Any
 
 import pandas as pd
@@ -24,6 +25,7 @@ _DATE_NAMES = {
     "death": r"death|died|\bdod\b",
 }
 _STATUS_NAME = r"event|status|outcome|death|died"
+_MOST_DATES = 8  # that are compared with each other
 
 
 def columns_of(described: Described, *kinds: Kind) -> list[str]:
@@ -77,12 +79,24 @@ def suggested_fields(described: Described, column: str | None, population: Popul
         death = None if fields["death"] == onset else fields["death"]
         recorded = {"column": column, "levels": event}
         return fields | {"kind": "dates", "onset": onset, "death": death, "recorded": recorded}
+    if not population.patient and _named([column], _STATUS_NAME) and (span := _span_of_follow_up(sample[dates])):
+        return fields | {"kind": "time", "start": span[0], "time": span[1], "time_unit": "years"}
     if population.patient in sample and _changes(sample[column], sample[population.patient]):
         if event and (visit := population.visit_order) in dates:
             recorded = {"column": column, "levels": event}
             return fields | {"kind": "dates", "first_visit": visit, "last_contact": visit, "recorded": recorded}
         return fields | {"design": "follow-up"}
     return fields
+
+
+def _span_of_follow_up(dates: pd.DataFrame) -> tuple[str, str] | None:
+    """The only two dates that nearly all have, and that lie as far apart as the ends of a follow-up do."""
+    spans = [
+        (start, end)
+        for start, end in permutations(dates.loc[:, dates.notna().mean() > 0.9].columns[:_MOST_DATES], 2)
+        if ((gap := (dates[end] - dates[start]).dt.days / 365.25) >= 0).mean() > 0.9 and 0.5 < gap.median() < 25
+    ]
+    return spans[0] if len(spans) == 1 else None
 
 
 def _changes(column: pd.Series, identifier: pd.Series) -> bool:
