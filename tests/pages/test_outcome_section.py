@@ -138,9 +138,7 @@ def test_renaming_an_outcome_keeps_its_tree_edits(app):
 def test_a_half_filled_form_comes_back_in_a_new_session(uploaded, app):
     at = uploaded(clinic()).button(key="outcome define").click().run()
     at.selectbox(key="outcome column").set_value("ill").run().text_input(key="outcome name").set_value("Eyes").run()
-    reloaded = app("data")
-    reloaded.session_state.tab = at.session_state.tab
-    assert cohort_in(reloaded.run().button(key="outcome save").click().run()).outcome.name == "Eyes"
+    assert cohort_in(app("data", like=at).button(key="outcome save").click().run()).outcome.name == "Eyes"
 
 
 def test_a_ticked_column_asks_what_its_blanks_mean(uploaded):

@@ -111,7 +111,9 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
                 "by dates."
             )
         # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
-        changes = _true(ever) & ~(_true(verdict("min")) & _true(first))
+        # A blank before a yes is no change, unless the first visit seldom records a no.
+        records_no = 2 * _true(~first).sum() > _true(~ever).sum()
+        changes = _true(ever) & ~(_true(verdict("min")) & (_true(first) | records_no))
         if outcome.design == "follow-up" and changes.any():
             excluded = {PREVALENT: _true(first), "No later visit": np.bincount(rows.index) == 1, **excluded}
     return History(_true(ever).astype(int), excluded)

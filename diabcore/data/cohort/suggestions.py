@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from diabcore.data.cohort.conditions import codes_of, levels_of
+from diabcore.data.cohort.conditions import codes_of, is_level, levels_of
 from diabcore.data.cohort.leakage import dated_by
 from diabcore.data.cohort.outcomes import PER_YEAR
 from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
@@ -81,7 +81,7 @@ def suggested_fields(described: Described, column: str | None, population: Popul
         return fields | {"kind": "dates", "onset": onset, "death": death, "recorded": recorded}
     if not population.patient and _named([column], _STATUS_NAME) and (span := _span_of_follow_up(sample[dates])):
         return fields | {"kind": "time", "start": span[0], "time": span[1], "time_unit": "years"}
-    if population.patient in sample and _changes(sample[column], sample[population.patient]):
+    if population.patient and population.patient in sample and _changes(described, column, event, population.patient):
         if event and (visit := population.visit_order) in dates:
             recorded = {"column": column, "levels": event}
             return fields | {"kind": "dates", "first_visit": visit, "last_contact": visit, "recorded": recorded}
@@ -99,8 +99,13 @@ def _span_of_follow_up(dates: pd.DataFrame) -> tuple[str, str] | None:
     return spans[0] if len(spans) == 1 else None
 
 
-def _changes(column: pd.Series, identifier: pd.Series) -> bool:
-    return bool((column.groupby(patient_numbers(identifier)).nunique().loc[0:] > 1).any())
+def _changes(described: Described, name: str, event: tuple[str, ...], identifier: str) -> bool:
+    """Within a patient. Beside a plain yes and no, a third level may only say that it is not known."""
+    sample, variable = described.frame.head(SCREENED_ROWS), described.variables[name]
+    column, no = sample[name], [code for code in codes_of(described.frame[name], variable) if code.casefold() in NO]
+    if event and no:
+        column = column.where(is_level(column, variable, (*event, *no)))
+    return bool((column.groupby(patient_numbers(sample[identifier])).nunique().loc[0:] > 1).any())
 
 
 def time_unit_of(described: Described, column: str) -> str | None:

@@ -103,8 +103,8 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
                 is_repeated = share < 0.4 and (count >= 3 or (count == 2 and gap >= span))
                 is_code = is_apart and (is_repeated or (gap >= 3 * span and len(ordered) - count >= _FEWEST_VALUES))
             elif value == 0:  # a real "none" is common, but then the amounts start near it, or are a few set doses
-                is_far = gap >= span / 2 and share < 0.15
-                is_code = len(inner) >= 8 and count >= 3 and (is_far or (way == -1 and _starts_far_from_zero(ordered)))
+                is_far = (share < 0.15 and gap >= span / 2) or (share < 0.4 and way < 0 and _starts_far_above(ordered))
+                is_code = len(inner) >= 8 and count >= 3 and is_far
             else:
                 is_code = len(inner) >= 8 and share < 0.4 and count >= 3 and gap >= span * (1 if count < 5 else 0.5)
             if is_code:
@@ -112,7 +112,8 @@ def _beyond_a_gap(ordered: np.ndarray, way: int, is_usual: IsUsual) -> list[floa
     return codes
 
 
-def _starts_far_from_zero(ordered: np.ndarray) -> bool:
+def _starts_far_above(ordered: np.ndarray) -> bool:
+    """Whether the values above zero are many, and keep well clear of it."""
     positive = ordered[ordered.searchsorted(0, "right") :]
     if len(_distinct(positive, 1, _MEASURED)) < _MEASURED:
         return False

@@ -188,7 +188,7 @@ def _subtotals(body: pd.DataFrame) -> pd.Index:
     rows = body.index[:0]
     for _, cells in body.iloc[:, :3].items():
         named = cells[cells.str.contains(_SUBTOTAL, case=False, na=False)]
-        if 0 < len(named) <= len(cells) / 3:
+        if len(named):
             group = named.str.replace(_SUBTOTAL, "", case=False, regex=True).str.strip(" :")
             closes = (group != "") & (group == cells.shift(1)[named.index]) & (group == cells.shift(2)[named.index])
             rows = rows.union(named.index[closes & ~named.duplicated(keep=False)])

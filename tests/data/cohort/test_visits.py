@@ -4,6 +4,7 @@ import pytest
 
 from diabcore.data.cohort.patients import about_rows
 from diabcore.data.cohort.settings import Unanswered
+from diabcore.data.cohort.suggestions import suggested_fields
 from diabcore.errors import InputError
 from tests.data.cohort.test_outcomes import fates
 from tests.data.cohorts import ILL, clinic, cohort_of, study_of
@@ -161,3 +162,11 @@ def test_a_number_that_each_centre_counts_from_one_is_refused_as_the_identifier(
     numbers = np.arange(200) % 67
     with pytest.raises(InputError, match="does not tell patients apart"):
         cohort_of(_twice(numbers, numbers)[1], ILL, population={"patient": "id", "visit_order": "seen"})
+
+
+def test_a_visit_with_an_unknown_outcome_does_not_make_the_others_prevalent():
+    patients, rows = _twice(range(200), range(200))
+    rows = rows.assign(marker=np.tile(patients.marker, 2), ill=rows.ill.mask(np.arange(400) > 360, "Unknown"))
+    analysis = study_of(rows, {**ILL, "design": "follow-up"}, population={"patient": "id"})
+    assert analysis.cohort(analysis.targets[0]).get().y.tolist() == (patients.ill == "Yes").tolist()
+    assert suggested_fields(analysis.described.get(), "ill", analysis.patients.get().population)["kind"] == "column"

@@ -32,7 +32,7 @@ def test_a_long_tail_has_no_strays_but_a_telephone_number():
         assert np.flatnonzero(strays(column.mask(column.index == 3, 4412345678))).tolist() == [3]
 
 
-@pytest.mark.parametrize("share", [0.25, 0.6])
+@pytest.mark.parametrize("share", [0.2, 0.3])
 def test_many_zeros_are_asked_about_in_a_pressure_but_not_in_a_dose(share):
     none = RNG.random(400) < share
     assert "code for missing" in questions(np.where(none, 0, PRESSURE))[0].text
