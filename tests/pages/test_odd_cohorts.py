@@ -103,6 +103,5 @@ def test_a_change_of_data_in_the_middle_of_a_job_shows_nothing_old(app, monkeypa
         at = app("report", analysis_of(clinic(700, seed=8)))
     assert at.get("progress")
     at.session_state.tab.propose(clinic_analysis)
-    shown = " ".join(block.value for block in at.run().main.markdown)
-    assert "of 900 patients" in shown
-    assert "700" not in shown
+    shown = " ".join(str(block.proto.json) for block in at.run().get("bidi_component"))
+    assert ("of 900 patients" in shown, "of 700 patients" in shown) == (True, False)
