@@ -10,12 +10,12 @@ const cells = [...document.querySelectorAll("[data-target]")].map((button) => {
 });
 const inputFor = (column) => inputs.find((input) => input.column === column);
 
-const measured = new Map(); // by column, the text as it was typed, and the unit that it was typed in
+const measured = new Map(); // by column, the text as it was typed, which is in whichever unit is on show
 const tried = new Map(); // the same, for dragged values
 let chosen, drawNomogram, beforeDrag;
 
 // The value in the variable's own unit, or the reason for refusing it.
-function read(input, { text, unit }) {
+function read(input, text) {
   if (input.levels.length) return { value: text };
   const typed = text.normalize("NFKC").replace("−", "-").trim();
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(typed)) {
@@ -23,15 +23,9 @@ function read(input, { text, unit }) {
   }
   if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d\d?)?$/i.test(typed)) return { refusal: `${input.label} must be a number.` };
   const number = Number(typed.replace(",", "."));
-  const { low, high, refusal, factor, offset } = input.scales[unit];
+  const { low, high, refusal, factor, offset } = input.scales[input.unit];
   if (number >= low && number <= high) return { value: number * factor + offset };
   return { refusal: `${input.label} cannot be ${typed}: ${refusal}.${input.units.length > 1 ? " Check the unit." : ""}` };
-}
-
-function shown(input, entry) {
-  if (!entry || entry.unit === input.unit) return entry?.text ?? "";
-  const { factor, offset } = input.scales[input.unit];
-  return String(Number(((read(input, entry).value - offset) / factor).toPrecision(4)));
 }
 
 function patientOf(entries) {
@@ -51,7 +45,7 @@ function patientOf(entries) {
 function readingOf({ equation, ranges, isStrict }, { entries, values, refusals }) {
   const marks = equation.axes.map((axis) => {
     const value = values.get(axis.column);
-    return value === undefined ? null : { value, points: pointsOf(axis, value), text: shown(inputFor(axis.column), entries.get(axis.column)) };
+    return value === undefined ? null : { value, points: pointsOf(axis, value), text: entries.get(axis.column) };
   });
   const outside = ranges
     .filter(({ column, low, high }) => values.get(column) < low - 1e-9 || values.get(column) > high + 1e-9)
@@ -85,11 +79,11 @@ function update(typing) {
   }
   for (const input of inputs) {
     const { column, field } = input;
-    if (input !== typing) field.value.value = shown(input, patient.entries.get(column));
+    if (input !== typing) field.value.value = patient.entries.get(column) ?? "";
     field.value.classList.toggle("tried", tried.has(column));
     field.value.ariaInvalid = String(patient.refusals.has(column));
     field.refusal.textContent = patient.refusals.get(column) ?? "";
-    field.remark.textContent = tried.has(column) ? `Measured: ${shown(input, measured.get(column))}` : "";
+    field.remark.textContent = tried.has(column) ? `Measured: ${measured.get(column) ?? ""}` : "";
   }
 
   const risk = reading.risks?.[chosen.horizon];
@@ -107,7 +101,7 @@ function update(typing) {
 function move(index, stop, isDone) {
   const { column } = models[chosen.model].equation.axes[index];
   beforeDrag ??= { entry: tried.get(column) };
-  const entry = stop ? { text: stop.text, unit: inputFor(column).unit } : beforeDrag.entry;
+  const entry = stop ? stop.text : beforeDrag.entry;
   entry ? tried.set(column, entry) : tried.delete(column);
   if (isDone) beforeDrag = null;
   update();
@@ -127,7 +121,7 @@ inputs.forEach((input, index) => {
   value.oninput = () => {
     // A value typed over a dragged one is being tried too.
     const entries = tried.has(column) ? tried : measured;
-    value.value.trim() || entries === tried ? entries.set(column, { text: value.value, unit: input.unit }) : entries.delete(column);
+    value.value.trim() || entries === tried ? entries.set(column, value.value) : entries.delete(column);
     if (input.levels.length && !value.value) entries.delete(column);
     update(input.levels.length ? null : input);
   };
@@ -135,8 +129,6 @@ inputs.forEach((input, index) => {
   unit.value = input.unit;
   unit.onchange = () => {
     input.unit = unit.value;
-    // A value is converted, unless it was impossible in the old unit and so was meant in the new one.
-    for (const entry of [measured.get(column), tried.get(column)]) if (entry && read(input, entry).refusal) entry.unit = input.unit;
     update();
   };
 });

@@ -23,7 +23,8 @@ _SI_UNITS = {"mmol/L", "µmol/L", "mg/mmol"}  # a laboratory that uses one of th
 
 class TypedValue(NamedTuple):
     text: str
-    unit: str  # in which it was typed, so that showing it in another unit rounds nothing
+    unit: str  # so that showing a loaded value in another unit rounds nothing
+    is_loaded: bool = False  # from a file, whose unit is known
 
 
 @dataclass(frozen=True)
@@ -108,13 +109,20 @@ class Consultation:
     def load(self, values: Mapping[Any, Any]) -> None:
         for column, variable in self.form.variables.items():
             if column in values and pd.notna(values[column]):
-                self.entries[column] = TypedValue(Measure(variable).entry(values[column], digits=12), variable.unit)
+                text = Measure(variable).entry(values[column], digits=12)
+                self.entries[column] = TypedValue(text, variable.unit, is_loaded=True)
 
     def choose_unit(self, column: str, unit: str) -> None:
-        """A value is converted, unless it was impossible in the old unit and so was meant in the new one."""
+        """A typed number keeps its digits, since people give the unit after it. A loaded one is converted."""
         self.units[column] = unit
-        if column in self.entries and column in self.read()[1]:
-            self.enter(column, self.entries[column].text)
+        measured = (self.entries if self.today is None else self.today).get(column)
+        if measured and measured.is_loaded:
+            return
+        for entries in (self.today or {}, self.entries):
+            if column in entries:
+                entries[column] = TypedValue(entries[column].text, unit)
+        if self.today is not None and self.entries.get(column) != self.today.get(column):
+            self._move_relatives(column)
 
     def shown(self, column: str) -> str:
         entry, measure = self.entries.get(column), self.measure(column)

@@ -11,7 +11,6 @@ from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.ranking import ModelRank, rank_of
 from diabcore.clinic.readings import LabResult, PatientFacts, facts_of
 from diabcore.data.meaning.vocabulary import concepts
-from diabcore.formatting import listing
 
 Band = Literal["today", "soon", "well off", "near"]
 Verdict = Literal["low", "high", "within", "held", "low side", "no goal", "needs sex", "needs history"]
@@ -236,14 +235,3 @@ def backwards_columns(model: TargetModel, measures: Mapping[str, Measure]) -> li
         if ends and term.direction(*ends) < 0:
             columns.append(term.column)
     return columns
-
-
-def contrary_axes(model: TargetModel, measures: Mapping[str, Measure]) -> str:
-    """A note on the nomogram's axes that reward an unhealthy value, if it has any."""
-    labels = [measures[column].variable.label for column in backwards_columns(model, measures)]
-    if not labels:
-        return ""
-    return (
-        f"In this model the association with {listing(labels)} runs against clinical knowledge, as treatment or "
-        "overlap between predictors can make it do. It is no reason to relax a goal."
-    )

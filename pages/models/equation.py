@@ -7,13 +7,13 @@ import streamlit as st
 
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_building import bare_model
-from diabcore.clinic.priorities import contrary_axes
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.models.kinds import KINDS
 from diabcore.study.clinic import PAPERS_CHOICE, PAPERS_HORIZON, ClinicFit, clinic_fit, papers_target
 from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry, estimator
 from diabcore.views.equation import effects, tables, text
+from diabcore.views.patient.text import contrary_axes
 from pages.models.controls import panels
 from pages.models.robustness import show_instability
 from pages.shell.jobs import wait_for

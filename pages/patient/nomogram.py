@@ -9,13 +9,12 @@ import streamlit as st
 
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.model_file import ModelFile, OutcomeModel
-from diabcore.clinic.priorities import contrary_axes
 from diabcore.formatting import listing
 from diabcore.models.nomogram import Nomogram
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
-from diabcore.views.patient.text import NO_WHAT_IF, provenance
+from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, provenance
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen
 

@@ -16,12 +16,12 @@ TYPE_EACH = """patients => patients.map((patient) => {
   document.querySelector(".clear").click();
   for (const [label, unit, text] of patient) {
     const box = [...document.querySelectorAll("label")].find((each) => each.textContent === label).control;
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
     if (box.nextElementSibling.options) {
       box.nextElementSibling.value = unit;
       box.nextElementSibling.dispatchEvent(new Event("change"));
     }
-    box.value = text;
-    box.dispatchEvent(new Event("input"));
   }
   document.body.hidden = false;
   return [...document.querySelectorAll(".risks [data-risk]")].map((cell) => cell.dataset.risk);

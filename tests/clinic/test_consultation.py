@@ -61,17 +61,24 @@ def test_values_that_contradict_each_other_are_refused(consultation):
     assert "cannot be more than Systolic" in consultation.read()[1]["+dbp"]
 
 
-def test_showing_a_value_in_another_unit_changes_no_digit_of_the_risk(clinic_model, consultation):
+def test_showing_a_loaded_value_in_another_unit_changes_no_digit_of_the_risk(clinic_model, consultation):
     before = risk(clinic_model, consultation)
     consultation.choose_unit("hba1c", "mmol/mol")
     assert consultation.shown("hba1c") == "74.86"
     assert risk(clinic_model, consultation) == before
 
 
-def test_a_value_typed_before_its_unit_was_chosen_is_taken_in_that_unit(consultation):
-    consultation.enter("hba1c", "53")
-    consultation.choose_unit("hba1c", "mmol/mol")
-    assert consultation.read()[0]["hba1c"] == pytest.approx(7.0, abs=0.001)
+@pytest.mark.parametrize("trying", [False, True])
+@pytest.mark.parametrize(
+    ("column", "typed", "unit", "stored"),
+    [("hba1c", "53", "mmol/mol", 7.0), ("+glucose", "28", "mmol/L", 504.4), ("+uacr", "12", "mg/mmol", 106.1)],
+)
+def test_a_value_typed_before_its_unit_is_taken_in_that_unit(consultation, trying, column, typed, unit, stored):
+    consultation.enter(column, typed)
+    consultation.try_others(trying)
+    consultation.choose_unit(column, unit)
+    assert consultation.shown(column) == typed
+    assert consultation.read(real=True)[0][column] == pytest.approx(stored, rel=0.001)
 
 
 def test_a_blank_is_named_and_the_risk_could_move_either_way(clinic_model, consultation):

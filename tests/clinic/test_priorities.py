@@ -3,10 +3,10 @@ import pytest
 
 from diabcore.clinic.consultation import form_of
 from diabcore.clinic.model_building import model_file
-from diabcore.clinic.priorities import contrary_axes
 from diabcore.clinic.published import built_in
 from diabcore.models.terms import Term
 from diabcore.views.patient.priorities import row_for
+from diabcore.views.patient.text import contrary_axes
 from tests.clinic.patients import consult, plan_for
 from tests.cohorts import analysis_of, clinic
 
@@ -74,7 +74,8 @@ def test_vascular_disease_lowers_the_ldl_goal_and_the_kidneys_are_named(plan, kn
 
 
 def test_smoking_and_pressure_come_before_a_slightly_low_hdl(clinic_model):
-    consultation = consult(clinic_model, age=55, sex="Male", smoking="Current", hdl=38, sbp=150, hba1c=8)
+    consultation = consult(clinic_model, age=55, sex="Male", smoking="Current", sbp=150, hba1c=8)
+    consultation.load({"+hdl": 38})
     consultation.choose_unit("+hdl", "mmol/L")
     found = plan_for(clinic_model, consultation)
     assert [each.result.concept for each in found.factors] == ["smoking", "sbp", "hba1c", "hdl"]

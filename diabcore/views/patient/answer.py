@@ -13,7 +13,7 @@ from diabcore.formatting import listing, percent
 from diabcore.views.markup import render
 from diabcore.views.patient.course import course_svg
 from diabcore.views.patient.people import people_svg
-from diabcore.views.patient.text import caveats, in_100, outcome_phrase
+from diabcore.views.patient.text import caveats, contrary_axes, in_100, outcome_phrase
 from diabcore.views.patient.worth import worth_sentence
 
 Risks = Mapping[Target, Risk | None]
@@ -110,13 +110,15 @@ def _what_if(model: TargetModel, consultation: Consultation, values: Values) -> 
     if consultation.today is None:
         return None
     measured, refusals = consultation.read(real=True)
-    tried = [
-        f"{measure.variable.label} {measure.text(values[column]) if column in values else 'blank'}"
+    tried = {
+        column: f"{measure.variable.label} {measure.text(values[column]) if column in values else 'blank'}"
         for column, measure in consultation.measures.items()
         if values.get(column) != measured.get(column)
-    ]
+    }
     if not tried:
         return "What if: drag a marker or type another value. The measured values are kept."
     before = None if refusals else risk_of(model, measured)
     compared = f" With the measured values the risk is {percent(before.estimate.value)}." if before else ""
-    return f"What if: {listing(tried)}.{compared} A difference is an association, not the effect of a treatment."
+    caution = contrary_axes(model, consultation.measures, among=tried)
+    caution = caution or "A difference is an association, not the effect of a treatment."
+    return f"What if: {listing(tried.values())}.{compared} {caution}"

@@ -13,7 +13,6 @@ from diabcore.clinic.checks import BMI_TOLERANCE, NEVER_MORE_THAN
 from diabcore.clinic.consultation import form_of
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
-from diabcore.clinic.priorities import contrary_axes
 from diabcore.data.meaning.related import BODY_SIZE, columns_by_concept
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
@@ -21,9 +20,9 @@ from diabcore.formatting import number
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.answer import risk_table
-from diabcore.views.patient.lookup import Table, conversion, reach_of, tabulate
+from diabcore.views.patient.lookup import Polyline, conversion, reach_of, tabulate
 from diabcore.views.patient.reading import linked_columns, live_nomogram
-from diabcore.views.patient.text import NO_WHAT_IF, outcome_phrase, provenance
+from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, outcome_phrase, provenance
 from diabcore.views.patient.worth import worth_sentence
 
 _DRAG = "Drag a marker to try another value. A difference is an association, not the effect of a treatment."
@@ -117,7 +116,7 @@ def _rules(measures: Mapping[str, Measure], variables: Variables) -> Iterator[di
     known = columns_by_concept(variables, variables)
     asked = {key: measures[column] for key, column in known.items() if column in measures}
 
-    def rule(text: str, tables: dict[str, Table], low: float, high: float) -> dict[str, Any]:
+    def rule(text: str, tables: dict[str, Polyline], low: float, high: float) -> dict[str, Any]:
         pairs = [[known[key], table] for key, table in tables.items()]
         return {"column": pairs[0][0], "text": f"{text}.", "tables": pairs, "low": low, "high": high}
 
@@ -139,13 +138,13 @@ def _rules(measures: Mapping[str, Measure], variables: Variables) -> Iterator[di
         yield rule(f"{' and '.join(map(label, logs))} give an impossible {label(third)}", logs, low, high)
 
 
-def _straight(measure: Measure, sign: int) -> Table:
+def _straight(measure: Measure, sign: int) -> Polyline:
     """In the concept's base unit."""
     ends = [0.0, 1e4]
     return ends, [sign * replace(measure, chosen_unit=measure.units[0]).shown(end) for end in ends]
 
 
-def _logarithm(measure: Measure, power: int, unit: str) -> Table:
+def _logarithm(measure: Measure, power: int, unit: str) -> Polyline:
     low, high = measure.possible
     in_unit = replace(measure, chosen_unit=unit)
     return tabulate(lambda values: power * np.log(in_unit.shown(values)), [0.9 * low, 1.1 * high], _LOG_ERROR)

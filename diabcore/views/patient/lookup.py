@@ -15,7 +15,7 @@ from diabcore.models.terms import Term
 from diabcore.views.direction import in_order
 from diabcore.views.patient.axes import arms_of
 
-Table = tuple[list[float], list[float]]  # rising arguments, and the values between which to draw straight lines
+Polyline = tuple[list[float], list[float]]  # rising arguments, and the values between which to draw straight lines
 
 # A risk moves by at most 0.37 of a change in the score, so together these keep it within 0.05 of a point.
 _SCORE_ERROR = 1e-3  # shared by an equation's curves
@@ -23,7 +23,7 @@ _RISK_ERROR = 1e-4
 _SPANS_BEYOND = 1000  # how far a table goes when nothing says which values are possible
 
 
-def tabulate(function: Callable[[np.ndarray], np.ndarray], start: Any, error: float) -> Table:
+def tabulate(function: Callable[[np.ndarray], np.ndarray], start: Any, error: float) -> Polyline:
     """Halves the steps between the `start` arguments until straight lines stay within `error` of the function."""
     xs, inside = np.unique(np.asarray(start, float)), np.array([[0.25], [0.5], [0.75]])
     for _ in range(80):

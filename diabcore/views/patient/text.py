@@ -1,12 +1,13 @@
 """One patient's risks in sentences and tables."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
 from diabcore.clinic.assessment import Risk, Values, extrapolated, point_of
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
+from diabcore.clinic.priorities import backwards_columns
 from diabcore.data.cohort.settings import years
 from diabcore.formatting import count, decimals, exact, listing, number, percent, round_ticks
 from diabcore.models.nomogram import Nomogram
@@ -54,13 +55,24 @@ def caveats(model: TargetModel, risk: Risk, values: Values, measures: Mapping[st
     return lines
 
 
+def contrary_axes(model: TargetModel, measures: Mapping[str, Measure], among: Collection[str] | None = None) -> str:
+    """A note on the nomogram's axes that reward an unhealthy value, if it has any."""
+    columns = [column for column in backwards_columns(model, measures) if among is None or column in among]
+    labels = [measures[column].variable.label for column in columns]
+    if not labels:
+        return ""
+    return (
+        f"In this model the association with {listing(labels)} runs against clinical knowledge, as treatment or "
+        "overlap between predictors can make it do. It is no reason to relax a goal."
+    )
+
+
 def provenance(file: ModelFile, model: TargetModel) -> str:
     """Whom the model is for, where it comes from, and how it was validated. `worth_sentence` says how well."""
     parts = [f"{file.audience}."]
     if model.at.origin:
-        parts.append(
-            f"Fitted on {count(model.at.origin.patients)} patients with {count(model.at.origin.events)} events."
-        )
+        origin, within = model.at.origin, f" within {years(model.at.horizon)}" if model.at.horizon else ""
+        parts.append(f"Fitted on {count(origin.patients)} patients with {count(origin.events)} events{within}.")
     if model.at.performance:
         parts.append(f"Validation: {model.at.performance.method}.")
     if file.citation:

@@ -10,7 +10,6 @@ import pandas as pd
 
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_building import target_model
-from diabcore.clinic.priorities import contrary_axes
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import label_of
@@ -29,6 +28,7 @@ from diabcore.views.comparison.transport import transport_sentence
 from diabcore.views.equation import text as equation_text
 from diabcore.views.equation.effects import ratios_sheet
 from diabcore.views.equation.tables import equation_sheet
+from diabcore.views.patient.text import contrary_axes
 from diabcore.views.report.blocks import Block, Heading, Picture, across, at, cause_of, horizons_of, said_once, sheet_at
 from diabcore.views.report.performance import face_value_text, performance
 from diabcore.views.report.printing import nomogram_parts, tree_parts
