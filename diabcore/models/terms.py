@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from diabcore.data.meaning.variable import OTHER
 from diabcore.errors import InputError
 from diabcore.formatting import rounded_outwards
 from diabcore.models.inputs import as_numbers, level_codes
@@ -95,7 +96,7 @@ class Term(Record):
 
     def is_given(self, patient: Point) -> bool:
         value = patient.get(self.column)
-        return value in self.levels if self.levels else value is not None
+        return value is not None and (not self.levels or value in self.levels or OTHER in self.levels)
 
     def read(self, frame: pd.DataFrame) -> np.ndarray:
         """Its column as codes: numbers, or positions in `levels`. A blank or an unknown level is NaN."""
@@ -105,8 +106,8 @@ class Term(Record):
         return np.where(positions < 0, np.nan, positions)
 
     def code(self, value: Any) -> Any:
-        """The code of a level, or of one or many numbers."""
-        return self.levels.index(value) if self.levels else value
+        """The code of a level, or of one or many numbers. A level that was too rare in its cohort is "Other"."""
+        return self.levels.index(value if value in self.levels else OTHER) if self.levels else value
 
     def filled(self, codes: np.ndarray) -> np.ndarray:
         return codes if self.fill is None else np.where(np.isnan(codes), self.code(self.fill), codes)

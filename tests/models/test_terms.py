@@ -57,3 +57,9 @@ def test_a_category_contributes_its_levels_coefficient():
 def test_a_term_that_is_not_whole_is_refused(fault):
     with pytest.raises(InputError, match="hba1c"):
         Term.parse({"column": "hba1c", "low": 4, "high": 14, **fault})
+
+
+def test_a_level_that_was_too_rare_counts_as_other_where_there_is_one():
+    pooled = Term(column="ward", levels=("north", "Other"), coefficients=(0, 0.7), fill="north")
+    assert pooled.is_given({"ward": "east"}) and pooled.at("east") == 0.7 and not pooled.is_given({})
+    assert not pooled.replace(levels=("north", "south")).is_given({"ward": "east"})
