@@ -17,8 +17,12 @@ export default function ({ parentElement, data, setTriggerValue }) {
     remark.textContent = field.remark;
   }
   // A group folds or opens when the page comes to need that, and is otherwise the user's to fold.
+  // Where the form stands above the views, opening one for a view would push that view off the screen.
+  const isBeside = matchMedia("(min-width: 1000px)").matches;
   [...root.children].forEach((group, index) => {
-    if (group.wanted !== data.open[index]) group.open = group.wanted = data.open[index];
+    const wanted = data.open[index] && (isBeside || index === 0);
+    if (group.wanted !== wanted) group.open = group.wanted = wanted;
+    if (data.refused[index]) group.open = true;
   });
 
   function addRow(grid, row) {
@@ -48,7 +52,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const groups = data.groups.map(([title, rows], index) => {
       const grid = make("div", { className: "fields" });
       rows.forEach((row) => addRow(grid, row));
-      return make("details", { open: data.open[index] }, make("summary", {}, title), grid);
+      return make("details", {}, make("summary", {}, title), grid);
     });
     root.replaceChildren(...groups);
     if (isNewPatient) root.querySelector("input, select")?.focus();

@@ -51,13 +51,13 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function print() {
     const { equation, drawings, page } = root.nomogram;
-    const { said, alert, worked_out, reading } = root.latest;
+    const { said, alert, unseen, reading } = root.latest;
     root.querySelector("iframe")?.remove();
     const frame = Object.assign(document.createElement("iframe"), { srcdoc: page, tabIndex: -1 });
     frame.onload = () => {
       frame.contentDocument.querySelector(".said").innerHTML = said;
       frame.contentDocument.querySelector(".alert").textContent = alert;
-      frame.contentDocument.querySelector(".worked-out").textContent = worked_out;
+      frame.contentDocument.querySelector(".unseen").textContent = unseen;
       mountNomogram(frame.contentDocument.querySelector(".nomogram"), equation, drawings.wide).show(reading);
       frame.contentWindow.print();
     };

@@ -66,6 +66,7 @@ class FactorRules(Record):
     well_off: WellOff | None = None
     advice: str = ""
     advice_if_low: str = ""
+    advice_if_held: str = ""  # keeps a value that is well off goal on the list, though one of its kin is low
 
 
 class GoalLevels(Record):

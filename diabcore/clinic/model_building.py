@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.clinic.consultation import serves_priorities
+from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import HorizonResults, ModelFile, Origin, OutcomeModel, Performance, Spread, TargetModel
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept
@@ -24,6 +25,7 @@ from diabcore.study.models import clinic_entry, fitted_together
 from diabcore.study.trees import fitted_tree
 
 _BINS, _FEWEST_IN_A_BIN = 24, 5
+_LOWEST_MEDIAN_HBA1C = 6.0  # %, in a cohort of people with diabetes
 _QUICK_PATIENTS = 50_000  # above this, a draft does not wait for the tree and FCP either
 # What a column's values mean. Date orders and decimal marks belong to one file, and are not carried over.
 _CODING = {"names", "missing", "detection_limits", "keep_missing_codes", "keep_codes"}
@@ -63,6 +65,7 @@ def _assemble(analysis: Analysis, draft: bool) -> ModelFile:
     return ModelFile(
         name=analysis.name,
         audience=_audience(analysis, targets[0]),
+        assumes_diabetes=not _is_mostly_without_diabetes(patients.frame, patients.variables),
         population=analysis.study.population,
         variables=variables,
         compared={
@@ -111,6 +114,13 @@ def _outcome_model(analysis: Analysis, target: Target, horizons: list[HorizonRes
         if name in terms or cohort.X[name].dtype.kind == "f"
     }
     return model.replace(spreads=spreads)
+
+
+def _is_mostly_without_diabetes(frame: pd.DataFrame, variables: Variables) -> bool:
+    column = columns_by_concept(variables, variables).get("hba1c")
+    if column is None or (measure := Measure(variables[column], "%")).concept is None:
+        return False
+    return bool(measure.shown(frame[column].median()) < _LOWEST_MEDIAN_HBA1C)
 
 
 def _sources_of(columns: set[str], variables: Variables) -> set[str]:

@@ -143,6 +143,7 @@ class ModelFile(Record):
     citation: str = ""  # of a published model
     orders_priorities: bool = True  # both are false where coefficients describe treatment rather than cause
     allows_what_if: bool = True
+    assumes_diabetes: bool = True  # so that a patient whose treatment is blank counts as treated
     case_mix: dict[str, Spread] = Field(default_factory=dict)  # of a published model's cohort, for every outcome
     population: Population = Population()
     variables: dict[str, Variable]

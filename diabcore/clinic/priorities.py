@@ -13,7 +13,9 @@ from diabcore.clinic.readings import LabResult, PatientFacts, facts_of
 from diabcore.data.meaning.vocabulary import concepts
 
 Band = Literal["today", "soon", "well off", "near"]
-Verdict = Literal["low", "high", "within", "held", "low side", "no goal", "needs sex", "needs history"]
+Verdict = Literal[
+    "low", "high", "within", "held", "low side", "no goal", "needs sex", "needs history", "needs treatment"
+]
 
 BANDS: tuple[Band, ...] = ("today", "soon", "well off", "near")
 # Each is checked if any of its concepts was measured.
@@ -40,6 +42,7 @@ class Judged:
     band: Band | None = None  # only if it is a priority
     advice: str = ""
     rank: ModelRank = field(default_factory=ModelRank)
+    limit_if_vascular: float | None = None  # while it is not known whether there is vascular disease
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def priorities(
         return replace(plan, excluded="pregnant")
 
     limits = {**clinic.limits_for(profile), **choices.changes.get(profile, {})}
-    alerts = _alerts(plan)
+    alerts = _alerts(plan, is_treated=facts.is_treated or (facts.is_treated is None and file.assumes_diabetes))
     alerted = {alert.result.column for alert in alerts}
     judged = [_judge(result, plan, limits) for result in facts.results if result.column not in alerted]
     judged = [_beside_its_kin(each, alerts, judged) for each in judged]
@@ -96,9 +99,9 @@ def risk_goes_on_handout(plan: Priorities, consultation: Consultation) -> bool:
     return consultation.choices.show_risk
 
 
-def _alerts(plan: Priorities) -> list[Judged]:
+def _alerts(plan: Priorities, is_treated: bool) -> list[Judged]:
     known = guidelines()
-    applies = {None: True, "treated": plan.facts.may_be_treated, "older": _is_older(plan)}
+    applies = {None: True, "treated": is_treated, "older": _is_older(plan)}
     found: dict[tuple[str, Verdict], Judged] = {}
     for rule in known.alerts:
         level = known.profiles[plan.profile].overtreated_below if rule.level is None else rule.level
@@ -118,6 +121,9 @@ def _judge(result: LabResult, plan: Priorities, limits: dict[str, float | None])
     if result.grade:
         band = _GRADES.get(result.grade)
         return Judged(result, "high", Goal(), band, rules.advice) if band else Judged(result, "within", Goal())
+    floor = guidelines().profiles[plan.profile].overtreated_below
+    if result.concept == "hba1c" and plan.facts.is_treated is None and result.reaches("below", floor):
+        return Judged(result, "needs treatment")
     goals = _goals(result.concept, plan, limits)
     sides = [_side(result, goal) for goal in goals]
     if not goals:
@@ -131,7 +137,8 @@ def _judge(result: LabResult, plan: Priorities, limits: dict[str, float | None])
     far, goal = rules.well_off, goals[0]
     is_far = far and sides[0] == "high" and result.reaches(far.test, far.level or (goal.limit or 0) + far.over_goal)
     advice = rules.advice_if_low if sides[0] == "low" and rules.advice_if_low else rules.advice
-    return Judged(result, sides[0], goal, "well off" if is_far else "near", advice)
+    stricter = goals[-1].limit if result.concept == "ldl" and plan.facts.vascular is None else None
+    return Judged(result, sides[0], goal, "well off" if is_far else "near", advice, limit_if_vascular=stricter)
 
 
 def _side(result: LabResult, goal: Goal) -> Verdict:
@@ -198,6 +205,10 @@ def _beside_its_kin(judged: Judged, alerts: list[Judged], rest: list[Judged]) ->
         for each in kin
     )
     if judged.verdict == "high" and has_low:
+        # 175/58 raises no alert, and must not end as a patient with nothing to do.
+        advice = guidelines().factors[judged.result.concept].advice_if_held
+        if advice and judged.band == "well off":
+            return Judged(judged.result, "held", None, judged.band, advice)
         return Judged(judged.result, "held")
     if judged.verdict == "within" and any(each.band in ("today", "soon") for each in kin):
         return Judged(judged.result, "no goal")
@@ -205,10 +216,11 @@ def _beside_its_kin(judged: Judged, alerts: list[Judged], rest: list[Judged]) ->
 
 
 def _rank(judged: Judged, model: TargetModel, consultation: Consultation, facts: PatientFacts) -> ModelRank:
-    if _is_unusual_low(judged):
+    if judged.goal is None or _is_unusual_low(judged):
         return ModelRank()
-    goal = judged.goal or Goal()
-    return rank_of(judged.result, goal.limit or goal.least, model, facts.values, consultation.form.variables)
+    return rank_of(
+        judged.result, judged.goal.limit or judged.goal.least, model, facts.values, consultation.form.variables
+    )
 
 
 def _is_unusual_low(judged: Judged) -> bool:

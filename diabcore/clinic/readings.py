@@ -11,6 +11,7 @@ from diabcore.clinic.goals import LevelTest, guidelines, limit_in
 from diabcore.clinic.measure import Measure, Value
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, is_female, worked_out
 from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.vocabulary import concepts
 
 _ADULT_AGES = (18.0, 90.0)
 
@@ -51,8 +52,9 @@ class PatientFacts:
         return "yes" in self.answers[key] if key in self.answers else None
 
     @property
-    def may_be_treated(self) -> bool:
-        return not (self.has("insulin_use") is False and self.has("tablets") is False)
+    def is_treated(self) -> bool | None:
+        answers = self.has("insulin_use"), self.has("tablets")
+        return any(answers) or (None if None in answers else False)
 
     @property
     def vascular(self) -> bool | None:
@@ -89,6 +91,7 @@ def facts_of(consultation: Consultation) -> PatientFacts:
                 results.append(LabResult(column, key, measure, (least, most)))
         elif key in factors:
             unreadable.append(column)
+    results = _worst_grades(results, consultation.form.for_risk)
     read = {result.concept for result in results}
     return PatientFacts(
         values,
@@ -98,6 +101,16 @@ def facts_of(consultation: Consultation) -> PatientFacts:
         sexes.pop() if len(sexes) == 1 else None,
         answers,
     )
+
+
+def _worst_grades(results: list[LabResult], preferred: list[str]) -> list[LabResult]:
+    """One for each category that several columns give, as with albuminuria by grade and as yes or no."""
+
+    def gravity(result: LabResult) -> tuple[int, bool]:
+        return list(concepts()[result.concept].grades).index(result.grade), result.column in preferred
+
+    worst = {result.concept: result for result in sorted((each for each in results if each.grade), key=gravity)}
+    return [*(each for each in results if not each.grade), *worst.values()]
 
 
 def _ends(value: Any) -> tuple[Any, Any]:

@@ -32,7 +32,8 @@ def show_form(screen: Screen, values: Values, refusals: Mapping[str, str], view:
     groups = [group for group in groups if group[1]]
     data = {
         "groups": [[title, [_row(measures[column]) for column in columns]] for title, columns, _ in groups],
-        "open": [is_open or any(column in refusals for column in columns) for _, columns, is_open in groups],
+        "open": [is_open for _, _, is_open in groups],
+        "refused": [any(column in refusals for column in columns) for _, columns, _ in groups],
         "fields": {column: _field(consultation, measure, values, refusals) for column, measure in measures.items()},
     }
     show_editor("form", ("fields",), consultation, data, lambda edit: _apply(consultation, edit))

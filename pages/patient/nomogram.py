@@ -9,12 +9,11 @@ import streamlit as st
 
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.model_file import ModelFile, OutcomeModel
-from diabcore.formatting import listing
 from diabcore.models.nomogram import Nomogram
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
-from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, provenance
+from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, provenance, unseen_values
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen
 
@@ -49,11 +48,10 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
             consultation.try_others(True)
         consultation.enter(edit["column"], edit["text"])
 
-    labels = in_order(listing(measures[column].variable.label for column in worked_out))
     to_print = {
         "said": answer,
         "alert": in_order(alert),
-        "worked_out": labels and f"Worked out from other values: {labels}.",
+        "unseen": in_order(unseen_values(model, consultation, values)),
     }
     data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "is_draft": screen.is_draft, **to_print}
     show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)

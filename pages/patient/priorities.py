@@ -20,8 +20,9 @@ _PREGNANCY_ASKED_BELOW = 60  # years
 
 def show_alerts(screen: Screen) -> str:
     """For the top of the page, so that a dangerous value is seen whichever view is open. Returns its words."""
-    if sentence := words.alert_sentence(_plan(screen, ranked=False)):
-        st.error(literal(sentence))
+    plan = _plan(screen, ranked=False)
+    if sentence := words.alert_sentence(plan):
+        (st.error if plan.alerts[0].band == "today" else st.warning)(literal(sentence))
     return sentence
 
 
@@ -110,7 +111,7 @@ def _handout(screen: Screen, plan: Priorities) -> None:
         st.caption(literal(f"Not printed, as validation has not shown it to beat the average: {listing(withheld)}."))
 
     # An alert cannot be left off.
-    names = {each.result.column: words.name_of(each.result.concept) for each in plan.factors if each.goal is not None}
+    names = {each.result.column: words.name_of(each.result.concept) for each in plan.factors if each not in plan.alerts}
     if names:
         bound(
             partial(st.multiselect, options=list(names), format_func=names.get, placeholder="Nothing"),

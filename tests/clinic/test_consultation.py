@@ -81,12 +81,13 @@ def test_a_value_typed_before_its_unit_is_taken_in_that_unit(consultation, tryin
     assert consultation.read(real=True)[0][column] == pytest.approx(stored, rel=0.001)
 
 
-def test_a_blank_is_named_and_the_risk_could_move_either_way(clinic_model, consultation):
+def test_a_blank_is_named_and_widens_the_interval(clinic_model, consultation):
+    known = risk(clinic_model, consultation).estimate
     consultation.enter("hba1c", "")
     found = risk(clinic_model, consultation)
-    assert found.could_be[0] < found.estimate.value < found.could_be[1]
+    assert found.estimate.high - found.estimate.low > 2 * (known.high - known.low)
     (line,) = caveats(clinic_model.targets[0], found, consultation.read()[0], consultation.measures)
-    assert "Assumed for blanks: HbA1c: 8" in line
+    assert "Assumed for blanks: HbA1c: 7.9" in line
 
 
 def test_a_range_spans_the_risks_of_its_ends(clinic_model, consultation):
@@ -102,7 +103,7 @@ def test_a_value_beyond_the_cohort_is_marked(clinic_model, consultation):
     lines = caveats(
         clinic_model.targets[0], risk(clinic_model, consultation), consultation.read()[0], consultation.measures
     )
-    assert lines == ["Extrapolation: this patient is outside the model's range for Age (30 to 84 years)."]
+    assert lines == ["Extrapolation: this patient is outside the model's range for Age (30 to 85 years)."]
 
 
 def test_an_empty_form_has_no_risk(clinic_model):

@@ -5,7 +5,8 @@ from diabcore.clinic.consultation import form_of
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.published import built_in
 from diabcore.models.terms import Term
-from diabcore.views.patient.priorities import row_for
+from diabcore.study.analysis import open_sample
+from diabcore.views.patient.priorities import alert_sentence, headline, row_for
 from diabcore.views.patient.text import contrary_axes
 from tests.clinic.patients import consult, plan_for
 from tests.cohorts import analysis_of, clinic
@@ -45,6 +46,39 @@ def test_an_old_patient_on_too_much_treatment_is_warned_of_it_first(plan):
 def test_an_old_patient_gets_an_old_patients_goals(plan):
     found = plan(age=85, hba1c=7.6, sbp=138, dbp=58, bmi=26)
     assert verdicts(found) == {"hba1c": "within", "sbp": "held", "dbp": "low side", "bmi": "no goal"}
+
+
+def test_a_pressure_well_off_goal_beside_a_low_diastolic_asks_for_a_review_and_has_no_goal(plan):
+    found = plan(age=62, sbp=178, dbp=58)
+    assert headline(found) == "First priority: Systolic blood pressure, high, but a related result is low."
+    assert (row_for(found.factors[0]).goal, "review" in found.factors[0].advice) == ("", True)
+
+
+def test_every_alert_is_named_above_the_views(plan):
+    assert alert_sentence(plan(age=85, insulin_use="Yes", hba1c=4.3, glucose=45, ldl=150)) == (
+        "Needs attention today: Fasting glucose 45 mg/dL is too low. Needs attention soon: HbA1c 4.3% is too low."
+    )
+
+
+def test_a_normal_hba1c_means_too_much_treatment_in_a_screening_cohort_only_if_there_is_treatment(plan):
+    file = model_file(open_sample("screening"), draft=True).get()
+    for answers, verdict in (({}, "needs treatment"), ({"tablets": "Yes"}, "soon"), (UNTREATED, "within")):
+        assert verdicts(plan_for(file, consult(file, age=50, hba1c=5.4, **answers))) == {"hba1c": verdict}
+    assert verdicts(plan(age=50, hba1c=5.4)) == {"hba1c": "soon"}
+
+
+def test_an_ldl_goal_allows_for_vascular_disease_that_was_left_blank(plan):
+    goals = [row_for(plan(age=50, ldl=150, vascular_history=said).factors[0]).goal for said in (None, "No")]
+    assert goals == ["below 100 mg/dL, or below 55 with vascular disease", "below 100 mg/dL"]
+
+
+def test_albuminuria_in_two_columns_is_listed_once_at_its_worse_grade(clinic_model):
+    variables = form_of(clinic_model).variables
+    twin = variables["+albuminuria"].replace(name="twin", levels=("No", "Yes"))
+    file = clinic_model.replace(variables={**variables, "twin": twin})
+    consultation = consult(file, age=50)
+    consultation.load({"+albuminuria": "Macro", "twin": "Yes"})
+    assert listed(plan_for(file, consultation)) == [("albuminuria", "high", "well off")]
 
 
 def test_lows_come_first(plan):
@@ -105,7 +139,7 @@ def test_smoking_and_pressure_come_before_a_slightly_low_hdl(clinic_model):
         ("sbp", "mmHg", {}, {149: "near", 150: "well off", 180: "today"}),
         ("sbp", "mmHg", {"age": 70, "profile": "adult"}, {109: "soon", 110: "within"}),
         ("sbp", "mmHg", {"profile": "frail"}, {139: "within", 140: "near", 160: "well off"}),
-        ("sbp", "mmHg", {"dbp": 59}, {170: "held", 180: "today"}),
+        ("sbp", "mmHg", {"dbp": 59}, {149: "held", 150: "well off", 180: "today"}),
         ("sbp", "mmHg", {"dbp": 60}, {170: "well off"}),
         ("dbp", "mmHg", {}, {49: "today", 50: "low side", 60: "within", 80: "near", 90: "well off", 110: "today"}),
         ("dbp", "mmHg", {"age": 70, "sbp": 105}, {70: "no goal", 85: "held"}),

@@ -82,6 +82,14 @@ def test_height_weight_and_bmi_are_never_all_in_one_equation(kind):
     assert "other predictors determine it: Weight" in " ".join(text.findings(fit, cohort, ()))
 
 
+def test_a_ratio_is_never_stated_against_a_value_below_every_patients():
+    frame = clinic()
+    frame["creatinine_umol"] = np.where(frame.index % 20, 60 + frame.index % 35, 150 + frame.index)
+    fit, cohort = fitted(analysis_of(frame, clinic={"kind": "logistic"}))
+    contrasts = {each.column: each.contrast for each in effects.ratios(fit.for_inference, cohort, {})}
+    assert contrasts["creatinine_umol"] == "200 vs 100 µmol/L"
+
+
 def test_a_two_valued_number_takes_a_reference_and_a_level_stays_text():
     frame = clinic()
     frame = frame.assign(

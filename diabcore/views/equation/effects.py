@@ -175,7 +175,7 @@ def _contrasts(term: Term, cohort: Cohort, references: References) -> tuple[floa
         return (reference, others) if term.levels else (float(reference), [float(others[0])])
     step = _sensible_step(column)
     if term.is_straight:
-        middle = step * math.floor(column.median() / step)
+        middle = step * max(math.floor(column.median() / step), math.ceil(column.min() / step))
         return middle, [middle + step]
     low, middle, high = (float(f"{value:.2g}") for value in column.quantile([0.1, 0.5, 0.9]))
     return middle, [value for value in (low, high) if value != middle] or [middle + step]

@@ -23,9 +23,11 @@ _OTHER_TITLES: dict[Verdict, str] = {
     "low side": "On the low side",
     "needs history": "Not judged, as the goal depends on age and any vascular disease",
     "needs sex": "Not judged, as the goal depends on sex",
+    "needs treatment": "Not judged, as it is too low only for someone on insulin or diabetes tablets",
     "within": "Within goal",
     "no goal": "Measured, with no goal set",
 }
+_STATUSES: dict[Verdict, str] = {"low": "too low", "high": "too high", "held": "high, but a related result is low"}
 _GRADES = {
     "never": "no",
     "former": "stopped",
@@ -46,7 +48,7 @@ _NAMES = {
 class PriorityRow(NamedTuple):
     label: str
     value: str
-    status: str  # of an alert, "too low" or "too high"
+    status: str  # of a value that needs a review rather than a goal
     goal: str  # of any other
     advice: str
     reason: str  # for its place, where a model gave it one
@@ -62,7 +64,7 @@ def row_for(judged: Judged) -> PriorityRow:
         reason = "Splits this patient's subgroup"
     elif rank.points >= 0.5:
         reason = f"{rank.points:.0f} points from its goal"
-    status = f"too {judged.verdict}" if judged.goal is None else ""
+    status = _STATUSES.get(judged.verdict, "") if judged.goal is None else ""
     return PriorityRow(
         name_of(judged.result.concept), _value(judged.result), status, _goal(judged), judged.advice, reason
     )
@@ -81,10 +83,12 @@ def headline(plan: Priorities) -> str:
 
 
 def alert_sentence(plan: Priorities) -> str:
-    """On the values that need attention today, if there are any."""
-    rows = [row_for(each) for each in plan.factors if each.band == "today"]
-    named = "; ".join(f"{row.label} {row.value} is {row.status}" for row in rows)
-    return f"{BAND_TITLES['today']}: {named}." if rows else ""
+    """On the values that need attention, if there are any."""
+    named: dict[Band, list[str]] = {}
+    for alert in plan.alerts:
+        row = row_for(alert)
+        named.setdefault(alert.band or "soon", []).append(f"{row.label} {row.value} is {row.status}")
+    return " ".join(f"{BAND_TITLES[band]}: {'; '.join(values)}." for band, values in named.items())
 
 
 def other_lines(plan: Priorities, consultation: Consultation) -> list[tuple[str, str]]:
@@ -105,7 +109,7 @@ def clinician_notes(plan: Priorities) -> list[str]:
     if facts.of("creatinine") and not facts.of("egfr"):
         notes.append("Enter the age and sex, or the eGFR, for the creatinine to be judged.")
     is_overtreated = any(each.result.concept == "hba1c" and each.verdict == "low" for each in plan.alerts)
-    if is_overtreated and facts.may_be_treated and not (facts.has("insulin_use") or facts.has("tablets")):
+    if is_overtreated and facts.is_treated is None:
         notes.append("Insulin or tablets are left blank, so the patient is taken to be treated.")
     if backwards := [name_of(each.result.concept) for each in plan.factors if each.rank.backwards]:
         notes.append(f"An association with {listing(backwards)} runs against clinical knowledge, and orders nothing.")
@@ -157,6 +161,9 @@ def _goal(judged: Judged) -> str:
         return _GRADE_GOALS.get(result.concept, "") if judged.band else ""
     unit = result.measure.unit
     least, limit = (None if end is None else _limit(result.concept, unit, end) for end in goal)
+    if judged.limit_if_vascular and judged.limit_if_vascular != goal.limit:
+        stricter = _limit(result.concept, unit, judged.limit_if_vascular)
+        return f"{_with_unit(f'below {limit}', unit)}, or below {stricter} with vascular disease"
     if least and limit:
         return _with_unit(f"{least} to {limit}", unit)
     return f"{_with_unit(least, unit)} or more" if least else _with_unit(f"below {limit}", unit)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import pandas as pd
 
 from diabcore.clinic.assessment import Risk, Values, extrapolated, point_of
+from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.priorities import backwards_columns
@@ -65,6 +66,20 @@ def contrary_axes(model: TargetModel, measures: Mapping[str, Measure], among: Co
         f"In this model the association with {listing(labels)} runs against clinical knowledge, as treatment or "
         "overlap between predictors can make it do. It is no reason to relax a goal."
     )
+
+
+def unseen_values(model: TargetModel, consultation: Consultation, values: Values) -> str:
+    """What the form shows and a printed nomogram would not: values behind the other risks, and those worked out."""
+    measures, own = consultation.measures, model.equation.columns
+    others = [column for column in consultation.form.for_risk if column in values and column not in own]
+    worked_out = [column for column in own if column in values and column not in consultation.entries]
+    lists = {
+        "For the other risks": [
+            f"{measures[each].variable.label} {measures[each].text(values[each])}" for each in others
+        ],
+        "Worked out from other values": [measures[column].variable.label for column in worked_out],
+    }
+    return " ".join(f"{title}: {'; '.join(items)}." for title, items in lists.items() if items)
 
 
 def provenance(file: ModelFile, model: TargetModel) -> str:
