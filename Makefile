@@ -3,4 +3,4 @@ PYTHON ?= python3
 .PHONY: run test lint bench
 
 run test lint bench:
-	$(PYTHON) scripts/task.py $@
+	$(PYTHON) make.py $@

@@ -1,4 +1,4 @@
-"""`python scripts/task.py run`, or `test`, `lint` or `bench`. Each first sets up `.venv`, and needs only Python.
+"""`python make.py run`, or `test`, `lint` or `bench`. Each first sets up `.venv`, and needs only Python.
 
 Any further arguments go to the task's last command.
 """
@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TASKS = {
