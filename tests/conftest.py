@@ -1,5 +1,6 @@
 import json
 import math
+import sys
 from pathlib import Path
 
 import pytest
@@ -73,3 +74,9 @@ def clinic_analysis():
 @pytest.fixture(scope="session")
 def clinic_model(clinic_analysis):
     return model_file(clinic_analysis).get()
+
+
+@pytest.fixture(autouse=True)
+def _own_main_module(monkeypatch):
+    """Streamlit leaves its script as `__main__`, which any process spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

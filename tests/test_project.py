@@ -65,7 +65,7 @@ def test_every_link_leads_somewhere(path):
         assert (path.parent / target).exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings], anchor
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-")) for heading in headings], anchor
 
 
 @pytest.mark.parametrize("name", diabcore.__all__)

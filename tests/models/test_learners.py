@@ -81,7 +81,7 @@ def test_an_svm_refuses_a_cohort_too_large_for_its_kernel():
         learner("svm").fit(*cohort(6_001))
 
 
-@pytest.mark.parametrize(("name", "message"), [("boost", "Choose logistic"), ("tree", "no balanced form")])
+@pytest.mark.parametrize(("name", "message"), [("boost", "Choose additive"), ("tree", "no balanced form")])
 def test_a_model_that_does_not_exist_is_refused(name, message):
     with pytest.raises(InputError, match=message):
         learner(name, balance=True)

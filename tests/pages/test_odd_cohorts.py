@@ -7,6 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from diabcore.clinic.batch import read_batch
+from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
 from diabcore.clinic.scoring import scored_file
 from diabcore.errors import InputError
@@ -83,12 +84,13 @@ def test_running_and_scoring_work_or_are_refused_in_words(rows, columns, rate, s
     [
         table(120, list(zip(NAMES, COLUMNS, strict=False))),
         table(30, [(f"v{i}", "noise") for i in range(40)]),
-        table(60, [("x", "one odd value")]),
+        table(60, [("x", "noise"), ("y", "one odd value")]),
     ],
     ids=["every oddity", "more columns than rows", "nothing to learn"],
 )
 def test_every_page_gives_a_result(app, frame):
     first = app("data", analysis_of(frame))
+    model_file(first.session_state.tab.analysis).get()  # the Patient page does not wait for its validation
     for page in PAGES:
         at = app(page, like=first)
         assert not at.exception, page

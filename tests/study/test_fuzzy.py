@@ -53,8 +53,9 @@ def test_the_ranking_runs_from_the_highest_index_to_the_lowest():
     cohort, ranked = analysis.cohort(target).get(), fuzzy.ranking(analysis, target).get().spread
     assert (ranked.rank[0], ranked.rank[-1]) == (1, len(cohort.y))
     assert (np.diff(ranked.index) <= 0).all()
-    assert ranked.index * 100 == pytest.approx(cohort.X["age"].iloc[ranked.row - 1])
-    assert ((ranked.outcome == "Event") == cohort.y[ranked.row - 1]).all()
+    rows = analysis.table.get().frame.iloc[ranked.row - 1]
+    assert ranked.index * 100 == pytest.approx(rows["age"])
+    assert ((ranked.outcome == "Event") == (rows[["heart_attack", "stroke"]] == "Yes").any(axis=1)).all()
 
 
 def test_only_a_model_set_by_hand_is_reported_as_optimistic():
