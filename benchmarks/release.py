@@ -173,7 +173,7 @@ class Contest:
         report("Patient page, first opened, a million patients", *times, "{:.1f} GB and {:.1f} GB".format(*peaks))
 
     def wide(self) -> None:
-        for shape, narrow in (("columns", 20), ("sites", 40)):
+        for shape, narrow in (("columns", 20), ("sites", 35)):  # at 400 levels, some models would refuse
             files = [registry(5000, self.folder, **{shape: size}) for size in (narrow, 10 * narrow)]
             small, large = ([command_time(tree, data) for tree in self.trees] for data in files)
             growth = (
