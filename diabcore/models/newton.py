@@ -25,9 +25,7 @@ class Surface:
     score_variance: np.ndarray  # the information itself, unless the weights call for a sandwich
 
     def penalty(self) -> np.ndarray:
-        """trace(H⁻¹J): the number of parameters, when there are no weights."""
-        if self.score_variance is self.information:
-            return np.full(len(self.score), float(self.score.shape[1]))
+        """trace(H⁻¹J), which stands for the number of parameters when there are weights."""
         return np.trace(np.linalg.solve(*self.steadied()), axis1=1, axis2=2)
 
     def steadied(self) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +57,7 @@ def gram(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
     if len(W) == 1:
         scaled = Z * np.sqrt(W)
         return (scaled @ scaled.T)[None]
-    i, j = np.triu_indices(len(Z))
+    i, j = np.tri(len(Z), dtype=bool).nonzero()
     products = np.empty((len(W), len(Z), len(Z)))
     products[:, i, j] = products[:, j, i] = W @ (Z[i] * Z[j]).T
     return products
@@ -100,7 +98,8 @@ def surface(
 
 def _lightest(y: np.ndarray, W: np.ndarray) -> np.ndarray:
     """Each fit's least weight above zero among the non-events, and among the events."""
-    least = np.column_stack([W.min(axis=1, where=(W > 0) & (y == each), initial=np.inf) for each in (0, 1)])
+    counted = np.where(W > 0, W, np.inf)
+    least = np.column_stack([counted.compress(y == each, axis=1).min(axis=1, initial=np.inf) for each in (0, 1)])
     return np.where(np.isfinite(least), least, 0.0)
 
 
@@ -111,10 +110,10 @@ def _score_squares(y: np.ndarray, W: np.ndarray, wrong: np.ndarray, lightest: np
     with an outcome share takes the square that the model expects, and only the excess takes the one observed.
     Equal weights then give the information exactly, and nearly equal ones nearly.
     """
-    without, with_event = lightest[:, :1], lightest[:, 1:]
-    own, other = np.where(y, with_event, without), np.where(y, without, with_event)
-    expected = wrong * (1 - wrong) * (wrong * own + (1 - wrong) * other)
-    return W * (expected + np.maximum(W - own, 0) * wrong**2)
+    # The expected square, wrong·right·(wrong·own + right·other), and the excess's add up to this.
+    right, is_event = 1 - wrong, y.astype(float)
+    own, other = lightest @ [1 - is_event, is_event], lightest @ [is_event, 1 - is_event]
+    return W * (wrong * right**2 * other + wrong**2 * (W - wrong * own))
 
 
 def solve(
@@ -136,13 +135,13 @@ def solve(
     step, aic, best = np.zeros_like(beta), np.full(len(W), np.inf), np.full(len(W), -np.inf)
     active = np.arange(len(W))
     for _ in range(_MAX_STEPS):
-        here = surface(Z, y, W if len(active) == len(W) else W[active], at, robust, offset)
+        here = surface(Z, y, W if len(active) == len(W) else W[active], at, offset=offset)
         better = here.log_likelihood >= best[active] - 1e-11 * abs(best[active])
         newton = divide(here.information, here.score)
         promised = np.vecdot(newton, here.score)
         kept, overshot = active[better], active[~better]
         best[kept] = here.log_likelihood[better]
-        aic[kept] = (2 * here.penalty() - 2 * here.log_likelihood - promised)[better]
+        aic[kept] = (-2 * here.log_likelihood - promised)[better]
         step[kept] = newton[better]
         beta[kept] += step[kept]
         step[overshot] /= 2
@@ -151,6 +150,7 @@ def solve(
         if not len(active):
             break
         at = beta[active]
+    aic += 2 * (surface(Z, y, W, beta - step, robust, offset).penalty() if robust else len(Z))
     # Under separation the likelihood has levelled off while some patients' log-odds still move by about 1.
     moving = np.flatnonzero(abs(step).max(axis=1) > 1e-3)
     separated = moving[(abs(step[moving] @ Z) * (W[moving] > 0)).max(axis=1) > 0.1]
