@@ -1,14 +1,14 @@
 """A published or saved model beside a study's own, on the same patients."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from diabcore.clinic.batch import Batch
 from diabcore.clinic.external import is_own_cohort, models_at, require_enough
-from diabcore.clinic.model_file import ModelFile
+from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.scoring import checked
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.evaluation.result import Round, Validation
@@ -21,11 +21,17 @@ class Rival:
     is_flattered: bool  # it seems to have been fitted on them
 
 
-def rival_risks(file: ModelFile, name: str, batch: Batch, cohort: CohortAt) -> Rival:
-    """By the model of the outcome `name`. `batch` is the cohort's own file."""
+def rival_model(file: ModelFile, name: str, cohort: CohortAt) -> tuple[TargetModel, list[str]]:
+    """The model of the outcome `name` at the cohort's horizon, and notes on it. Refused if it has none."""
     horizon = cohort.target.horizon
     outcome = cohort.outcome.replace(horizons=[horizon]) if horizon else cohort.outcome
     (model,), notes = models_at([each for each in file.models if each.name == name], outcome)
+    return model, notes
+
+
+def rival_risks(file: ModelFile, name: str, batch: Batch, cohort: CohortAt) -> Rival:
+    """`batch` is the cohort's own file."""
+    model, notes = rival_model(file, name, cohort)
     rows = checked(model, batch).among(cohort.rows)
     risk = np.where(rows.refused, np.nan, model.equation.risk(rows.X, model.at.horizon))
     scored = cohort.y[cohort.known & ~rows.refused]
@@ -39,5 +45,4 @@ def side_by_side(label: str, rival: Rival, local: Mapping[Any, Validation]) -> d
     rounds = tuple(Round(np.where(np.isnan(each.risk), np.nan, rival.risk), each.fold) for each in first.rounds)
     outside = Validation(first.truth, first.weights, rival.risk, rounds, "External validation", first.event_rate)
     scored = ~np.isnan(rival.risk)
-    rate = float(np.average(first.truth[scored], weights=first.weights[scored]))
-    return {key: replace(each.among(scored), event_rate=rate) for key, each in {**local, label: outside}.items()}
+    return {key: each if scored.all() else each.among(scored) for key, each in {**local, label: outside}.items()}

@@ -24,6 +24,7 @@ class Instability:
     mean_move: float  # the mean distance of a refit's risk from the model's own
     given: np.ndarray  # each group's mean risk from the model itself, rising
     percentiles: np.ndarray  # the group's mean of each patient's 2.5th, 25th, 75th and 97.5th, in four rows
+    selected: tuple[tuple[str, ...], ...]  # by each refit, if the model selects predictors
 
 
 def instability(refitter: Refitter, seed: int, samples: int = SAMPLES) -> Instability:
@@ -32,7 +33,8 @@ def instability(refitter: Refitter, seed: int, samples: int = SAMPLES) -> Instab
     scored = np.random.default_rng(seed).permutation(patients)[:_MOST_SCORED]
     blocks = np.array_split(np.arange(samples), -(-samples // _FITS_IN_A_TASK))
     found = run_tasks(_refits, [(refitter, block, scored, seed) for block in blocks])
-    refits = np.array([each.risk[0] for each in successes([each for block in found for each in block])])
+    fitted = successes([each for block in found for each in block])
+    refits = np.array([each.risk[0] for each in fitted])
     given = run_task(refitter.score, slice(None), scored).risk[0]
 
     count = min(max(len(given) // _FEWEST_IN_A_GROUP, 2), _MOST_GROUPS)
@@ -43,6 +45,7 @@ def instability(refitter: Refitter, seed: int, samples: int = SAMPLES) -> Instab
         mean_move=float(abs(refits - given).mean()),
         given=np.array([given[rows].mean() for rows in groups]),
         percentiles=np.column_stack([percentiles[:, rows].mean(axis=1) for rows in groups]),
+        selected=tuple(chosen for each in fitted for chosen in each.selected),
     )
 
 

@@ -72,6 +72,11 @@ class Validation:
         return abs(self.area.value - 0.5) + float(np.linalg.norm(self.area.influence)) > 1e-9
 
     @property
+    def tested(self) -> np.ndarray:
+        """Which patients have a held-out risk, whether or not they were censored."""
+        return ~np.isnan(self.rounds[0].risk)
+
+    @property
     def scored(self) -> np.ndarray:
         """Which patients have both a risk and a known outcome."""
         return self._weights(self.rounds[0]) > 0

@@ -7,15 +7,17 @@ import pandas as pd
 
 from diabcore.clinic.external import External
 from diabcore.clinic.model_file import ModelFile, Performance, Spread
+from diabcore.estimate import proportion
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, number, percent, plural
 from diabcore.models.terms import Term
 from diabcore.study.models import Entry
-from diabcore.views.comparison.tables import Results
+from diabcore.views.comparison.tables import FORMATS, Results
 from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Compound, Sheet
 
 _DIFFERENCE = "Standardised difference"
+_RATIO, _OWN_RATE = "Observed / predicted", "Rate in the model's cohort"
 
 _Line = tuple[str, Compound | None, Compound | None, float]  # the level, each cohort, and their difference
 
@@ -35,8 +37,8 @@ def rival_sentence(rival: str, local: Entry, results: Results, is_flattered: boo
     side = "worse" if gap.value > 0 else "better"
     verdict = f"ranks {side} than" if gap.p_value < 0.05 else "does not rank clearly better or worse than"
     return (
-        f"On the same {plural(len(theirs.truth), 'patient')}, {rival} {verdict} “{local}”: AUC "
-        f"{interval(theirs.auc, decimals(2))} against {interval(results[local].auc, decimals(2))}. "
+        f"On the same {plural(int(theirs.tested.sum()), 'patient')}, “{rival}” {verdict} {local.kind.in_a_sentence}: "
+        f"AUC {interval(theirs.auc, decimals(2))} against {interval(results[local].auc, decimals(2))}. "
         + _verdict(theirs, is_flattered)
     )
 
@@ -45,6 +47,18 @@ def _verdict(validation: Validation, is_flattered: bool) -> str:
     if is_flattered:
         return "These seem to be the patients on whom it was fitted, so the figures flatter it and validate nothing."
     return face_value_sentence(Performance.of(validation))
+
+
+def events_sheet(result: External) -> Sheet:
+    validation, origin = result.validation, result.model.at.origin
+    observed = proportion(validation.truth, validation.weights)
+    row: dict[str, object] = {"Patients": result.centre.patients, "Events": result.centre.events}
+    if result.cohort.target.horizon:
+        row["Censored before"] = int((~result.cohort.known).sum())
+    row |= {"Observed": observed, "Predicted": result.expected, _RATIO: observed.value / result.expected}
+    if origin:
+        row[_OWN_RATE] = origin.rate
+    return Sheet("Events", pd.DataFrame([row]), {**FORMATS, _RATIO: decimals(2), _OWN_RATE: percent})
 
 
 def case_mix_sheet(file: ModelFile, result: External) -> Sheet:

@@ -4,8 +4,10 @@ import pandas as pd
 
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.evaluation.sample_size import EXPLAINED, MARGIN, OPTIMISM, SHRINKAGE, sample_size_for
-from diabcore.formatting import count, plural
+from diabcore.formatting import count, decimals, plural
 from diabcore.views.sheet import Sheet
+
+_SOURCE = "Riley et al. (BMJ 2020;368:m441)"
 
 
 def sample_size_text(cohort: CohortAt) -> str:
@@ -25,19 +27,29 @@ def sample_size_text(cohort: CohortAt) -> str:
 def assumptions_text(cohort: CohortAt) -> str:
     size = sample_size_for(cohort)
     return (
-        f"By the criteria of Riley et al. (BMJ 2020;368:m441), assuming a Cox–Snell R² of {size.r_squared:.3f}: "
-        f"{EXPLAINED:.0%} of the greatest possible, {size.greatest_r_squared:.2f}. A number is one parameter, and "
-        "a category one for each level but the first."
-        + (" Follow-up counts up to the horizon." if cohort.follow_up else "")
+        f"By the criteria of {_SOURCE}, assuming a Cox–Snell R² of {size.r_squared:.3f}: "
+        f"{EXPLAINED:.0%} of the greatest possible, {size.greatest_r_squared:.2f}. {_counting_text(cohort)}"
     )
 
 
 def sample_size_sheet(cohort: CohortAt) -> Sheet:
     size = sample_size_for(cohort)
-    rows = [
-        (f"The effects need shrinking by at most {1 - SHRINKAGE:.0%}", size.for_shrinkage),
-        (f"Nagelkerke's R² is at most {OPTIMISM} too high", size.for_optimism),
-        (f"The overall risk is known to within {MARGIN * 100:.0f} points", size.for_precision),
-    ]
-    frame = pd.DataFrame(rows, columns=["Criterion", "Patients needed"])
-    return Sheet("Sample size", frame, note=f"{sample_size_text(cohort)} {assumptions_text(cohort)}")
+    shares = {"R² assumed": size.r_squared, "Greatest R²": size.greatest_r_squared}
+    needed = {
+        "For shrinkage": size.for_shrinkage,
+        "For optimism": size.for_optimism,
+        "For the risk": size.for_precision,
+    }
+    note = (
+        f"Patients needed by the criteria of {_SOURCE}: the effects need shrinking by at most {1 - SHRINKAGE:.0%}, "
+        f"Nagelkerke's R² is at most {OPTIMISM} too high, and the overall risk is known to within "
+        f"{MARGIN * 100:.0f} points. The Cox–Snell R² assumed is {EXPLAINED:.0%} of the greatest possible. "
+        + _counting_text(cohort)
+    )
+    frame = pd.DataFrame([{"Parameters": size.parameters, **shares, **needed}])
+    return Sheet("Sample size", frame, dict.fromkeys(shares, decimals(3)), note)
+
+
+def _counting_text(cohort: CohortAt) -> str:
+    text = "A number is one parameter, even if it is given a curve, and a category one for each level but the first."
+    return f"{text} Follow-up counts up to the horizon." if cohort.follow_up else text

@@ -10,7 +10,6 @@ from diabcore.clinic.model_building import bare_model
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.models.kinds import KINDS
 from diabcore.study.clinic import PAPERS_CHOICE, PAPERS_HORIZON, ClinicFit, clinic_fit, papers_target
-from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry, estimator
 from diabcore.views.equation import effects, tables, text
 from diabcore.views.patient.text import contrary_axes
@@ -46,18 +45,17 @@ def show_equation(tab: Tab) -> None:
     details = st.expander("The equation, and how it was chosen", key="equation details", on_change="rerun")
     if details.open:
         with details:
-            _show_details(tab, fit, cohort)
-    show_instability(tab)
+            _show_details(fit, cohort)
+    if (refits := show_instability(tab)) and settings.select:
+        with st.container(width=600):
+            show_sheet(tables.selection_sheet(fit, cohort, refits))
 
 
-def _show_details(tab: Tab, fit: ClinicFit, cohort: CohortAt) -> None:
+def _show_details(fit: ClinicFit, cohort: CohortAt) -> None:
     sheets = [tables.equation_sheet(fit.equation, cohort.variables, cohort.outcome.horizons)]
-    refits = validation(tab.analysis, tab.target, clinic_entry(tab.analysis))
-    if tab.study.clinic.select and (result := wait_for(refits, "Repeating the selection")):
-        sheets.append(tables.selection_sheet(fit, cohort, result))
     if fit.path:
         sheets.append(tables.path_sheet(fit, cohort.variables))
-    for sheet, column in zip(sheets, panels(400, 370, 310), strict=False):
+    for sheet, column in zip(sheets, panels(480, 370), strict=False):
         with column:
             st.markdown(f"**{sheet.title}**")
             show_sheet(sheet)

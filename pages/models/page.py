@@ -7,16 +7,13 @@ from diabcore.views.comparison.text import headline, skipped_texts
 from pages.models import views
 from pages.models.controls import choose_focus, run_comparison, show_settings
 from pages.models.equation import show_equation
-from pages.models.rival import show_rival
 from pages.shell.state import current
 from pages.shell.widgets import lead, literal
 
 OF_THE_COMPARISON = {
     "ROC and metrics": views.show_performance,
     "Calibration and benefit": views.show_calibration,
-    "Differences": views.show_differences,
-    "Against a published model": show_rival,
-    "Subgroups, periods and centres": views.show_subgroups,
+    "Harder tests": views.show_harder_tests,
 }
 ON_THEIR_OWN = {"The clinic's model": show_equation, "Scenario grid": views.show_grid}
 

@@ -1,4 +1,4 @@
-"""A published or saved model beside the cohort's own."""
+"""A published or saved model beside the model in focus."""
 
 from functools import partial
 
@@ -8,11 +8,10 @@ from diabcore.clinic.batch import read_batch
 from diabcore.clinic.matching import Matching
 from diabcore.clinic.model_file import ModelFile, open_model
 from diabcore.clinic.published import built_in
-from diabcore.clinic.rival import rival_risks, side_by_side
+from diabcore.clinic.rival import rival_model, rival_risks, side_by_side
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.stage import Stage
-from diabcore.study.comparison import balanced_as
 from diabcore.study.models import Entry
 from diabcore.views.comparison import tables
 from diabcore.views.comparison.figures import calibration_figure, roc_figure
@@ -21,10 +20,11 @@ from pages.models.controls import panels
 from pages.patient.matching import show_matching
 from pages.shell.jobs import wait_for
 from pages.shell.state import RivalChoices, Tab
-from pages.shell.widgets import attempt, bound, lead, literal, show_error, show_figure, show_refusal, show_sheet
+from pages.shell.widgets import attempt, bound, literal, show_error, show_figure, show_refusal, show_sheet
 
 
 def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
+    st.subheader("Would a published model do as well?", anchor=False)
     if tab.rival is None or tab.rival.data != tab.analysis.source.digest:
         _choose_model(tab)
         return
@@ -43,6 +43,13 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
             width=420,
         )
         st.button("Remove the model", icon=":material/close:", type="tertiary", on_click=_keep_model, args=(tab, None))
+    if name is None:
+        return
+    try:
+        rival_model(file, name, tab.analysis.cohort(target).get())  # before anyone is asked to match its columns
+    except InputError as error:
+        show_error(error)
+        return
 
     # The file is read as the study reads it, so an answer about a column is a change to the study.
     matching = choices.matching.replace(reading=tab.study.reading, meanings=tab.study.variables)
@@ -53,7 +60,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
             tab.change(reading=new.reading, variables=new.meanings)
 
     reading = Stage(tab.private_store, read_batch, file, tab.analysis.source, matching, name)
-    if name is None or (batch := wait_for(reading, "Matching the columns")) is None:
+    if (batch := wait_for(reading, "Matching the columns")) is None:
         return
     answer = st.container()
     show_matching(file, batch, matching, keep)
@@ -66,15 +73,15 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
         with answer:
             show_error(error)
         return
-    together = side_by_side(file.name, rival, {focus: results[focus], **balanced_as(focus, results)})
+    together = side_by_side(file.name, rival, {focus: results[focus]})
     with answer:
-        lead(rival_sentence(file.name, focus, together, rival.is_flattered))
+        st.markdown(literal(rival_sentence(file.name, focus, together, rival.is_flattered)))
         st.caption(literal(" ".join([*batch.notes, *rival.notes])))
     curves, calibration = panels(520, 520)
     with curves:
         show_figure(roc_figure(together, file.name), "ROC curves on the same patients")
     with calibration:
-        show_figure(calibration_figure({file.name: together[file.name]}), "The other model's calibration")
+        show_figure(calibration_figure(together), "Calibration on the same patients")
     show_sheet(tables.differences_sheet(together, file.name))
     show_sheet(tables.calibration_sheet(together, tab.study.comparison.threshold))
 
@@ -84,7 +91,7 @@ def _choose_model(tab: Tab) -> None:
         if upload := st.session_state["rival upload"]:
             _keep_model(tab, open_model(upload.getvalue()))
 
-    st.write("Would a model that exists already do as well? It is applied unchanged, to the same patients.")
+    st.write("It is applied unchanged, to the same patients.")
     st.button("Compare with RECODe", on_click=lambda: _keep_model(tab, built_in("recode")))
     st.file_uploader(
         "Or with a model file",

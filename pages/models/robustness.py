@@ -6,7 +6,7 @@ import streamlit as st
 
 from diabcore.data.meaning.variable import label_of
 from diabcore.errors import InputError
-from diabcore.evaluation.instability import SAMPLES
+from diabcore.evaluation.instability import SAMPLES, Instability
 from diabcore.evaluation.transport import first_later
 from diabcore.study import robustness
 from diabcore.study.models import Entry
@@ -76,15 +76,16 @@ def _choose_parts(tab: Tab, columns: list[str]) -> str:
     return variables[column].label
 
 
-def show_instability(tab: Tab) -> None:
+def show_instability(tab: Tab) -> Instability | None:
     st.subheader("How firm is one patient's risk?", anchor=False)
     stage = robustness.clinic_instability(tab.analysis, tab.target)
     try:
         found = wait_for(stage, "Refitting the model", start=f"Refit on {SAMPLES} bootstrap samples")
     except InputError as refusal:
         st.info(literal(str(refusal)))
-        return
+        return None
     if found:
         st.markdown(literal(instability_sentence(found)))
         with st.container(width=600):
             show_figure(instability_figure(found), "Instability of the risks")
+    return found

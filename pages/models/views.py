@@ -13,6 +13,7 @@ from diabcore.views.comparison.figures import calibration_figure, decision_figur
 from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.comparison.text import by_hand_text, threshold_text
 from pages.models.controls import change_comparison, panels
+from pages.models.rival import show_rival
 from pages.models.robustness import show_transport
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
@@ -33,7 +34,9 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
         st.markdown(literal(threshold_text(result, threshold)))
         show_sheet(tables.confusion_sheet(result, threshold))
     show_sheet(tables.metrics_sheet(results, threshold))
-    show_sheet(tables.calibration_sheet(results, threshold))
+    if len(results) > 1:
+        st.subheader("Is another model better?", anchor=False)
+        show_sheet(tables.differences_sheet(results, focus))
     if edited := by_hand_text(tab.analysis, tab.target, results):
         st.caption(literal(edited))
 
@@ -54,15 +57,13 @@ def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
     show_sheet(tables.calibration_sheet(results, tab.study.comparison.threshold))
 
 
-def show_differences(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
-    if len(results) > 1:
-        st.subheader("Is another model better?", anchor=False)
-        show_sheet(tables.differences_sheet(results, focus))
-    else:
-        st.write("There is no other model to compare with yet.")
+def show_harder_tests(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
+    _show_subgroups(tab, results, focus)
+    show_transport(tab, focus)
+    show_rival(tab, results, focus)
 
 
-def show_subgroups(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
+def _show_subgroups(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     cohort = tab.analysis.cohort(tab.target).get()
     st.subheader("Does it work for everyone?", anchor=False)
     column = st.selectbox(
@@ -75,7 +76,6 @@ def show_subgroups(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> 
     )
     if column is not None:
         show_sheet(tables.subgroups_sheet(results[focus], cohort, column, tab.study.comparison.threshold))
-    show_transport(tab, focus)
 
 
 def show_grid(tab: Tab) -> None:

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +16,8 @@ from diabcore.clinic.updating import updated
 from diabcore.errors import InputError
 from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry
-from diabcore.views.external import case_mix_sheet, external_sentence
+from diabcore.views.external import case_mix_sheet, external_sentence, rival_sentence
+from diabcore.views.report.external import external_files
 from tests.cohorts import analysis_of, as_source, clinic
 
 RECODE, HEART_FAILURE = built_in("recode"), "Heart failure"
@@ -122,3 +125,27 @@ def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_s
     gap, alone = results["Saved"].minus(results[entry]), results[entry].auc
     assert gap.high - gap.low < alone.high - alone.low, "unpaired, it would be wider than either"
     assert rival.notes == ("Not scored: Systolic blood pressure is outside 40 to 320 mmHg (5 rows).",)
+
+
+@pytest.mark.parametrize(("scheme", "patients"), [("holdout", 120), ("bootstrap", 400)])
+def test_a_local_model_keeps_its_own_figures_beside_a_saved_one(clinic_model, scheme, patients):
+    settings = {"resampling": {"scheme": scheme, "bootstrap_samples": 20}}
+    analysis = analysis_of(clinic(400, seed=7), comparison=settings, clinic={"kind": "logistic"})
+    target, entry = analysis.targets[0], clinic_entry(analysis)
+    batch, local = read_batch(clinic_model, analysis.source), validation(analysis, target, entry).get()
+    rival = rival_risks(clinic_model, "Retinopathy", batch, analysis.cohort(target).get())
+    results = side_by_side("Saved", rival, {entry: local})
+    assert (results[entry].auc, results[entry].event_rate) == (local.auc, local.event_rate)
+    assert f"On the same {patients} patients" in rival_sentence("Saved", entry, results, False)
+
+
+def test_the_tables_give_observed_against_predicted_and_the_updated_equation(clinic_model):
+    frame = clinic(1000, seed=5, shift=1.0)
+    files = external_files(
+        clinic_model, read_batch(clinic_model, as_source(frame)), [validated(clinic_model, frame)], True
+    )
+    sheets = pd.read_excel(io.BytesIO(files["tables.xlsx"]), None, header=3, engine="calamine").values()
+    events, equation = (next(each for each in sheets if heading in each) for heading in ("Observed", "Coefficient"))
+    ratio = (frame.retinopathy == "Yes").mean() / clinic_model.targets[0].equation.risk(frame).mean()
+    assert events["Observed / predicted"][0] == pytest.approx(ratio)
+    assert equation["Coefficient"][0] == pytest.approx(open_model(files["model.json"]).targets[0].equation.intercept)

@@ -53,6 +53,6 @@ def test_a_saved_model_is_set_beside_the_cohorts_own_on_the_models_page(app, cli
     analysis = analysis_of(clinic(200, seed=9), comparison={"models": ["logistic"]})
     at = app("models", analysis)
     at.session_state.tab.rival = RivalChoices(clinic_model, analysis.source.digest)
-    at.session_state["models view"] = "Against a published model"
-    assert "On the same 200 patients, clinic" in said(at.run())
+    at.session_state["models view"] = "Harder tests"
+    assert any("On the same 200 patients" in each.value for each in at.run().markdown)
     assert "Difference in AUC" in said(at)

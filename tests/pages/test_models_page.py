@@ -5,6 +5,7 @@ from diabcore.study.analysis import open_sample
 from diabcore.study.clinic import clinic_fit
 from diabcore.study.comparison import validation
 from diabcore.study.models import Entry, clinic_entry
+from tests.cohorts import analysis_of, clinic
 
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
 
@@ -45,8 +46,8 @@ def test_the_slider_moves_the_table_without_refitting(page):
     ("name", "words"),
     [
         ("Calibration and benefit", "Calibration slope"),
-        ("Differences", "Difference in AUC"),
-        ("Subgroups, periods and centres", "Performance by Sex"),
+        ("ROC and metrics", "Difference in AUC"),
+        ("Harder tests", "Performance by Sex"),
         ("The clinic's model", "Hazard ratio"),
     ],
 )
@@ -55,7 +56,8 @@ def test_each_view_shows_its_tables(page, name, words):
 
 
 @pytest.mark.parametrize(("scheme", "words"), [("holdout", "Hold-out of 30%"), ("loo", "Leave-one-out;")])
-def test_the_scheme_is_named_under_the_table(page, scheme, words):
+def test_the_scheme_is_named_under_the_table(app, scheme, words):
+    page = app("models", analysis_of(clinic(120), comparison=QUICK, clinic={"kind": "logistic"}))
     assert words in text(page.selectbox(key="models scheme").set_value(scheme).run())
 
 
@@ -92,7 +94,14 @@ def test_the_headline_follows_the_focus_and_the_slider_starts_at_the_sidebars_ra
 
 
 def test_choosing_a_column_saves_it_and_tests_the_later_patients(page):
-    view(page, "Subgroups, periods and centres").selectbox(key="transport column").set_value("first_visit")
-    shown = text(view(page, "Subgroups, periods and centres"))
+    view(page, "Harder tests").selectbox(key="transport column").set_value("first_visit")
+    shown = text(view(page, "Harder tests"))
     assert page.session_state.tab.study.comparison.transport.column == "first_visit"
     assert "Validation by period" in shown
+
+
+def test_a_published_model_that_cannot_serve_the_outcome_is_refused_before_its_columns_are_asked_for(app):
+    page = app("models", analysis_of(clinic(120), comparison=QUICK, clinic={"kind": "logistic"}))
+    next(each for each in view(page, "Harder tests").button if "RECODe" in each.label).click()
+    view(page, "Harder tests").selectbox(key="rival outcome").set_value("Heart failure")
+    assert "gives a risk within 10 years" in view(page, "Harder tests").error[0].value

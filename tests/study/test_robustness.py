@@ -35,6 +35,7 @@ def test_later_patients_get_the_risks_of_a_model_and_a_median_from_the_earlier_a
     assert list(found.tested) == ["2014", "2015"] and found.earlier == 600
     assert found.later.risk == pytest.approx(theirs, abs=1e-6)
     assert found.later.calibration_intercept.high < -1
+    assert "do not take them at face value" in transport_sentence(found, LOGISTIC, "Year")
     assert list(transported(frame, column="year", first_period="2015").tested) == ["2015"]
 
 
@@ -49,8 +50,19 @@ def test_each_centre_is_tested_blind_to_its_own_rate_and_small_ones_are_accounte
     slope = found.pooled["calibration_slope"]
     assert slope.new_centre.low < slope.mean.low < 1 < slope.mean.high < slope.new_centre.high
     assert "each of 4 centres" in transport_sentence(found, LOGISTIC, "Site")
+    assert "too low in 1 centre" in transport_sentence(found, LOGISTIC, "Site")
     assert transport_sheet(found, "Site").numbers()["AUC"].between(0.65, 0.85).all()
     assert "&lt;b&gt;D" in transport_figure(found, LOGISTIC).layout.yaxis.ticktext
+
+
+@pytest.mark.parametrize("centres", [2, 30])
+def test_centres_that_are_alike_are_not_said_to_differ_and_no_row_is_undefined(centres):
+    rng = np.random.default_rng(0)
+    marker, site = rng.normal(size=3000).round(2), [f"Site {i % centres}" for i in range(3000)]
+    ill = np.where(rng.logistic(size=3000) < marker - 1, "Yes", "No")
+    found = transported(pd.DataFrame({"site": site, "marker": marker, "ill": ill}), column="site", design="centre")
+    assert "clearly" not in transport_sentence(found, LOGISTIC, "Site")
+    assert "undefined" not in transport_sheet(found, "Site").shown().to_numpy()
 
 
 @pytest.mark.parametrize("entry", [LOGISTIC, Entry("additive"), Entry("tree")], ids=str)
@@ -137,3 +149,12 @@ def test_without_selection_the_spread_over_refits_is_that_of_the_wald_interval()
         assert ours == pytest.approx(by_group[end], abs=0.025)
     assert found.mean_move == pytest.approx(np.sqrt(2 / np.pi) * wald["mean_se"].mean(), rel=0.1)
     assert "100 bootstrap samples" in instability_sentence(found)
+
+
+def test_bootstrap_refits_always_keep_a_strong_predictor_and_only_sometimes_a_useless_one():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(400, 2)), columns=["strong", "useless"])
+    y = (rng.logistic(size=400) < X.strong).to_numpy(int)
+    found = instability(Refitter(StepwiseLogistic(), X, y[None], np.ones((1, 400))), 0, samples=40)
+    kept = {name: sum(name in chosen for chosen in found.selected) for name in X}
+    assert kept["strong"] == 40 and 0 < kept["useless"] < 40

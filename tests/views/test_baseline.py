@@ -142,3 +142,14 @@ def test_distributions_add_up_within_each_group_and_gaps_are_counted_by_pattern(
     found = gaps(cohort)
     assert (found.complete, list(found.patterns.index)) == (360, [20, 10, 10])
     assert found.shares.to_dict() == {"marker": 0.075, "ward": 0.05}
+
+
+def test_a_mean_and_its_sd_keep_the_same_decimals():
+    frame = pd.DataFrame({"marker": [2.5, 3.5] * 100, "ill": ["Yes", "Yes", "No", "No"] * 50})
+    frame["marker"] += np.tile(np.repeat([-0.1, 0, 0.1, 0.2, -0.2], 4), 10)
+    assert table_of(frame).iloc[0, :3].tolist() == ["3.00 (0.52)"] * 3
+
+
+def test_a_yes_or_no_takes_one_line_with_the_share_of_those_who_have_a_value():
+    frame = pd.DataFrame({"insulin": ["Yes", "No", "No", "No", None] * 40, "ill": ["Yes", "No"] * 100})
+    assert table_of(frame).iloc[:, :4].to_numpy().tolist() == [["40 (25.0%)", "20 (25.0%)", "20 (25.0%)", "40"]]

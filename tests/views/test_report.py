@@ -72,6 +72,13 @@ def test_the_leading_pages_hold_all_the_horizons_together(timed):
     assert dict(zip(scores["Years"], scores["AUC"], strict=True)) == aucs
 
 
+def test_the_summary_tells_of_the_harder_test_and_subgroups_count_the_censored(timed):
+    blocks = contents(timed)
+    assert "each of 3 centres" in blocks[1]
+    by_age = next(each for each in blocks if isinstance(each, Sheet) and each.title.startswith("Performance by Age"))
+    assert by_age.frame["Patients"].sum() == 400
+
+
 def test_a_model_fitted_at_each_horizon_is_given_in_full_for_each(timed):
     blocks = contents(timed.changed(clinic={"kind": "logistic"}, report_extras=[]))
     equation = next(block for block in blocks if isinstance(block, Sheet) and block.title == "Equation").numbers()
@@ -119,7 +126,8 @@ def test_slow_analyses_join_the_report_when_the_study_asks_and_not_because_they_
     )
     full = plain.changed(report_extras=["imputation", "instability"])
     with_them, without = ({each.title for each in contents(one) if isinstance(each, Sheet)} for one in (full, plain))
-    assert with_them - without == {"Imputation errors", "Instability of the risks"}
+    assert with_them - without == {"Imputation errors"}
+    assert set(headings(contents(full))) - set(headings(contents(plain))) == {"Instability"}
 
 
 def test_every_number_in_every_sheet_is_stored_as_a_number(timed, files):

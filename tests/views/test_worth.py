@@ -22,6 +22,7 @@ def judged(clinic_model, distort, patients=4000):
         (lambda truth, _: -1.65 + 1.6 * (truth + 1.5), "too extreme", True),
         (lambda truth, _: -1.3 + 0.5 * (truth + 1.5), "too close to the average", True),
         (lambda truth, _: truth + 0.5, "too high on the whole", True),
+        (lambda truth, _: truth + 0.15, "as a guide", True),
         (lambda truth, rng: rng.permutation(truth), "no better than giving everyone the average", False),
     ],
 )

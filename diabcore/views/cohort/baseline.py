@@ -1,5 +1,6 @@
 """The baseline table: each characteristic in all patients, and with and without the outcome."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,7 +11,7 @@ from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers, moments, quartiles
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import BaselineSettings, Summary
-from diabcore.formatting import count, decimals, number, p_value, rounded_outwards
+from diabcore.formatting import Format, count, decimals, number, p_value, rounded_outwards
 from diabcore.views.sheet import Compound, Sheet, count_cell, quartiles_cell
 
 SUMMARIES: dict[Summary, str] = {"mean": "mean (SD)", "median": "median (IQR)", "geometric": "geometric mean (range)"}
@@ -63,16 +64,20 @@ def _lines(cohort: CohortAt, name: str, groups: list[np.ndarray], settings: Base
 
     if variable.kind == "number":
         values, summary = column.to_numpy(), summary_of(column, settings)
-        cells = [_summarise(values[rows], weights, summary) for rows, weights in members]
+        show = _format_for(column.std())
+        cells = [_summarise(values[rows], weights, summary, show) for rows, weights in members]
         difference = compare_numbers(values[used], event, weight, summary)
         yield line(f"{variable.title}, {SUMMARIES[summary]}", cells, difference)
         return
     column = column.cat.remove_unused_categories()
     codes, levels = column.cat.codes.to_numpy(), column.cat.categories
-    totals = [Compound(f"n = {count(len(weights))}", len(weights)) for _, weights in members]
-    yield line(f"{variable.label}, n (%)", totals, compare_levels(codes[used], event, weight))
+    title, difference = f"{variable.label}, n (%)", compare_levels(codes[used], event, weight)
+    tallies = [_tally(codes[rows], weights, len(levels)) for rows, weights in members]
+    if tuple(levels) == ("No", "Yes"):  # one line, as journals print it
+        yield line(title, [yes for _, yes in tallies], difference)
+        return
+    yield line(title, [Compound(f"n = {count(len(weights))}", len(weights)) for _, weights in members], difference)
     if present.sum() >= FEWEST_IN_A_LEVEL:
-        tallies = [_tally(codes[rows], weights, len(levels)) for rows, weights in members]
         for level, *counts in zip(levels, *tallies, strict=True):
             yield [f"\u2003{level}", *counts, None, None, None, None]
 
@@ -84,14 +89,19 @@ def _tally(codes: np.ndarray, weight: np.ndarray, levels: int) -> list[Compound 
     return [count_cell(*each) for each in zip(counts.tolist(), shares.tolist(), strict=True)]
 
 
-def _summarise(values: np.ndarray, weight: np.ndarray, summary: Summary) -> Compound | None:
+def _format_for(spread: float) -> Format:
+    """The same decimals along a row: those that give the SD two digits."""
+    return decimals(max(1 - math.floor(math.log10(spread)), 0)) if spread > 1e-9 else number
+
+
+def _summarise(values: np.ndarray, weight: np.ndarray, summary: Summary, show: Format) -> Compound | None:
     if len(values) < FEWEST_IN_A_LEVEL:
         return None
     if summary == "median":
         return quartiles_cell(*quartiles(values, weight).tolist())
     if summary == "mean":
         mean, variance, _ = moments(values, weight)
-        return Compound(f"{number(mean)} ({number(variance**0.5)})", mean, {"SD": variance**0.5})
+        return Compound(f"{show(mean)} ({show(variance**0.5)})", mean, {"SD": variance**0.5})
     middle = float(np.exp(np.average(np.log(values), weights=weight)))
     low, high = rounded_outwards(values.min(), values.max())
     return Compound(f"{number(middle)} ({number(low)} to {number(high)})", middle, {"from": low, "to": high})

@@ -58,8 +58,10 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     method = analysis.study.imputation.method
     if not analysis.cohort(target, with_blanks=True).get().X.isna().any(axis=None):
         return "No predictor has missing values."
-    unfilled = " The additive model, the tree and FCP take the data with their blanks." if method != "complete" else ""
-    return METHOD_TEXTS[method] + unfilled
+    if method == "complete":
+        return METHOD_TEXTS[method]
+    others = METHOD_TEXTS[method].replace("A missing", "For other models, a missing")
+    return f"The additive model, the tree and FCP take the data with their blanks. {others}"
 
 
 def _compare(cohort: CohortAt, seed: int) -> Trial:

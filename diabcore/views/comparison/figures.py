@@ -88,8 +88,7 @@ def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
 
 def _add_spread(drawing: go.Figure, result: Validation, top: float, colour: str) -> None:
     """The risks of all patients, censored or not. The last bar takes in those beyond the axis."""
-    risk = result.rounds[0].risk
-    risk = risk[~np.isnan(risk)]
+    risk = result.rounds[0].risk[result.tested]
     counts, edges = np.histogram(risk.clip(max=top), min(max(len(risk) // 15, 8), 40), (0, top))
     drawing.add_bar(
         x=(edges[:-1] + edges[1:]) / 2,
@@ -107,12 +106,12 @@ def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.
     first = next(iter(results.values()))
     thresholds = np.linspace(0, min(3 * first.event_rate, (1 + first.event_rate) / 2), 100)
     legend = {**_LEGEND, "x": 1, "y": 1, "xanchor": "right", "yanchor": "top"}
-    drawing = figure("Threshold probability", "Net benefit per 100 patients", 420, legend=legend)
-    hover = "Threshold %{x:.1%}<br>Net benefit %{y:.1f}"
+    drawing = figure("Threshold probability", "Net benefit", 420, legend=legend)
+    hover = "Threshold %{x:.1%}<br>Net benefit %{y:.3f}"
     for key, result, style in _lines(results, focus):
         benefit, _ = result.net_benefit(thresholds)
-        drawing.add_scatter(x=thresholds, y=100 * benefit, name=plain(str(key)), hovertemplate=hover, **style)
-    everyone = 100 * first.net_benefit(thresholds)[1]
+        drawing.add_scatter(x=thresholds, y=benefit, name=plain(str(key)), hovertemplate=hover, **style)
+    everyone = first.net_benefit(thresholds)[1]
     drawing.add_scatter(x=thresholds, y=everyone, name="Act for everyone", **_GUIDE)
     drawing.add_scatter(
         x=thresholds[[0, -1]], y=[0, 0], name="Act for no one", mode="lines", line={"color": GREY, "width": 1}
@@ -121,10 +120,11 @@ def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.
 
 
 def _lines(results: Mapping[Any, Validation], focus: Any = None) -> Iterator[tuple[Any, Validation, dict]]:
+    plain_colours = (GREY,) if any(isinstance(key, Entry) for key in results) else PALETTE  # none of a model's own
     # The focus comes last, and so on top. plotly's own zorder can leave a stale trace after a redraw.
     for position, (key, result) in sorted(enumerate(results.items()), key=lambda item: item[1][0] == focus):
         line = {
-            "color": key.kind.colour if isinstance(key, Entry) else PALETTE[position % len(PALETTE)],
+            "color": key.kind.colour if isinstance(key, Entry) else plain_colours[position % len(plain_colours)],
             "dash": "4px,3px" if getattr(key, "balance", False) else "solid",
             "width": 2.5 if focus is None else 3.5 if key == focus else 1.3,
         }

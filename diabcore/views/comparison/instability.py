@@ -2,12 +2,10 @@
 
 from functools import partial
 
-import pandas as pd
 import plotly.graph_objects as go
 
 from diabcore.evaluation.instability import Instability
 from diabcore.formatting import percent
-from diabcore.views.sheet import Sheet
 from diabcore.views.style import BLUE, GREY, add_band, figure
 
 
@@ -41,13 +39,3 @@ def instability_figure(found: Instability) -> go.Figure:
     )
     axis = {"tickformat": ".1~%", "rangemode": "tozero"}
     return drawing.update_layout(xaxis=axis, yaxis=axis, legend_traceorder="normal")
-
-
-def instability_sheet(found: Instability) -> Sheet:
-    headings = ["Risk from the model", *(f"{each}th percentile" for each in (2.5, 25, 75, 97.5))]
-    frame = pd.DataFrame(dict(zip(headings, [found.given, *found.percentiles], strict=True)))
-    note = (
-        f"Each row is a group of patients with similar risks, and gives the mean of their percentiles over "
-        f"{found.fits} bootstrap refits (Riley and Collins 2023)."
-    )
-    return Sheet("Instability of the risks", frame, dict.fromkeys(headings, percent), note)

@@ -133,7 +133,7 @@ def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold
     for label, members in _subgroups(cohort.frame[column]):
         if (members & result.scored).sum() < FEWEST_IN_A_LEVEL:
             continue
-        part = result.among(members & result.scored)
+        part = result.among(members & result.tested)
         cells = classification_cells(part, threshold)
         rows.append(
             {
@@ -146,8 +146,7 @@ def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold
                 "Calibration intercept": part.calibration_intercept,
             }
         )
-    note = "The whole cohort's model, judged on each subgroup's held-out patients whose outcome is known."
-    note += " A subgroup of fewer than five is left out."
+    note = "The whole cohort's model, judged on each subgroup's held-out patients. One of fewer than five is left out."
     return Sheet(f"Performance by {title}", pd.DataFrame(rows), FORMATS, note)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from diabcore.clinic.model_file import Performance
 from diabcore.data.cohort.settings import Target
-from diabcore.data.missing.imputation import METHOD_NAMES
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, listing, percent
 from diabcore.study import trees
@@ -86,7 +85,7 @@ def methods_text(analysis: Analysis, target: Target) -> str:
         f"The models compared were {listing(map(_named, entries(analysis)))}.",
         f"They were validated by {scheme}; all that sees the outcome was refitted for each fold or sample.",
         (
-            f"Blanks were filled beforehand ({METHOD_NAMES[study.imputation.method]}) from {imputed_from}."
+            f"For a model that needs them filled, blanks were filled once, from {imputed_from}."
             if cohort.X.isna().any(axis=None)
             else ""
         ),
@@ -95,7 +94,8 @@ def methods_text(analysis: Analysis, target: Target) -> str:
             if not cohort.known.all()
             else ""
         ),
-        "Intervals and paired tests of the AUC follow DeLong.",
+        "Intervals and paired tests of the AUC follow DeLong. Calibration was judged by the intercept and slope of "
+        "the outcome on the held-out log-odds, and by a spline; usefulness, by net benefit.",
     ]
     return " ".join(filter(None, sentences))
 

@@ -1,15 +1,19 @@
 """Validation by period or by centre: its sentence, table and forest plot. `label` is that of the column."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from diabcore.clinic.model_file import Performance
 from diabcore.estimate import Estimate, proportion
 from diabcore.evaluation.result import Validation
 from diabcore.evaluation.transport import FEWEST_TESTED, Transport
-from diabcore.formatting import count, decimals, interval, percent, plural
+from diabcore.formatting import count, decimals, interval, listing, percent, plural
 from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS
+from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Sheet
 from diabcore.views.style import GREY, figure, row_axis, rows_height
 
@@ -23,6 +27,7 @@ _LABEL_WIDTH = 24
 _TALLEST_ROWS = 780  # pixels, on a page of A4
 _MARGINS = 90
 _TWO = decimals(2)
+_NOTABLE_LEVEL = 0.2  # in log-odds; in a large centre, any error is significant
 
 
 def transport_sentence(found: Transport, entry: Entry, label: str) -> str:
@@ -32,18 +37,37 @@ def transport_sentence(found: Transport, entry: Entry, label: str) -> str:
         return (
             f"Fitted on the {plural(found.earlier, 'patient')} before {label} “{found.first_period}” and tested on "
             f"{count(len(later.truth))} from then on, {name} has an AUC of {interval(later.auc, _TWO)}. "
-            f"It predicts {percent(predicted)} for them, where {interval(observed, percent)} is observed."
+            f"It predicts {percent(predicted)} for them, where {interval(observed, percent)} is observed. "
+            + face_value_sentence(Performance.of(later))
         )
     assert found.pooled
     auc, slope = found.pooled["auc"], found.pooled["calibration_slope"].mean
     sentence = (
-        f"Tested on each of {len(found.tested)} centres ({label}) after fitting on the others, {name} has a pooled "
+        f"Tested on each of {len(found.tested)} centres after fitting on the others, {name} has a pooled "
         f"AUC of {interval(auc.mean, _TWO)}"
     )
     sentence += "." if np.isnan(slope.value) else f" and calibration slope of {interval(slope, _TWO)}."
-    if np.isnan(auc.new_centre.value):
-        return sentence
-    return f"{sentence} In a new centre, expect an AUC from {_TWO(auc.new_centre.low)} to {_TWO(auc.new_centre.high)}."
+    if not np.isnan(auc.new_centre.value):
+        sentence += f" In a new centre, expect an AUC from {_TWO(auc.new_centre.low)} to {_TWO(auc.new_centre.high)}."
+    return sentence + _levels_sentence(found)
+
+
+def _levels_sentence(found: Transport) -> str:
+    """Errors of level in opposite directions cancel in the pooled figures, so they are counted centre by centre."""
+    sides = [side for result in found.tested.values() if (side := _level_error(result, len(found.tested)))]
+    if not sides:
+        return ""
+    errors = listing(f"too {side} in {plural(sides.count(side), 'centre')}" for side in sorted(set(sides)))
+    return f" Its risks are clearly {errors}, so check their level in any centre before using them there."
+
+
+def _level_error(result: Validation, centres: int) -> str:
+    """Whether the risks are too "low" or too "high", by more than chance would give in any of so many centres."""
+    level, normal = result.calibration_intercept, NormalDist()
+    error = (level.high - level.value) / normal.inv_cdf(0.975)
+    if not abs(level.value) > max(_NOTABLE_LEVEL, error * normal.inv_cdf(1 - 0.025 / centres)):
+        return ""
+    return "low" if level.value > 0 else "high"
 
 
 def transport_sheet(found: Transport, label: str) -> Sheet:
@@ -52,7 +76,7 @@ def transport_sheet(found: Transport, label: str) -> Sheet:
         f"{label} is no predictor here, and blanks are filled from the patients fitted on. 95% intervals in brackets."
     ]
     if found.pooled:
-        notes.append("Centres are pooled by random effects; the last row is the prediction interval for a new one.")
+        notes.append("Centres are pooled by random effects. From three, a new one has a prediction interval.")
     if found.few_events:
         too_few = f"fewer than {FEWEST_TESTED} patients with or without the outcome"
         notes.append(f"Not tested: {plural(len(found.few_events), part)} with {too_few}.")
@@ -129,7 +153,8 @@ def _frame(found: Transport) -> pd.DataFrame:
     if pooled := found.pooled:
         for name, field in (("Pooled", "mean"), ("A new centre", "new_centre")):
             cells: dict[str, Estimate] = {_MEASURES[key][0]: getattr(each, field) for key, each in pooled.items()}
-            rows.append({part: name, **cells})
+            if not np.isnan(cells["AUC"].value):
+                rows.append({part: name, **cells})
     return pd.DataFrame(rows)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from diabcore.data.cohort.cohort import Cohort
 from diabcore.data.cohort.settings import years
 from diabcore.data.meaning.variable import Variable, Variables
+from diabcore.evaluation.instability import Instability
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, exact, listing, number, percent, plural
 from diabcore.models.risk import RiskModel
@@ -43,14 +44,15 @@ def path_sheet(fit: ClinicFit, variables: Variables) -> Sheet:
     return Sheet("Stepwise path", pd.DataFrame(rows, columns=["Step", "AIC"]), {"AIC": decimals(2)}, note)
 
 
-def selection_sheet(fit: ClinicFit, cohort: Cohort, result: Validation) -> Sheet:
+def selection_sheet(fit: ClinicFit, cohort: Cohort, result: Instability | Validation) -> Sheet:
     shares = {name: np.mean([name in chosen for chosen in result.selected]) for name in fit.candidates}
     rows = [
         (cohort.variables[name].label, "Yes" if name in fit.equation.columns else "No", shares[name])
         for name in sorted(shares, key=lambda name: -shares[name])
     ]
     frame = pd.DataFrame(rows, columns=["Predictor", "In the model", "Selected"])
-    note = f"The share of {plural(len(result.selected), 'refit')} in the validation that kept the predictor."
+    refits = "bootstrap refit" if isinstance(result, Instability) else "validation refit"
+    note = f"The share of {plural(len(result.selected), refits)} that kept the predictor."
     return Sheet("How often each was selected", frame, {"Selected": partial(percent, places=0)}, note)
 
 

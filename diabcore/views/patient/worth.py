@@ -40,11 +40,13 @@ def face_value_sentence(performance: Performance) -> str:
         faults.append("too extreme")
     if slope.value > _FAR_SLOPES[1] or (slope.value > _SLOPES[1] and slope.low > 1):
         faults.append("too close to the average")
-    if abs(level.value) > _LEVEL and level.low * level.high > 0:
+    sure_error = abs(level.value) if level.low * level.high > 0 else 0
+    if sure_error > _LEVEL:
         faults.append("too low on the whole" if level.value > 0 else "too high on the whole")
     if faults:
         return f"Its risks are {' and '.join(faults)}, so do not take them at face value."
-    if slope.low < _FAR_SLOPES[0] or slope.high > _FAR_SLOPES[1] or not _SLOPES[0] <= slope.value <= _SLOPES[1]:
+    has_slope = _SLOPES[0] <= slope.value <= _SLOPES[1] and _FAR_SLOPES[0] <= slope.low <= slope.high <= _FAR_SLOPES[1]
+    if not has_slope or sure_error > _LEVEL / 2:
         return "Its risks roughly match what happened, so take them as a guide rather than at face value."
     return "Its risks match what happened, and can be taken at face value in similar patients."
 

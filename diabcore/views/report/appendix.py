@@ -36,7 +36,7 @@ from diabcore.views.report.outcome import (
 )
 from diabcore.views.report.performance import threshold_note
 from diabcore.views.report.printing import graph_svg
-from diabcore.views.sample_size import assumptions_text, sample_size_sheet, sample_size_text
+from diabcore.views.sample_size import sample_size_sheet, sample_size_text
 from diabcore.views.tree import tables as tree_tables
 
 T = TypeVar("T")
@@ -89,7 +89,8 @@ def _data(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     yield said_once({target: " ".join(each.notes) for target, each in cohorts.items()})
     flows = {target: flow_sheet(each) for target, each in cohorts.items()}
     is_shared = all(each.flow == cohort.flow for each in cohorts.values())
-    yield replace(flows[last], note="") if is_shared else across(flows, "")
+    if any(len(each.flow) > 1 for each in cohorts.values()):
+        yield replace(flows[last], note="") if is_shared else across(flows, "")
     yield left_out_sheet(cohort.left_out, cohort.variables)
     yield complete_rows_text(analysis, last, with_blanks=True)
     if len(gaps.shares):
@@ -103,8 +104,7 @@ def _data(analysis: Analysis, targets: Targets) -> Iterator[Block]:
 def _sample_size(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     cohorts = {target: analysis.cohort(target).get() for target in targets}
     yield sample_size_text(most_demanding(analysis, targets))
-    note = said_once({target: assumptions_text(cohort) for target, cohort in cohorts.items()})
-    yield across({target: sample_size_sheet(cohort) for target, cohort in cohorts.items()}, note)
+    yield across({target: sample_size_sheet(cohort) for target, cohort in cohorts.items()})
 
 
 def _model(analysis: Analysis, targets: Targets) -> Iterator[Block]:
@@ -114,13 +114,15 @@ def _model(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     curved = [term.column for term in fits[last].equation.terms if not term.levels and not term.is_straight]
     if curved:
         figures = effect_figures(fits[last], cohort, settings.references)
-        caption = "The strongest effects that are not straight lines, with 95% bands and the spread of the patients."
+        caption = "Effects that were allowed a curve, with 95% bands and the spread of the patients."
         yield Picture(caption, [figure for column, figure in figures.items() if column in curved])
     for target in [*fits][:-1]:
         yield from nomograms(analysis, target)
     if any(fit.path for fit in fits.values()):
         yield across({target: path_sheet(fit, cohort.variables) for target, fit in fits.items()})
-    if settings.select:
+    if settings.select and "instability" in analysis.study.report_extras:  # folds share most patients, and vary less
+        yield selection_sheet(fits[last], cohort, robustness.clinic_instability(analysis, last).get())
+    elif settings.select:
         entry = clinic_entry(analysis)
         sheets = {
             target: selection_sheet(fit, cohort, validation(analysis, target, entry).get())
@@ -135,7 +137,6 @@ def _instability(analysis: Analysis, targets: Targets) -> Iterator[Block]:
         found = robustness.clinic_instability(analysis, last).get()
         yield instability.instability_sentence(found)
         yield Picture(f"{at('Risks over bootstrap refits', last)}.", [instability.instability_figure(found)])
-        yield sheet_at(instability.instability_sheet(found), last)
 
 
 def _subgroups(analysis: Analysis, targets: Targets) -> Iterator[Block]:

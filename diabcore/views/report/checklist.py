@@ -15,7 +15,7 @@ def checklist_sheet(has_subgroups: bool, has_clusters: bool) -> Sheet:
     clusters = "Appendix: Validation by period or centre" if has_clusters else ""
     unless_clusters = "" if has_clusters else "That it was not examined"
     rows = [
-        ("1. Title", "", "One that names the population, the outcome and the kind of study"),
+        ("1. Title", "", "One with the population, outcome and kind of study"),
         ("2. Abstract", "Summary", "The journal's structured form"),
         ("3a. Background", "", "The clinical need, and the models that exist"),
         ("3b. Intended use", "", "For whom, by whom, and at what point in care"),
@@ -27,7 +27,7 @@ def checklist_sheet(has_subgroups: bool, has_clusters: bool) -> Sheet:
         ("6b. Eligibility", "Methods; Patients", "Criteria applied before the file was made"),
         ("6c. Treatments", "", "Those given, and how the analysis treats them"),
         ("7. Preparing the data", "Appendix: Further methods", "Cleaning done before the file was made"),
-        ("8a. Outcome and horizon", "Methods", "Why chosen; how assessed, and whether alike in all groups"),
+        ("8a. Outcome and horizon", "Methods", "Why chosen, and how assessed in each group"),
         ("8b, 8c. Assessing the outcome", "", "Who judged it, and whether blind to the predictors"),
         ("9a. Candidate predictors", "Methods; Appendix: Exclusions and missing values", "Why these were collected"),
         ("9b, 9c. Measuring predictors", "", "How, when, by whom, and whether blind to the outcome"),
@@ -36,14 +36,14 @@ def checklist_sheet(has_subgroups: bool, has_clusters: bool) -> Sheet:
         ("12a. Use of the data", "Methods", ""),
         ("12b. Form of the predictors", "Methods; The model", ""),
         ("12c. Building and validating", "Methods; Appendix: Further methods", "Why this kind of model"),
-        ("12d, 23b. Variation between centres", clusters, unless_clusters),
+        ("12d, 23b. Between centres", clusters, unless_clusters),
         ("12e. Measures of performance", "Validation; Appendix: Other models", ""),
         ("13. Class imbalance", "Outcomes were balanced only where Methods says so", "The reason, if they were"),
         ("14. Fairness", subgroups, "Which groups matter, and what was done for them"),
         ("15. Output and thresholds", "The model; Validation", "The clinical grounds for any threshold"),
-        ("16. Development against test data", "Methods", "Any difference in setting or definitions"),
+        ("16. Differences in test data", "Methods", "Any difference in setting or definitions"),
         ("17. Ethics", "", "The committee, and consent or its waiver"),
-        ("18a to 18e. Openness", "", "Funding, interests, protocol, registration and access to the data"),
+        ("18a to 18e. Openness", "", "Funding, interests, protocol, registration, data sharing"),
         ("18f. Code", "Appendix: Further methods", "Where the study file can be had"),
         ("19. Patients and the public", "", "Their part in the study, if any"),
         ("20a. Flow and follow-up", "Patients; Appendix: Outcomes and follow-up", ""),
@@ -51,11 +51,11 @@ def checklist_sheet(has_subgroups: bool, has_clusters: bool) -> Sheet:
         ("21. Numbers analysed", "Patients", ""),
         ("22. The full model", "The model; Nomogram", "Where the model file can be had, and on what terms"),
         ("23a. Performance", "; ".join(filter(None, ["Validation", subgroups])), "" if subgroups else "Key subgroups"),
-        ("25. Interpretation", "", "What the results mean beside earlier work, and for fairness"),
+        ("25. Interpretation", "", "Beside earlier work, and for fairness"),
         ("26. Limitations", "Summary", "Those of the data and the design"),
         ("27a. Poor or absent inputs", "Methods", "What a user should do about them"),
         ("27b. Users", "", "What they must enter, and the skill it takes"),
-        ("27c. Next steps", "", "Validation elsewhere, and study of the model's effect on care"),
+        ("27c. Next steps", "", "Validation elsewhere, and the effect on care"),
     ]
     frame = pd.DataFrame(rows, columns=["Item", "In this report", "For the authors to supply"])
     return Sheet("TRIPOD+AI checklist", frame, note=_NOTE)

@@ -83,7 +83,8 @@ def _summary(analysis: Analysis) -> Iterator[str]:
     for targets in _by_outcome(analysis).values():
         events = profile.cohort_sentence(analysis.cohort(targets[-1]).get())
         verdict = comparison_text.headline(comparison(analysis, targets[-1]).get(), clinic_entry(analysis))
-        yield f"{events} {verdict} {sample_size_text(most_demanding(analysis, targets))}"
+        harder = transport_text(analysis, targets[-1])
+        yield f"{events} {verdict} {harder} {sample_size_text(most_demanding(analysis, targets))}"
     for target in analysis.targets:
         if refusal := analysis.refusal(target, discreet=True):
             yield f"{target.title} was not analysed. {cause_of(refusal)}"
@@ -130,6 +131,8 @@ def _described(analysis: Analysis, *describers: Callable[[Analysis, Target], str
 
 def _follow_up(analysis: Analysis) -> Iterator[Block]:
     outcomes = profile.profiles(analysis).get()
+    if any(profile.complete_rows_text(analysis, target) for target in analysis.usable_targets()):
+        yield "This part also counts the patients who lack a predictor, whom the models leave out."
     yield profile.profile_sheet(outcomes)
     if incidence := profile.incidence_sheet(outcomes):
         yield from (Picture("Cumulative incidence.", [incidence_figure(outcomes, outcomes[0].name)]), incidence)

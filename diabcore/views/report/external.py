@@ -1,6 +1,7 @@
 """The files that an external validation leaves: its report, its tables and the updated model."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from diabcore import __version__
 from diabcore.clinic.batch import Batch
@@ -8,10 +9,12 @@ from diabcore.clinic.external import ExternalValidation
 from diabcore.clinic.model_file import ModelFile
 from diabcore.clinic.updating import updated
 from diabcore.data.cohort.outcomes import definition
-from diabcore.formatting import plural
+from diabcore.data.cohort.settings import years
+from diabcore.formatting import listing, plural
 from diabcore.views.cohort.tables import flow_sheet
-from diabcore.views.external import case_mix_sheet, external_sentence
-from diabcore.views.report.blocks import Block, Heading
+from diabcore.views.equation.tables import equation_sheet
+from diabcore.views.external import case_mix_sheet, events_sheet, external_sentence
+from diabcore.views.report.blocks import Block, Heading, across
 from diabcore.views.report.performance import performance
 from diabcore.views.report.printing import report_html, tables_workbook
 
@@ -29,6 +32,7 @@ def external_files(
         Heading(2, "The updated model"),
         f"The model file beside this report has its level of risk set to this cohort's event rates{spread}. It ranks "
         "patients as before. Every figure above is of the model as it came; the updated one needs patients of its own.",
+        *_equations(file, model),
     ]
     contents = (_report(file, blocks).encode(), tables_workbook(blocks), model.to_json().encode())
     return dict(zip(EXTERNAL_FILE_NAMES, contents, strict=True))
@@ -36,6 +40,14 @@ def external_files(
 
 def external_report(file: ModelFile, batch: Batch, validated: ExternalValidation) -> str:
     return _report(file, _contents(file, batch, [validated]))
+
+
+def _equations(old: ModelFile, new: ModelFile) -> Iterator[Block]:
+    for before, after in zip(old.models, new.models, strict=True):
+        if after != before:
+            horizons = tuple(each.horizon for each in after.horizons if each.horizon)
+            title = f"{after.name} within {listing(map(years, horizons))}" if horizons else after.name
+            yield replace(equation_sheet(after.equation, new.variables, horizons), title=f"Updated equation: {title}")
 
 
 def _report(file: ModelFile, blocks: list[Block]) -> str:
@@ -64,6 +76,8 @@ def _outcome(file: ModelFile, validated: ExternalValidation) -> Iterator[Block]:
     yield Heading(2, last.model.whole.name)
     yield f"Defined here as: {definition(last.cohort.outcome, last.cohort.variables)}."
     yield from validated.notes
-    yield flow_sheet(last.cohort)
+    if len(last.cohort.flow) > 1:
+        yield replace(flow_sheet(last.cohort), note="")
+    yield across({result.model.target: events_sheet(result) for result in validated.results})
     yield case_mix_sheet(file, last)
     yield from performance({result.model.target: result.validation for result in validated.results})
