@@ -104,3 +104,7 @@ def test_on_a_phone_a_swipe_scrolls_a_drag_can_be_undone_and_the_risk_stays_in_v
     fill(page, Smoking="Current")
     expect(strip).to_be_in_viewport()
     expect(strip).to_contain_text(percent(risk_of(FILE.targets[0], PATIENT | {"smoking": "Current"}).estimate.value))
+
+    page.get_by_role("tab", name="Priorities").tap()
+    settle(page)
+    expect(page.get_by_role("tab", name="Priorities")).to_be_in_viewport()
