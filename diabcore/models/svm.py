@@ -46,11 +46,12 @@ class CalibratedSvm(RiskClassifier):
         kernel, cost = self._kernel(points, points), balanced(y, weight, self.factor_)
         fold, held_out = stratified_folds(y, _INNER_FOLDS, self.random_state), np.empty(len(y))
         for inner in range(_INNER_FOLDS):
-            support, dual, offset = _solve(kernel, y, cost, fold != inner)
+            rows = np.flatnonzero(fold != inner)
+            support, dual, offset = _solve(kernel[rows].take(rows, axis=1), y, cost, rows)
             held_out[fold == inner] = kernel[np.ix_(fold == inner, support)] @ dual + offset
         intercept, slope = risk_line(held_out, y, weight)
         self.line_ = (intercept, slope) if slope > 0 else (-np.log(balancing(y, weight)), 0.0)
-        support, self.dual_, self.offset_ = _solve(kernel, y, cost, np.ones(len(y), bool))
+        support, self.dual_, self.offset_ = _solve(kernel, y, cost, np.arange(len(y)))
         self.support_ = points[support]
         return self
 
@@ -79,10 +80,14 @@ class CalibratedSvm(RiskClassifier):
         points = rest.design_.matrix(frame).T
         kernel, cost = rest._kernel(points, points), weight * rest.factor_**y
         cost /= cost[~tenth].mean()
-        whole, scores = _solve(kernel, y, cost, np.ones(len(y), bool)), []
+        everyone, scores = np.arange(len(y)), []
+        whole, rows, block = _solve(kernel, y, cost, everyone), everyone[1:], kernel[1:, 1:].copy()
         for patient in np.flatnonzero(tenth):
+            before, rows = rows, np.delete(everyone, patient)
+            stale = rows != before  # few, and copying the whole block would take as long as the fit
+            block[stale], block[:, stale] = kernel[np.ix_(rows[stale], rows)], kernel[np.ix_(rows, rows[stale])]
             matters = patient in whole[0]  # leaving out anyone but a support vector changes nothing
-            support, dual, offset = _solve(kernel, y, cost, np.arange(len(y)) != patient) if matters else whole
+            support, dual, offset = _solve(block, y, cost, rows) if matters else whole
             scores.append(kernel[patient, support] @ dual + offset)
         return rest._calibrated(np.array(scores))
 
@@ -94,10 +99,9 @@ class CalibratedSvm(RiskClassifier):
 
 
 def _solve(
-    kernel: np.ndarray, y: np.ndarray, cost: np.ndarray, training: np.ndarray
+    block: np.ndarray, y: np.ndarray, cost: np.ndarray, rows: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    """The support vectors' rows, their coefficients, and the offset."""
-    rows = np.flatnonzero(training)
+    """The support vectors' rows, their coefficients, and the offset. `block` is the kernel among the `rows`."""
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        machine = SVC(kernel="precomputed").fit(kernel[rows].take(rows, axis=1), y[rows], cost[rows])
+        machine = SVC(kernel="precomputed").fit(block, y[rows], cost[rows])
     return rows[machine.support_], machine.dual_coef_[0], float(machine.intercept_[0])
