@@ -25,7 +25,7 @@ from benchmarks.registry import write_registry
 from diabcore.paths import DASHBOARD
 from tests.browser import driver
 
-LIMIT = float(os.environ.get("LIMIT", 45))  # seconds, after which a command or a cancelled task is given up
+LIMIT = float(os.environ.get("LIMIT", 80))  # seconds, after which a command or a cancelled task is given up
 _READING = 10  # seconds spent on the first page
 
 registry = cache(write_registry)
