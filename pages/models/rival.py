@@ -1,4 +1,4 @@
-"""A published or saved model beside the model in focus."""
+"""A published or saved model beside the cohort's own."""
 
 from functools import partial
 
@@ -12,6 +12,7 @@ from diabcore.clinic.rival import rival_model, rival_risks, side_by_side
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
 from diabcore.stage import Stage
+from diabcore.study.comparison import balanced_as
 from diabcore.study.models import Entry
 from diabcore.views.comparison import tables
 from diabcore.views.comparison.figures import calibration_figure, roc_figure
@@ -73,17 +74,19 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
         with answer:
             show_error(error)
         return
-    together = side_by_side(file.name, rival, {focus: results[focus]})
+    together = side_by_side(file.name, rival, {focus: results[focus], **balanced_as(focus, results)})
     with answer:
         st.markdown(literal(rival_sentence(file.name, focus, together, rival.is_flattered)))
         st.caption(literal(" ".join([*batch.notes, *rival.notes])))
+    threshold = tab.study.comparison.threshold
     curves, calibration = panels(520, 520)
     with curves:
-        show_figure(roc_figure(together, file.name), "ROC curves on the same patients")
+        show_figure(roc_figure(together, file.name, threshold), "ROC curves on the same patients")
     with calibration:
-        show_figure(calibration_figure(together), "Calibration on the same patients")
+        pair = {key: together[key] for key in (focus, file.name)}
+        show_figure(calibration_figure(pair), "Calibration on the same patients")
     show_sheet(tables.differences_sheet(together, file.name))
-    show_sheet(tables.calibration_sheet(together, tab.study.comparison.threshold))
+    show_sheet(tables.calibration_sheet(together, threshold))
 
 
 def _choose_model(tab: Tab) -> None:

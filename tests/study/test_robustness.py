@@ -49,7 +49,7 @@ def test_each_centre_is_tested_blind_to_its_own_rate_and_small_ones_are_accounte
     assert (found.few_events, found.unplaced) == (("E",), 10)
     slope = found.pooled["calibration_slope"]
     assert slope.new_centre.low < slope.mean.low < 1 < slope.mean.high < slope.new_centre.high
-    assert "each of 4 centres" in transport_sentence(found, LOGISTIC, "Site")
+    assert "each of 4 centres (out of 5)" in transport_sentence(found, LOGISTIC, "Site")
     assert "too low in 1 centre" in transport_sentence(found, LOGISTIC, "Site")
     assert transport_sheet(found, "Site").numbers()["AUC"].between(0.65, 0.85).all()
     assert "&lt;b&gt;D" in transport_figure(found, LOGISTIC).layout.yaxis.ticktext

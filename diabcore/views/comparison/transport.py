@@ -42,8 +42,10 @@ def transport_sentence(found: Transport, entry: Entry, label: str) -> str:
         )
     assert found.pooled
     auc, slope = found.pooled["auc"], found.pooled["calibration_slope"].mean
+    untested = len(found.few_events) + len(found.short_follow_up)
+    out_of = f" (out of {len(found.tested) + untested})" if untested else ""
     sentence = (
-        f"Tested on each of {len(found.tested)} centres after fitting on the others, {name} has a pooled "
+        f"Tested on each of {len(found.tested)} centres{out_of} after fitting on the others, {name} has a pooled "
         f"AUC of {interval(auc.mean, _TWO)}"
     )
     sentence += "." if np.isnan(slope.value) else f" and calibration slope of {interval(slope, _TWO)}."
@@ -76,7 +78,7 @@ def transport_sheet(found: Transport, label: str) -> Sheet:
         f"{label} is no predictor here, and blanks are filled from the patients fitted on. 95% intervals in brackets."
     ]
     if found.pooled:
-        notes.append("Centres are pooled by random effects. From three, a new one has a prediction interval.")
+        notes.append("Centres are pooled by random effects. For a new centre, the interval is one of prediction.")
     if found.few_events:
         too_few = f"fewer than {FEWEST_TESTED} patients with or without the outcome"
         notes.append(f"Not tested: {plural(len(found.few_events), part)} with {too_few}.")

@@ -24,7 +24,7 @@ from diabcore.views.equation.tables import path_sheet, selection_sheet
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.reading import left_out_sheet
-from diabcore.views.report.blocks import Block, Picture, across, at, cause_of, said_once, sheet_at
+from diabcore.views.report.blocks import Block, Picture, across, at, cause_of, horizons_of, said_once, sheet_at
 from diabcore.views.report.outcome import (
     Targets,
     most_demanding,
@@ -135,7 +135,8 @@ def _instability(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     if "instability" in analysis.study.report_extras:
         last = targets[-1]
         found = robustness.clinic_instability(analysis, last).get()
-        yield instability.instability_sentence(found)
+        sentence = instability.instability_sentence(found)
+        yield f"At {horizons_of([last])}: {sentence}" if last.horizon else sentence
         yield Picture(f"{at('Risks over bootstrap refits', last)}.", [instability.instability_figure(found)])
 
 
