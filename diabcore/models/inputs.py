@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.alignment import common_index
+from diabcore.data.reading.levels import regrouped
 from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import exact, listing
 
@@ -90,6 +91,11 @@ def require_both_outcomes(y: np.ndarray, weight: np.ndarray) -> None:
         raise CannotFit("There must be patients both with and without the event, not just one class.")
 
 
+def require_forced(forced: Sequence[str], frame: pd.DataFrame) -> None:
+    if absent := [name for name in forced if name not in frame]:
+        raise InputError(f"{listing(absent)} cannot be forced in: not among the predictors.")
+
+
 def refuse_above(limit: int, patients: int, work: str) -> None:
     if patients > limit:
         raise InputError(f"{work} would take too long here: it is limited to {limit:,} patients.")
@@ -127,9 +133,8 @@ def _categorical(column: pd.Series) -> pd.Series:
         return column
     # 2, 2.0 and "2" are one level, so that a code is recognised however a later file types it.
     names = [level if isinstance(level, str) else _level_name(level) for level in column.cat.categories]
-    merged, levels = pd.factorize(pd.Index(names, dtype=str))
-    values = pd.Categorical.from_codes(np.append(merged, -1)[column.cat.codes], levels, column.cat.ordered)
-    return pd.Series(values, column.index, name=column.name)
+    places, levels = pd.factorize(pd.Index(names, dtype=str))
+    return regrouped(column, places, levels)
 
 
 def _level_name(level: Any) -> str:

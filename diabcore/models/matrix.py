@@ -6,9 +6,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from diabcore.errors import InputError
 from diabcore.models.inputs import as_frame
-from diabcore.models.terms import Term
+from diabcore.models.terms import Term, too_many_parameters
 
 MAX_PARAMETERS = 400
 MAX_CELLS = 60_000_000
@@ -50,12 +49,7 @@ class DesignMatrix:
         frame, blocks = self.frame(X), self.blocks
         size = 1 + sum(map(len, blocks))
         if size > MAX_PARAMETERS or size * len(frame) > MAX_CELLS:
-            widest = max(self.terms, key=lambda each: len(each.levels))
-            hint = f", such as {widest.column} with {len(widest.levels):,} levels" if widest.levels else ""
-            raise InputError(
-                f"{size - 1:,} numbers and levels are too many for this model with {len(frame):,} patients. "
-                f"Leave out some predictors{hint}."
-            )
+            raise too_many_parameters(self.terms, len(frame))
         matrix = np.ones((size, len(frame)))
         for term, block in zip(self.terms, blocks, strict=True):
             centre, spread = self.scaling.get(term.column, (0.0, 1.0))

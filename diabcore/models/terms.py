@@ -1,6 +1,6 @@
 """One predictor's part in an equation: levels, a straight line or a curve."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, Self
 
@@ -15,8 +15,10 @@ from diabcore.models.inputs import as_numbers, level_codes
 from diabcore.record import Record
 
 Point = Mapping[str, float | str]  # one patient's known values, by column
+RiskDirection = int | tuple[str, str]  # +1 or −1, or a category's best level and its worst
 
 MOST_LEVELS = 2_000
+TWINS = 0.999  # r² of one measurement in two units, each rounded
 _SEARCHED = 401  # values at which a curve is looked at for its turns
 
 
@@ -173,3 +175,12 @@ class Term(Record):
         slope, *bends = self.coefficients
         bent = (Parameter("bend", knot, bend) for knot, bend in zip(self.knots[:-2], bends, strict=True))
         return [Parameter("slope", None, slope), *bent]
+
+
+def too_many_parameters(terms: Sequence[Term], patients: int) -> InputError:
+    widest = max(terms, key=lambda term: len(term.levels))
+    hint = f", such as {widest.column} with {len(widest.levels):,} levels" if widest.levels else ""
+    return InputError(
+        f"{sum(term.size for term in terms):,} numbers and levels are too many for this model with {patients:,} "
+        f"patients. Leave out some predictors{hint}."
+    )

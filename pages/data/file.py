@@ -55,7 +55,7 @@ def show_loaded(tab: Tab, table: Table | None) -> None:
     patients = len(cohort.y)
     within = f" within {years(tab.target.horizon)}" if tab.target.horizon else ""
     lead(f"{draft.name}: {plural(patients, 'patient')}, {count(cohort.events)} with the outcome{within}.")
-    unknown = 0 if cohort.weight is None else int((cohort.weight == 0).sum())
+    unknown = int((~cohort.known).sum())
     left_out = sum(step.removed for step in cohort.flow if step.is_exclusion)
     return _bar(
         ("with the outcome", cohort.events, EVENT),

@@ -1,18 +1,20 @@
 """Testing a column against levels or a number. A blank is unknown, never false."""
 
+from collections.abc import Collection, Iterable
+
 import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.settings import Condition, Unanswered
 from diabcore.data.meaning.variable import Variable, Variables
-from diabcore.data.reading.spelling import NO, YES
+from diabcore.data.reading.spelling import PLAIN_NO, YES
 from diabcore.errors import InputError
 from diabcore.formatting import exact, listing
 
 MOST_LEVELS = 12  # that a column of numbers may have and still be read as codes
 _OPERATORS = {"<": "lt", "<=": "le", "=": "eq", ">=": "ge", ">": "gt"}
 # The same coding reads as No/Yes in one file and, beside a third code, as 0/1/2 in another.
-_SYNONYMS = dict.fromkeys(YES - {"t"}, "yes") | dict.fromkeys(NO - {"f"}, "no")
+_SYNONYMS = dict.fromkeys(YES - {"t"}, "yes") | dict.fromkeys(PLAIN_NO, "no")
 
 
 def _key(level: str) -> str:
@@ -76,6 +78,11 @@ def holds(condition: Condition, frame: pd.DataFrame, variables: Variables) -> pd
 def _opposites(levels: list[str]) -> list[str]:
     """A column in which nobody says yes is still a yes/no column."""
     return ["yes", "no"] if {_key(level) for level in levels} <= {"yes", "no"} else []
+
+
+def require_columns(wanted: Iterable[str], present: Collection[str]) -> None:
+    if absent := [name for name in wanted if name not in present]:
+        raise InputError(f"The file has no column {quoted(absent, 'or')}. It has {quoted(list(present))}.")
 
 
 def quoted(levels: list[str] | tuple[str, ...], last: str = "and") -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from diabcore.data.cohort.conditions import quoted
+from diabcore.data.cohort.conditions import require_columns
 from diabcore.data.cohort.outcomes import column_outcome, time_outcome
 from diabcore.data.cohort.settings import DEFAULT_HORIZONS, Outcome, Population, Unanswered
 from diabcore.data.cohort.suggestions import suggested_fields, time_unit_of
@@ -41,8 +41,7 @@ class NamedOutcome:
 
 
 def _evident_unit(described: Described, time: str) -> str:
-    if time not in described.variables:
-        raise InputError(f"The file has no column “{time}”. It has {quoted(list(described.variables))}.")
+    require_columns([time], described.variables)
     if described.variables[time].kind != "number":
         raise InputError(f"“{time}” does not hold numbers, so it cannot be a time.")
     if unit := time_unit_of(described, time):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.conditions import codes_of, is_level, matching, quoted
+from diabcore.data.cohort.conditions import codes_of, is_level, matching, quoted, require_columns
 from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT
 from diabcore.data.cohort.patients import VISIT, Patients, Selection
 from diabcore.data.cohort.roles import check_levels, evident_event, outcome_holds
@@ -24,7 +24,7 @@ from diabcore.data.cohort.settings import (
     Unanswered,
 )
 from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
 
@@ -212,9 +212,7 @@ def definition(outcome: Outcome, variables: Variables) -> str:
 
 
 def _event_text(outcome: Outcome, variables: Variables) -> str:
-    def label(column: str) -> str:
-        return variables[column].label if column in variables else column
-
+    label = partial(label_of, variables=variables)
     twice = ", confirmed at a second visit" if getattr(outcome, "confirmed", False) else ""
     if isinstance(outcome, TimeOutcome):
         names = map(variables[outcome.status].name_of if outcome.status in variables else str, outcome.competing)
@@ -270,8 +268,7 @@ def _meanings(
     described: Described, name: str, event: str | Sequence[str] | None, **others: Sequence[str]
 ) -> dict[str, Any]:
     """An outcome's name, and its levels by role, as the column spells them."""
-    if name not in described.variables:
-        raise InputError(f"The file has no column “{name}”. It has {quoted(list(described.variables))}.")
+    require_columns([name], described.variables)
     column, variable = described.frame[name], described.variables[name]
     label, codes = variable.label, codes_of(column, variable)
     if not codes:

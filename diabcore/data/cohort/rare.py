@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.meaning.variable import OTHER, Variable
+from diabcore.data.reading.levels import regrouped
 
 FEWEST_IN_A_LEVEL = 5
 
@@ -29,8 +30,7 @@ def pooled(column: pd.Series, variable: Variable) -> pd.Series:
         places = np.abs(np.arange(len(levels))[:, None] - np.flatnonzero(stays)).argmin(axis=1)
     elif stays.any():
         places[~stays] = counts[stays].argmax()
-    merged = pd.Categorical.from_codes(np.append(places, -1)[codes], kept, column.cat.ordered)
-    return pd.Series(merged, column.index, name=column.name)
+    return regrouped(column, places, kept)
 
 
 def with_pooled_levels(variable: Variable, column: pd.Series) -> Variable:

@@ -17,7 +17,7 @@ from diabcore.data.cohort.visits import patient_numbers
 from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.identifiers import is_form_status, phrase
 from diabcore.data.reading.options import Kind
-from diabcore.data.reading.spelling import NO
+from diabcore.data.reading.spelling import NO, PLAIN_NO
 
 _DATE_NAMES = {
     "first_visit": r"first visit|baseline|entry|enrol|start|index|inclusion|^(visit date|date( of visit)?)$",
@@ -57,7 +57,7 @@ def likely_outcomes(described: Described) -> list[str]:
 
 def _has_a_no(described: Described, name: str) -> bool:
     codes = codes_of(described.frame[name], described.variables[name])
-    return any(code.casefold() in NO - {"f"} for code in codes) or {"T", "F"} <= set(codes)
+    return any(code.casefold() in PLAIN_NO for code in codes) or {"T", "F"} <= set(codes)
 
 
 def suggested_fields(described: Described, column: str | None, population: Population) -> dict[str, Any]:

@@ -1,9 +1,9 @@
 """The user's names for codes. They come last, so that they change no type, order or number."""
 
-import numpy as np
 import pandas as pd
 
 from diabcore.data.meaning.variable import Variable
+from diabcore.data.reading.levels import regrouped
 from diabcore.data.reading.options import ColumnOptions
 
 _AS_READ = {"0": "No", "1": "Yes"}
@@ -26,8 +26,7 @@ def with_names(column: pd.Series, variable: Variable, options: ColumnOptions) ->
     names = {code if code in variable.levels else _AS_READ.get(code, code): name for code, name in given.items()}
     names = {code: names[code] for code in variable.levels if code in names}
     places, levels = pd.factorize(pd.Index([names.get(code, code) for code in variable.levels], dtype="str"))
-    named = pd.Categorical.from_codes(np.append(places, -1)[column.cat.codes], levels, column.cat.ordered)
-    return pd.Series(named, column.index), variable.replace(levels=tuple(levels), names=names)
+    return regrouped(column, places, levels), variable.replace(levels=tuple(levels), names=names)
 
 
 def _whole(code: str) -> str:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from diabcore.data.meaning.vocabulary import words
+from diabcore.data.meaning.identifiers import phrase
 from diabcore.data.reading.findings import Findings
 
 _MOST_LEVELS = 12
@@ -25,12 +25,12 @@ _AS_NUMBERS = {"kind": "number"}
 
 def are_codes(heading: str, column: pd.Series, findings: Findings) -> bool:
     """Whether the column is a category. Where only the user can tell, it asks, and says no for now."""
-    phrase = " ".join(words(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading)))
-    group = _NAMES_A_GROUP.search(phrase)
+    text = phrase(heading)
+    group = _NAMES_A_GROUP.search(text)
     values = column.to_numpy()
     if not group and (values[:100] > _MOST_LEVELS).any():
         return False
-    if _NAMES_AN_AMOUNT.search(phrase[: group.start()] if group else phrase):
+    if _NAMES_AN_AMOUNT.search(text[: group.start()] if group else text):
         return False
     values = values[~np.isnan(values)]
     levels, counts = np.unique(values, return_counts=True)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from diabcore.data.reading.spelling import NO, YES
+from diabcore.data.reading.spelling import PLAIN_NO, YES
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.paths import ASSETS
@@ -84,7 +84,7 @@ class Concept(Record):
         # A bare 1 may as well be "never" in a coding of 1, 2 and 3.
         if not self.grades or level.strip().isdigit():
             return None
-        if level.casefold() in NO - {"f"}:
+        if level.casefold() in PLAIN_NO:
             return next(iter(self.grades))
         word = "yes" if level.casefold() in YES else squeezed(level)
         return next((grade for grade, spellings in self.grades.items() if word in (grade, *spellings)), None)

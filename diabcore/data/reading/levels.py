@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from diabcore.data.reading.findings import Findings
@@ -36,6 +37,12 @@ def merge_spellings(texts: pd.Series, counts: pd.Series, findings: Findings) -> 
         rest = f", and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
         findings.note("Spellings were merged.", {"Keep apart": {"keep_spellings": True}}, f"Read {shown}{rest}.")
     return merged
+
+
+def regrouped(column: pd.Series, places: np.ndarray, levels: pd.Index) -> pd.Series:
+    """A category in which each old level has its place among the new `levels`. Blanks stay blank."""
+    values = pd.Categorical.from_codes(np.append(places, -1)[column.cat.codes], levels, column.cat.ordered)
+    return pd.Series(values, column.index, name=column.name)
 
 
 def natural_order(level: str) -> tuple[int, list[str | float], int, str]:

@@ -25,6 +25,7 @@ NO = frozenset(
     {"no", "n", "false", "f", "0", "negative", "absent", "unchecked"}
     | {"nein", "nee", "nej", "non", "não", "nie", "hayır", "нет", "否", "無", "无", "なし", "いいえ"}
 )
+PLAIN_NO = NO - {"f"}  # F alone is more often female than false
 
 UNIT = r"%|[a-zµμ]+/[a-zµμ][a-z0-9²^./]*|mm ?hg|kg|lbs?|[cm]?m|m?g|in|years?|yrs?|y|months?|weeks?|days?"
 # A number, date or time, in any of the usual spellings.

@@ -10,17 +10,17 @@ from sklearn.utils.validation import check_is_fitted
 from diabcore.data.alignment import common_index
 from diabcore.data.cohort.follow_up import EVENT, FollowUp, checked_horizon
 from diabcore.errors import InputError
-from diabcore.formatting import listing
 from diabcore.models import newton
 from diabcore.models.additive.design import TermMatrix, check_size, repeats, sample, shaped
 from diabcore.models.additive.hazard import BaselineHazard, non_proportional
 from diabcore.models.additive.likelihood import Likelihood, Timed, YesOrNo
-from diabcore.models.additive.selection import RiskDirection, choose, expected_rises, lost_variance
+from diabcore.models.additive.selection import choose, expected_rises, lost_variance
 from diabcore.models.additive.shrinkage import Posterior, Shrinkage, fit_all, maximise
 from diabcore.models.blanks import Blanks
 from diabcore.models.estimator import RiskClassifier
+from diabcore.models.inputs import require_forced
 from diabcore.models.risk import RiskModel
-from diabcore.models.terms import Term, rounded
+from diabcore.models.terms import RiskDirection, Term, rounded
 
 LeftOut = Literal["constant", "repeats", "backwards", "weak"]
 
@@ -149,8 +149,7 @@ class AdditiveModel(RiskClassifier):
 
     def _candidates(self, frame: pd.DataFrame, likelihood: Likelihood) -> tuple[tuple[Term, ...], np.ndarray]:
         """The terms, and their codes for the likelihood's patients. Notes the columns that can be no term."""
-        if absent := [name for name in self.forced if name not in frame]:
-            raise InputError(f"{listing(absent)} cannot be forced in: not among the predictors.")
+        require_forced(self.forced, frame)
         if not all(np.shape(each) == (2,) or each in (-1, 0, 1) for each in (self.directions or {}).values()):
             raise InputError("Each of the `directions` must be +1, −1 or a pair of levels.")
         known = frame if len(likelihood.order) == len(frame) else frame.iloc[likelihood.order]

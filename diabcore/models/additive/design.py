@@ -7,9 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.linalg import block_diag
 
-from diabcore.errors import InputError
 from diabcore.models.blanks import Blanks
-from diabcore.models.terms import Term, rounded
+from diabcore.models.terms import TWINS, Term, rounded, too_many_parameters
 
 STRAIGHT, BENT = 0, 1  # the families of parameters that share a prior; a category of many levels is one to itself
 MOST_CURVES = 30
@@ -20,7 +19,6 @@ _WILD = 1000  # a range this many times that of the knots leaves no precision fo
 _MANY_LEVELS = 12
 _SAMPLE = 20_000  # patients enough to show a column's shape, or how two go together
 _PATIENTS_AT_ONCE = 16_384
-_TWINS = 0.999  # r² of one measurement in two units, each rounded
 
 
 def sample(codes: np.ndarray) -> np.ndarray:
@@ -30,12 +28,7 @@ def sample(codes: np.ndarray) -> np.ndarray:
 def check_size(terms: Sequence[Term], patients: int) -> None:
     size = sum(term.size for term in terms)
     if size > MOST_PARAMETERS or size * patients > MOST_CELLS:
-        widest = max(terms, key=lambda term: len(term.levels))
-        hint = f", such as {widest.column} with {len(widest.levels):,} levels" if widest.levels else ""
-        raise InputError(
-            f"{size:,} numbers and levels are too many for this model with {patients:,} patients. "
-            f"Leave out some predictors{hint}."
-        )
+        raise too_many_parameters(terms, patients)
 
 
 def repeats(terms: Sequence[Term], codes: np.ndarray, forced: Collection[str]) -> dict[str, str]:
@@ -171,12 +164,12 @@ def _twins(lines: np.ndarray) -> np.ndarray:
     centred = np.nan_to_num(lines - (np.nansum(lines, axis=1) / known.sum(axis=1).clip(1))[:, None])
     products = centred @ centred.T
     if known.all():
-        return products**2 > _TWINS * np.outer(products.diagonal(), products.diagonal())
+        return products**2 > TWINS * np.outer(products.diagonal(), products.diagonal())
     seen = known.astype(float)
     both, sums = (seen @ seen.T).clip(1), centred @ seen.T
     squares = centred**2 @ seen.T - sums**2 / both
     varies = squares > 1e-9 * products.diagonal()[:, None]
-    aligned = (products - sums * sums.T / both) ** 2 > _TWINS * squares * squares.T
+    aligned = (products - sums * sums.T / both) ** 2 > TWINS * squares * squares.T
     return aligned & varies & varies.T & (both >= (0.9 * both.diagonal()[:, None]).clip(_FEWEST_VALUES))
 
 

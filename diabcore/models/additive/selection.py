@@ -8,8 +8,8 @@ from scipy.special import chdtri
 
 from diabcore.models.additive.design import TermMatrix
 from diabcore.models.additive.shrinkage import Posterior
+from diabcore.models.terms import RiskDirection
 
-RiskDirection = int | tuple[str, str]  # +1 or −1, or a category's best level and its worst
 Dropped = dict[int, Literal["weak", "backwards"]]
 
 MOST_LOST = 0.02  # of the fit's χ²

@@ -14,8 +14,7 @@ from diabcore.models.estimator import RiskClassifier
 from diabcore.models.fcp.model import FcpModel, rank_index, values_of
 from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.models.inputs import as_frame
-
-Direction = int | tuple[str, str]
+from diabcore.models.terms import RiskDirection
 
 _PRIOR_PATIENTS = 10  # at the cohort's rate, added to each level, so that a rare one cannot set the scale
 _RIDGE = 0.01  # just enough to keep slopes finite under separation
@@ -49,7 +48,7 @@ class FcpClassifier(RiskClassifier):
     def __init__(
         self,
         spec: Group | Mapping[str, Any] | None = None,
-        directions: Mapping[str, Direction] | None = None,
+        directions: Mapping[str, RiskDirection] | None = None,
         groups: Mapping[str, str] | None = None,
     ) -> None:
         self.spec, self.directions, self.groups = spec, directions, groups
@@ -77,7 +76,7 @@ class FcpClassifier(RiskClassifier):
 
 
 def suggested_indicator(
-    column: pd.Series, y: np.ndarray, weight: np.ndarray, known: Direction | None = None
+    column: pd.Series, y: np.ndarray, weight: np.ndarray, known: RiskDirection | None = None
 ) -> Indicator | None:
     """A column's indicator, pointing the `known` way or else the way that risk rises. None if nothing varies."""
     seen = column.notna().to_numpy()
@@ -102,7 +101,7 @@ def suggested_indicator(
 
 
 def _fitted_indicators(
-    X: pd.DataFrame, y: np.ndarray, weight: np.ndarray, directions: Mapping[str, Direction]
+    X: pd.DataFrame, y: np.ndarray, weight: np.ndarray, directions: Mapping[str, RiskDirection]
 ) -> list[Indicator]:
     indicators = [each for name in X if (each := suggested_indicator(X[name], y, weight, directions.get(name)))]
     if not indicators:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from diabcore.errors import CannotFit, InputError
+from diabcore.errors import CannotFit
 from diabcore.executor import run_tasks
-from diabcore.formatting import listing
 from diabcore.models import newton
 from diabcore.models.estimator import HeldOut, RiskClassifier
+from diabcore.models.inputs import require_forced
 from diabcore.models.matrix import DesignMatrix, balanced, balancing, known_rows
-from diabcore.models.risk import RiskModel, logistic
+from diabcore.models.risk import IntervalMethod, RiskModel, logistic
 from diabcore.models.stepwise.redundancy import independent_rows
 from diabcore.models.stepwise.search import StepwiseSearch
 
@@ -94,7 +94,7 @@ class StepwiseLogistic(RiskClassifier):
         X = self._as_in_training(X)
         return self.equation_.risk(X)
 
-    def predict_interval(self, X: Any, method: Literal["selection", "wald"] = "selection") -> pd.DataFrame:
+    def predict_interval(self, X: Any, method: IntervalMethod = "selection") -> pd.DataFrame:
         """`risk`, `low` and `high`. The default allows for the selection; "wald" gives R's interval."""
         X = self._as_in_training(X)
         return self.equation_.predict(X, method=method)
@@ -106,8 +106,7 @@ class StepwiseLogistic(RiskClassifier):
         return HeldOut(np.concatenate([part.risk for part in parts]), sum((p.selected for p in parts), ()))
 
     def _layout(self, frame: pd.DataFrame) -> tuple["_Layout", np.ndarray]:
-        if absent := [name for name in self.forced if name not in frame]:
-            raise InputError(f"{listing(absent)} cannot be forced in: not among the predictors.")
+        require_forced(self.forced, frame)
         design = DesignMatrix.learn(frame)
         matrix = design.matrix(frame)
         blocks, redundant = independent_rows(design, matrix, self.forced)

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from diabcore.models.matrix import DesignMatrix
+from diabcore.models.terms import TWINS
 
 _EXACT = 1e-9  # the share of variance that is left when the others determine a row
-_TWINS = 0.999  # r² of one measurement in two units, each rounded
 
 
 def independent_rows(
@@ -30,7 +30,7 @@ def independent_rows(
             kept = np.array(list(owners), int)
             shared = correlation[kept, row]
             slopes = np.linalg.solve(correlation[np.ix_(kept, kept)], shared)
-            twins = (shared**2 > _TWINS) & np.array([owner != name for owner in owners.values()], bool)
+            twins = (shared**2 > TWINS) & np.array([owner != name for owner in owners.values()], bool)
             if twins.any() or 1 - slopes @ shared < _EXACT:
                 causes = [owners[other] for other in kept[twins if twins.any() else abs(slopes) > 1e-4]]
                 named = dict.fromkeys([*redundant.get(name, ()), *causes])
