@@ -53,6 +53,10 @@ def interval(estimate: Estimate, show: Format = number) -> str:
     return f"{show(estimate.value)} ({show(estimate.low)} to {show(estimate.high)})"
 
 
+def with_unit(text: str, unit: str) -> str:
+    return text + unit if unit in ("", "%") else f"{text} {unit}"
+
+
 def plural(n: int, noun: str) -> str:
     return f"{n:,} {noun}" + ("" if n == 1 else "s")
 

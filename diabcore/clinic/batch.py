@@ -10,7 +10,7 @@ from diabcore.clinic.assessment import cohort_range
 from diabcore.clinic.checks import CHECKED_CONCEPTS, Fault, contradictions
 from diabcore.clinic.levels import BLANK, usual_levels
 from diabcore.clinic.matching import NOT_RECORDED, Matching, evident_unit_of, find_column
-from diabcore.clinic.measure import Measure
+from diabcore.clinic.measure import Measure, variable_for
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.cohort.conditions import quoted
 from diabcore.data.meaning.described import Described, VariableChoice, apply_meaning
@@ -83,7 +83,7 @@ def read_batch(file: ModelFile, source: Source, matching: Matching | None = None
     matching = matching or Matching()
     matching.check(file.variables)
     if outcome is not None:
-        file = file.replace(models=[model for model in file.models if model.name == outcome])
+        file = file.replace(models=file.models_of(outcome))
     used = dict.fromkeys(column for model in file.targets for column in model.columns_with_surrogates)
     wanted = {name: variable for name, variable in file.variables.items() if name in used}
     table, described, found = _read(file, wanted, source, matching)
@@ -248,16 +248,7 @@ def _relatives(file: ModelFile, columns: dict[str, Matched], table: Table, descr
     known = columns_by_concept(file.variables, file.variables)
     relatives = {}
     for key in CHECKED_CONCEPTS:
-        concept = concepts()[key]
-        usual = Variable(
-            name=f"+{key}",
-            label=concept.label,
-            kind=concept.kind,
-            unit=next(iter(concept.units), ""),
-            levels=("Female", "Male") if key == "sex" else (),
-            concept=key,
-        )
-        variable = file.variables[known[key]] if key in known else usual
+        variable = file.variables[known[key]] if key in known else variable_for(key)
         own = None if key in held else find_column(variable, described)
         if own is None or own in taken or not (variable.levels or described.frame[own].dtype == float):
             continue

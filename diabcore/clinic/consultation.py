@@ -10,11 +10,10 @@ import pandas as pd
 from diabcore.clinic.assessment import point_of
 from diabcore.clinic.checks import contradictions
 from diabcore.clinic.goals import ASKED, PatientChoices, guidelines
-from diabcore.clinic.measure import Measure, Value
+from diabcore.clinic.measure import Measure, Value, variable_for
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.meaning.related import is_female, moved_with, worked_out
 from diabcore.data.meaning.variable import Variable
-from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
 
 _LABELS = {"glucose_any": "Glucose, not fasting"}
@@ -46,24 +45,21 @@ def form_of(file: ModelFile) -> Form:
         local_units |= _SI_UNITS
     for key in ASKED:
         if key not in judged:
-            concept, name = concepts()[key], f"+{key}"
-            label = _LABELS.get(key, concept.label)
-            taken = any(variable.label == label for variable in variables.values())
-            variables[name] = Variable(
-                name=name,
-                label=f"{label} (for the goals)" if taken else label,
-                kind=concept.kind,
-                unit=next(iter([unit for unit in concept.units if unit in local_units] or concept.units), ""),
-                levels=("Female", "Male") if key == "sex" else tuple(grade.capitalize() for grade in concept.grades),
-                concept=key,
-            )
+            added = variable_for(key, local_units)
+            label = _LABELS.get(key, added.label)
+            if any(variable.label == label for variable in variables.values()):
+                label += " (for the goals)"
+            variables[added.name] = added.model_copy(update={"label": label})
     for_risk = {column for model in file.targets for column in model.equation.columns}
     for_models = {column for model in file.targets for column in model.columns}
-    groups: list[list[str]] = [[], [], [], []]
-    for name, variable in variables.items():
-        for_priorities = serves_priorities(variable)
-        groups[[name in for_risk, name in for_models, for_priorities, True].index(True)].append(name)
-    return Form(variables, *groups)
+    rest = [name for name in variables if name not in for_models]
+    return Form(
+        variables,
+        for_risk=[name for name in variables if name in for_risk],
+        for_other_models=[name for name in variables if name in for_models and name not in for_risk],
+        for_priorities=[name for name in rest if serves_priorities(variables[name])],
+        stand_ins=[name for name in rest if not serves_priorities(variables[name])],
+    )
 
 
 def serves_priorities(variable: Variable) -> bool:
@@ -151,10 +147,6 @@ class Consultation:
             if column not in values and column not in refusals and pd.notna(value):
                 values[column] = float(value)
         return values, refusals
-
-    def worked_out(self) -> dict[str, Value]:
-        """The blanks that follow from other entries, such as a BMI from the height and weight."""
-        return {column: value for column, value in self.read()[0].items() if column not in self.entries}
 
     def _typed(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
         values, refusals = {}, {}

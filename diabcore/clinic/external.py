@@ -62,7 +62,7 @@ class ExternalValidation:
 
 def own_outcome(file: ModelFile, name: str, batch: Batch) -> Outcome | None:
     """The model's own definition of an outcome, if the file has its columns."""
-    outcome = next(model.outcome for model in file.models if model.name == name)
+    outcome = file.models_of(name)[0].outcome
     return outcome if outcome and set(outcome.columns) <= set(batch.described.frame) else None
 
 
@@ -78,7 +78,7 @@ def validate_externally(
     outcome = settings.outcome or own_outcome(file, name, batch)
     if outcome is None:
         raise InputError(f"Say which of the file's columns holds “{name}”.")
-    models, notes = models_at([model for model in file.models if model.name == name], outcome)
+    models, notes = models_at(file.models_of(name), outcome)
     visits = settings.visits or _own_visits(file.population, batch)
     patients = select_patients(batch.described, visits.replace(filters=()), [outcome])
     filters = testable_filters(file, batch)
@@ -111,7 +111,7 @@ def _own_visits(original: Population, batch: Batch) -> Population:
 
 def models_at(models: list[OutcomeModel], outcome: Outcome) -> tuple[list[TargetModel], list[str]]:
     """At the outcome's horizons. A hazard model serves any up to its last: few clinics have ten years of follow-up."""
-    own = [TargetModel(model, at) for model in models for at in model.horizons]
+    own = [target for model in models for target in model.targets]
     horizons = [model.at.horizon for model in own if model.at.horizon]
     if not horizons:
         if len(outcome.horizons) > 1:
@@ -126,17 +126,13 @@ def models_at(models: list[OutcomeModel], outcome: Outcome) -> tuple[list[Target
     if added:
         if not models[0].equation.baselines or added[-1] > max(horizons):
             raise InputError(f"The model has no risk within {years(added[-1])}. Its horizon is {listed}.")
-        results = sorted([*models[0].horizons, *(HorizonResults(horizon=each) for each in added)], key=_horizon)
-        whole = models[0].replace(equation=with_horizons(models[0].equation, added), horizons=results)
-        own = [TargetModel(whole, at) for at in results]
+        results = [*models[0].horizons, *(HorizonResults(horizon=each) for each in added)]
+        results.sort(key=lambda at: at.horizon or 0)
+        own = models[0].replace(equation=with_horizons(models[0].equation, added), horizons=results).targets
         notes.append(
             f"The model has no risk of its own at {listing(map(years, added))}: its hazard is taken as steady."
         )
     return [model for model in own if model.at.horizon in outcome.horizons], notes
-
-
-def _horizon(results: HorizonResults) -> float:
-    return results.horizon or 0
 
 
 def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: Cohort, model: TargetModel) -> list[str]:
@@ -159,10 +155,9 @@ def _choose_scopes(scopes: dict[str, Scope], filters: list[Condition], cohort: C
 def is_own_cohort(model: TargetModel, cohort: Cohort) -> bool:
     """A model file holds nothing of its patients, so this goes by their number and their events."""
     origin = model.at.origin
-    return origin is not None and (len(cohort.truth), _counts(cohort, model.at.horizon)[0]) == (
-        origin.patients,
-        origin.events,
-    )
+    if origin is None or len(cohort.truth) != origin.patients:
+        return False
+    return _counts(cohort, model.at.horizon)[0] == origin.events
 
 
 def require_enough(events: int, others: int, why: str) -> None:

@@ -3,13 +3,14 @@
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from diabcore.data.meaning.variable import Variable
+from diabcore.data.meaning.variable import Variable, Variables
 from diabcore.data.meaning.vocabulary import Concept, concepts
 from diabcore.errors import InputError
-from diabcore.formatting import listing, number
+from diabcore.formatting import listing, number, with_unit
 
 Value = float | str | tuple[float, float]  # a number, a level or a range, in the variable's own unit
 
@@ -61,8 +62,7 @@ class Measure:
         return value if isinstance(value, str) else number(self.shown(value), digits).replace(",", "")
 
     def text(self, value: Value, digits: int = 4) -> str:
-        unit = "" if isinstance(value, str) else self.unit
-        return self.entry(value, digits) + (unit if unit in ("", "%") else f" {unit}")
+        return value if isinstance(value, str) else with_unit(self.entry(value, digits), self.unit)
 
     def read(self, entry: str) -> Value:
         """A level, a number with either decimal mark, or a range such as `130-150`."""
@@ -93,6 +93,25 @@ class Measure:
 
     def _convert(self, value: Any, source: str, wanted: str) -> Any:
         return self.concept.convert(value, source, wanted) if self.concept and source != wanted else value
+
+
+def measures_of(variables: Variables) -> dict[str, Measure]:
+    """Each in its own unit."""
+    return {name: Measure(variable) for name, variable in variables.items()}
+
+
+def variable_for(key: str, preferred_units: Collection[str] = ()) -> Variable:
+    """For a concept that a model file has no column for."""
+    concept = concepts()[key]
+    units = [unit for unit in concept.units if unit in preferred_units] or concept.units
+    return Variable(
+        name=f"+{key}",
+        label=concept.label,
+        kind=concept.kind,
+        unit=next(iter(units), ""),
+        levels=("Female", "Male") if key == "sex" else tuple(grade.capitalize() for grade in concept.grades),
+        concept=key,
+    )
 
 
 def midpoint(value: Value) -> float | str:

@@ -36,10 +36,6 @@ def model_file(analysis: Analysis, draft: bool = False) -> Stage[ModelFile]:
     return analysis.stage(_assemble, analysis, draft)
 
 
-def target_model(analysis: Analysis, target: Target) -> TargetModel:
-    return model_file(analysis).get().model_for(target)
-
-
 def bare_model(analysis: Analysis, target: Target) -> TargetModel:
     """The equation alone: no tree, FCP or validation."""
     results = HorizonResults(horizon=target.horizon, awaits_validation=True)
@@ -52,9 +48,7 @@ def _assemble(analysis: Analysis, draft: bool) -> ModelFile:
     served = dict.fromkeys(tuple(fitted_together(analysis, target, clinic_entry(analysis))) for target in targets)
     models = [_outcome_model(analysis, group[0], [results[target] for target in group]) for group in served]
     patients = analysis.patients.get()
-    used = {
-        column for model in models for at in model.horizons for column in TargetModel(model, at).columns_with_surrogates
-    }
+    used = {column for model in models for each in model.targets for column in each.columns_with_surrogates}
     used |= _sources_of(used, patients.variables)
     variables = {
         name: variable
@@ -107,7 +101,7 @@ def _outcome_model(analysis: Analysis, target: Target, horizons: list[HorizonRes
         name=target.outcome, design=cohort.design, equation=equation, horizons=tuple(horizons), outcome=cohort.outcome
     )
     terms = {term.column: term for term in equation.terms}
-    asked = dict.fromkeys(column for at in horizons for column in TargetModel(model, at).columns)
+    asked = dict.fromkeys(column for each in model.targets for column in each.columns)
     spreads = {
         name: _spread(cohort.X[name], terms.get(name))
         for name in asked

@@ -91,6 +91,10 @@ class OutcomeModel(Record):
             self.equation.risk_of_score(0.0, each.horizon)
         return self
 
+    @property
+    def targets(self) -> list["TargetModel"]:
+        return [TargetModel(self, at) for at in self.horizons]
+
 
 class TargetModel(NamedTuple):
     """An outcome's model, seen at one of its horizons."""
@@ -176,7 +180,17 @@ class ModelFile(Record):
 
     @property
     def targets(self) -> list[TargetModel]:
-        return [TargetModel(model, at) for model in self.models for at in model.horizons]
+        return [target for model in self.models for target in model.targets]
+
+    @property
+    def outcome_names(self) -> list[str]:
+        return list(dict.fromkeys(model.name for model in self.models))
+
+    def models_of(self, outcome: str) -> list[OutcomeModel]:
+        return [model for model in self.models if model.name == outcome]
+
+    def horizons_of(self, outcome: str) -> list[float]:
+        return [at.horizon for model in self.models_of(outcome) for at in model.horizons if at.horizon]
 
     def model_for(self, target: Target | None) -> TargetModel:
         """The first, if the file does not have that target."""

@@ -236,10 +236,8 @@ def backwards_columns(model: TargetModel, measures: Mapping[str, Measure]) -> li
     """The known risk factors for which the equation gives less risk at the unhealthy end of the usual values."""
     columns = []
     for term in model.equation.terms:
-        concept, spread = (
-            concepts().get(measures[term.column].variable.concept or ""),
-            model.whole.spreads.get(term.column),
-        )
+        concept = concepts().get(measures[term.column].variable.concept or "")
+        spread = model.whole.spreads.get(term.column)
         if concept is None or concept.healthy is None:
             continue
         usual = spread.quantiles[1:3] if spread and spread.quantiles else term.span

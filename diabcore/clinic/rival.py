@@ -25,7 +25,7 @@ def rival_model(file: ModelFile, name: str, cohort: CohortAt) -> tuple[TargetMod
     """The model of the outcome `name` at the cohort's horizon, and notes on it. Refused if it has none."""
     horizon = cohort.target.horizon
     outcome = cohort.outcome.replace(horizons=[horizon]) if horizon else cohort.outcome
-    (model,), notes = models_at([each for each in file.models if each.name == name], outcome)
+    (model,), notes = models_at(file.models_of(name), outcome)
     return model, notes
 
 

@@ -30,12 +30,11 @@ def validate_named(
     """The named outcome, or else each that the file holds as the model defines it; and why any could not be."""
     if stray := sorted(set(settings.scopes) - {condition.column for condition in testable_filters(file, batch)}):
         raise InputError(f"The model has no filter on {quoted(stray, 'or')}, or the file has no such column.")
-    names = list(dict.fromkeys(model.name for model in file.models))
+    names = file.outcome_names
     outcomes: dict[str, Outcome] = {}
     if named:
         name = outcome_called(file, predicts or named.outcome) if len(names) > 1 else names[0]
-        own = [model.at.horizon for model in file.targets if model.whole.name == name and model.at.horizon]
-        named = replace(named, horizons=horizons or (own if named.time else ()))
+        named = replace(named, horizons=horizons or (file.horizons_of(name) if named.time else ()))
         outcomes[name] = named.within(batch.described, settings.visits or Population())
     else:
         for name in [predicts] if predicts else names:
@@ -60,7 +59,7 @@ def validate_named(
 
 
 def outcome_called(file: ModelFile, text: str) -> str:
-    names = list(dict.fromkeys(model.name for model in file.models))
+    names = file.outcome_names
     found = [name for name in names if squeezed(name) == squeezed(text)]
     if not found:
         raise Unanswered(f"Which of the model's outcomes is “{text}”: {quoted(names, 'or')}?", ("predicts",))

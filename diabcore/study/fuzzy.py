@@ -117,9 +117,8 @@ def _misfit(indicator: Indicator, cohort: CohortAt) -> str | None:
     if bool(levels) != bool(indicator.levels):
         kinds = ("a number", "a category") if levels else ("a category", "a number")
         return f"The FCP model takes {name} for {kinds[0]}, but here it is {kinds[1]}."
-    if strangers := [
-        f"“{level}”" for level in levels if level not in (*indicator.levels, OTHER)
-    ]:  # Other counts as blank
+    valued = (*indicator.levels, OTHER)  # Other counts as blank
+    if strangers := [f"“{level}”" for level in levels if level not in valued]:
         return f"The FCP model gives no value to {listing(strangers[:5])} in {name}."
     return None
 

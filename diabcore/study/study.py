@@ -11,7 +11,7 @@ from diabcore.data.reading.options import ReadOptions
 from diabcore.errors import InputError
 from diabcore.evaluation.settings import ComparisonSettings
 from diabcore.models.cart.settings import Edit, TreeSettings
-from diabcore.models.fcp.model import Group
+from diabcore.models.fcp.spec import Group
 from diabcore.models.settings import ClinicSettings
 from diabcore.record import Record
 

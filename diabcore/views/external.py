@@ -54,7 +54,7 @@ def events_sheet(result: External) -> Sheet:
     observed = proportion(validation.truth, validation.weights)
     row: dict[str, object] = {"Patients": result.centre.patients, "Events": result.centre.events}
     if result.cohort.target.horizon:
-        row["Censored before"] = int((~result.cohort.known).sum())
+        row["Censored before"] = result.cohort.censored
     row |= {"Observed": observed, "Predicted": result.expected, _RATIO: observed.value / result.expected}
     if origin:
         row[_OWN_RATE] = origin.rate

@@ -16,6 +16,7 @@ GREY = "#8A949E"
 PALETTE = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 EVENT, NO_EVENT = VERMILION, SKY
 INK = "#1C2733"
+GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}  # a line to judge by
 CONFIG = {"displaylogo": False, "showSendToCloud": False, "modeBarButtons": [["toImage", "resetScale2d"]]}
 
 _AXIS = {

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from diabcore.clinic.measure import Measure
+from diabcore.clinic.measure import measures_of
 from diabcore.clinic.model_building import bare_model
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.models.kinds import KINDS
@@ -31,8 +31,7 @@ def show_equation(tab: Tab) -> None:
         return
     with controls:
         _choose_references(tab, fit, cohort)
-    measures = {name: Measure(variable) for name, variable in cohort.variables.items()}
-    contrary = contrary_axes(bare_model(tab.analysis, tab.target), measures)
+    contrary = contrary_axes(bare_model(tab.analysis, tab.target), measures_of(cohort.variables))
     st.markdown(literal(" ".join([text.summary_text(fit, cohort), contrary])))
     if notes := text.findings(fit, cohort, settings.dropped):
         st.caption(literal(" ".join(notes)))

@@ -30,7 +30,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
         _choose_model(tab)
         return
     choices, file, target = tab.rival, tab.rival.file, tab.target
-    names = list(dict.fromkeys(model.name for model in file.models))
+    names = file.outcome_names
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = bound(
             st.selectbox,

@@ -47,12 +47,8 @@ _SCOPES = {"within": "Who meet it", "outside": "Who do not", "all": "All"}
 
 def show_external(screen: Screen, file: ModelFile, stage: Stage[Batch]) -> None:
     """`file` is the model as it came, before any update."""
-    store, choices, batch, name = (
-        screen.tab.private_store,
-        screen.tab.batch_choices,
-        stage.get(),
-        screen.model.whole.name,
-    )
+    store, choices = screen.tab.private_store, screen.tab.batch_choices
+    batch, name = stage.get(), screen.model.whole.name
     st.header("External validation", anchor=False)
     own = own_outcome(file, name, batch)
     with st.expander(literal(f"{name} in this file"), expanded=own is None):
@@ -113,11 +109,10 @@ def _outcome(
     file: ModelFile, name: str, own: Outcome | None, choices: BatchChoices, batch: Batch, has_visits: bool
 ) -> Outcome | None:
     if name not in choices.outcomes:
-        targets = [model for model in file.targets if model.whole.name == name]
-        horizons = [model.at.horizon for model in targets if model.at.horizon]
+        horizons = file.horizons_of(name)
         blank: dict[str, Any] = suggested_fields(batch.described, None, Population()) | {"name": name}
         blank |= {"kind": "time", "horizons": horizons} if horizons else {}
-        choices.outcomes[name] = values_of(own) if own else blank | {"design": targets[0].whole.design}
+        choices.outcomes[name] = values_of(own) if own else blank | {"design": file.models_of(name)[0].design}
     values = choices.outcomes[name]
     outcome_form(Fields(values, batch.described, f"external {name}"), has_visits)
     try:
@@ -169,9 +164,7 @@ def _updating(screen: Screen, file: ModelFile, validated: ExternalValidation) ->
     def undo() -> None:
         tab.model, choices.original, choices.updated = choices.opened, None, None
 
-    if [each for each in screen.file.models if each.name == name] == [
-        each for each in file.models if each.name == name
-    ]:
+    if screen.file.models_of(name) == file.models_of(name):
         for label, with_slope in (("Update the level of risk", False), ("Update the level and the slope", True)):
             st.button(label, on_click=partial(attempt, update, with_slope, key="update"))
         return

@@ -79,9 +79,8 @@ def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> N
             )
         # Those without a level come first, and an answer does not move them.
         said = matching.levels.get(name, {})
-        for code in sorted(matched.levels, key=lambda code: matched.levels[code] is not None and code not in said)[
-            :_MOST_CODES
-        ]:
+        codes = sorted(matched.levels, key=lambda code: matched.levels[code] is not None and code not in said)
+        for code in codes[:_MOST_CODES]:
             bound(
                 st.selectbox,
                 f"“{code}” means",

@@ -179,9 +179,9 @@ class Tab:
         self.draft, self.problem, self.target = step.draft, step.problem, step.target
         return _changed_fields(step, now)
 
-    def open_model(self, model: ModelFile | None, target: Target | None = None) -> None:
+    def open_model(self, model: ModelFile | None) -> None:
         self.model, self.consultation = model, None
-        self.model_target = target or (model.targets[0].target if model else None)
+        self.model_target = model.targets[0].target if model else None
 
     def forget_results(self) -> None:
         """Let go of all that can be computed again."""

@@ -59,7 +59,7 @@ def test_a_whole_and_consistent_patient_is_scored_as_typed():
 
 def test_a_blank_bmi_is_worked_out_and_not_assumed():
     consultation = typed(bmi=None)
-    assert consultation.worked_out() == {"bmi": pytest.approx(105 / 1.7**2)}
+    assert consultation.read()[0]["bmi"] == pytest.approx(105 / 1.7**2)
     assert risk(consultation) == pytest.approx(expected(bmi=105 / 1.7**2))
 
 

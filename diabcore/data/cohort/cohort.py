@@ -59,6 +59,11 @@ class CohortAt(Cohort):
         return int(self.y.sum())
 
     @property
+    def censored(self) -> int:
+        """How many left before the horizon, with their outcome unknown."""
+        return int((~self.known).sum())
+
+    @property
     def known(self) -> np.ndarray:
         """Whether each patient's outcome is known."""
         return np.ones(len(self.y), bool) if self.weight is None else self.weight > 0

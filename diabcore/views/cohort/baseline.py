@@ -43,7 +43,7 @@ def baseline_table(cohort: CohortAt, settings: BaselineSettings) -> Sheet:
         "difference is the group with the outcome less the group without, in standard deviations (of ranks, beside "
         "a median); over several levels it has no sign."
     )
-    if censored := int((~cohort.known).sum()):
+    if censored := cohort.censored:
         note += (
             f" The {count(censored)} censored before the horizon count under All alone. In the two groups, the "
             "summaries, percentages, differences and tests are all weighted to stand for them."

@@ -50,11 +50,11 @@ def flow_figure(cohort: CohortAt) -> go.Figure:
         showlegend=False,
         hoverinfo="skip",
     )
-    known, start = int(cohort.known.sum()), 0
+    start = 0
     for name, size, colour in (
         ("With the outcome", cohort.events, EVENT),
-        ("Without", known - cohort.events, NO_EVENT),
-        ("Followed for less time", len(cohort.y) - known, GREY),
+        ("Without", len(cohort.y) - cohort.events - cohort.censored, NO_EVENT),
+        ("Followed for less time", cohort.censored, GREY),
     ):
         if size:
             name = f"{name}: {count(size)}"

@@ -12,12 +12,11 @@ from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
 from diabcore.views.sheet import Sheet
 
-METHOD_TEXTS: dict[Method, str] = {
-    "median": "A missing predictor takes the median, or a category's commonest level.",
-    "mean": "A missing predictor takes the mean, or a category's commonest level.",
-    "missforest": "A missing predictor is estimated from the other predictors by missForest, with 100 "
-    "extremely randomised trees for each. The outcome plays no part.",
-    "complete": "Patients who lack any predictor are left out.",
+_FILLING: dict[Method, str] = {
+    "median": "takes the median, or a category's commonest level.",
+    "mean": "takes the mean, or a category's commonest level.",
+    "missforest": "is estimated from the other predictors by missForest, with 100 extremely randomised trees for each. "
+    "The outcome plays no part.",
 }
 
 
@@ -59,8 +58,8 @@ def methods_text(analysis: Analysis, target: Target) -> str:
     if not analysis.cohort(target, with_blanks=True).get().X.isna().any(axis=None):
         return "No predictor has missing values."
     if method == "complete":
-        return METHOD_TEXTS[method]
-    others = METHOD_TEXTS[method].replace("A missing", "For other models, a missing")
+        return "Patients who lack any predictor are left out."
+    others = f"For other models, a missing predictor {_FILLING[method]}"
     return f"The additive model, the tree and FCP take the data with their blanks. {others}"
 
 

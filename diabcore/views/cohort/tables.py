@@ -41,7 +41,7 @@ def cohort_sentence(cohort: CohortAt) -> str:
     rate = cohort.rate
     share = f"{percent(rate.value)} (95% interval {percent(rate.low)} to {percent(rate.high)})"
     counted = f"{count(cohort.events)} of {plural(len(cohort.y), 'patient')}"
-    if censored := int((~cohort.known).sum()):
+    if censored := cohort.censored:
         return (
             f"{cohort.target.title}: seen in {counted}. Allowing for the {count(censored)} "
             f"whose follow-up ended sooner, the risk is {share}."
@@ -53,7 +53,7 @@ def cohort_sentence(cohort: CohortAt) -> str:
 def flow_sheet(cohort: CohortAt) -> Sheet:
     rows = [(step.reason, step.removed or None, step.remaining) for step in cohort.flow]
     frame = pd.DataFrame(rows, columns=["Step", "Excluded", "Remaining"])
-    censored = int((~cohort.known).sum())
+    censored = cohort.censored
     note = f"Of those who remain, {count(censored)} were censored before the horizon." if censored else ""
     return Sheet("Flow of patients", frame, {"Excluded": count}, note)
 

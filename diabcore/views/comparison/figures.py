@@ -7,10 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from diabcore.evaluation.result import Validation
-from diabcore.study.comparison import Entry
-from diabcore.views.style import GREY, PALETTE, add_band, figure, plain
+from diabcore.study.models import Entry
+from diabcore.views.style import GREY, GUIDE, PALETTE, add_band, figure, plain
 
-_GUIDE = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
 _LEGEND = {"orientation": "v", "font": {"size": 12}, "bgcolor": "rgba(0,0,0,0)", "tracegroupgap": 0}
 
 
@@ -20,7 +19,7 @@ def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: 
     legend = {**_LEGEND, "x": 1, "y": 0.01, "xanchor": "right", "yanchor": "bottom"}
     drawing = figure("1 − specificity", "Sensitivity", 480, legend=legend, uirevision="kept")
     drawing.update_layout(xaxis=axis, yaxis=axis)
-    drawing.add_scatter(x=[0, 1], y=[0, 1], showlegend=False, **_GUIDE)
+    drawing.add_scatter(x=[0, 1], y=[0, 1], showlegend=False, **GUIDE)
     for key, result, style in _lines(results, focus):
         curve = result.roc
         drawing.add_scatter(
@@ -75,7 +74,7 @@ def calibration_figure(results: Mapping[Any, Validation]) -> go.Figure:
             hovertemplate="Predicted %{x:.1%}<br>Observed %{y:.1%}<br>%{customdata:,} patients",
         )
     top = min(1.05 * top, 1.01)
-    drawing.add_scatter(x=[0, top], y=[0, top], name="Perfect", **_GUIDE)
+    drawing.add_scatter(x=[0, top], y=[0, top], name="Perfect", **GUIDE)
     for _, result, style in _lines(results):
         _add_spread(drawing, result, top, style["line"]["color"])
     axis = {"range": [0, top], "tickformat": ".1~%"}
@@ -112,7 +111,7 @@ def decision_figure(results: Mapping[Any, Validation], focus: Any = None) -> go.
         benefit, _ = result.net_benefit(thresholds)
         drawing.add_scatter(x=thresholds, y=benefit, name=plain(str(key)), hovertemplate=hover, **style)
     everyone = first.net_benefit(thresholds)[1]
-    drawing.add_scatter(x=thresholds, y=everyone, name="Act for everyone", **_GUIDE)
+    drawing.add_scatter(x=thresholds, y=everyone, name="Act for everyone", **GUIDE)
     drawing.add_scatter(
         x=thresholds[[0, -1]], y=[0, 0], name="Act for no one", mode="lines", line={"color": GREY, "width": 1}
     )

@@ -6,7 +6,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from diabcore.data.missing.imputation import METHOD_NAMES
-from diabcore.estimate import Estimate
 from diabcore.formatting import count, decimals, interval
 from diabcore.study.grid import Grid, Scenario
 from diabcore.study.models import Entry
@@ -53,10 +52,6 @@ def grid_sheets(grid: Grid) -> list[Sheet]:
     return [sheet for make in (auc_sheet, featured_sheet, skipped_sheet) if len((sheet := make(grid)).frame)]
 
 
-def aucs(grid: Grid) -> list[list[Estimate | None]]:
-    return [[row.measures.get(entry, {}).get("auc") for entry in grid.entries] for row in grid.scenarios]
-
-
 def _heading(row: Scenario, grid: Grid) -> dict[str, Any]:
     timed = any(each.target.horizon for each in grid.scenarios)
     years = {"Years": row.target.horizon} if timed else {}
@@ -66,7 +61,7 @@ def _heading(row: Scenario, grid: Grid) -> dict[str, Any]:
 
 def heat_map(grid: Grid) -> go.Figure:
     """Each scenario's AUC by model, on one fixed scale from chance upwards."""
-    cells = aucs(grid)
+    cells = [[row.measures.get(entry, {}).get("auc") for entry in grid.entries] for row in grid.scenarios]
     varied = any(row.blanks == "complete" for row in grid.scenarios)
     rows = [
         f"{row.target.title} ({_blanks(row)})" if varied and row.patients else row.target.title

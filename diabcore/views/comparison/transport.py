@@ -15,7 +15,7 @@ from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS
 from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Sheet
-from diabcore.views.style import GREY, figure, row_axis, rows_height
+from diabcore.views.style import GUIDE, figure, row_axis, rows_height
 
 # Each measure's heading, the value that it is judged against, and the most of its scale that is drawn.
 _MEASURES = {
@@ -102,8 +102,7 @@ def transport_figure(found: Transport, entry: Entry) -> go.Figure:
     for place, (heading, ideal, (least, most)) in enumerate(_MEASURES.values()):
         value, low, high = np.array([(each.value, each.low, each.high) for each in frame[heading]]).T
         axis = str(place + 1) if place else ""
-        guide = {"mode": "lines", "line": {"color": GREY, "width": 1, "dash": "dot"}, "hoverinfo": "skip"}
-        drawing.add_scatter(x=[ideal] * 2, y=[-0.5, len(labels) - 0.5], xaxis=f"x{axis}", **guide)
+        drawing.add_scatter(x=[ideal] * 2, y=[-0.5, len(labels) - 0.5], xaxis=f"x{axis}", **GUIDE)
         drawing.add_scatter(
             x=value,
             y=list(range(len(labels))),

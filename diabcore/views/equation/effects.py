@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from diabcore.data.cohort.cohort import Cohort
 from diabcore.data.meaning.variable import Variable
 from diabcore.estimate import Z95, Estimate
-from diabcore.formatting import exact, interval, number, p_value, rounded_outwards
+from diabcore.formatting import exact, interval, number, p_value, rounded_outwards, with_unit
 from diabcore.models.risk import RiskModel
 from diabcore.models.terms import Term
 from diabcore.study.clinic import ClinicFit
@@ -54,12 +54,11 @@ def ratios(equation: RiskModel, cohort: Cohort, references: References) -> list[
     for term in equation.terms:
         reference, values = _contrasts(term, cohort, references)
         unit = "" if term.levels else cohort.variables[term.column].unit
-        unit = unit if unit in ("", "%") else f" {unit}"
         for value, effect, error in zip(values, *equation.effect(term.column, values, reference), strict=True):
             ratio, p = Estimate(math.nan), math.nan  # a level that another predictor repeats
             if error > 0:
                 ratio, p = Estimate(*_ends(effect, error).tolist()), math.erfc(abs(effect) / error / math.sqrt(2))
-            found.append(Ratio(term.column, f"{_shown(value)} vs {_shown(reference)}{unit}", ratio, p))
+            found.append(Ratio(term.column, with_unit(f"{_shown(value)} vs {_shown(reference)}", unit), ratio, p))
     return found
 
 

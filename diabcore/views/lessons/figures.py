@@ -22,9 +22,7 @@ def _large(plot: go.Figure) -> go.Figure:
 
 
 def gini_figure(profile: Profile, variable: Variable, position: int) -> go.Figure:
-    plot = cutoff_figure(profile, {variable.name: variable}, profile.cutoffs[position])
-    for name, clearer in (("Event", "Diabetes"), ("No event", "No diabetes")):
-        plot.update_traces(name=clearer, selector={"name": name})
+    plot = cutoff_figure(profile, {variable.name: variable}, profile.cutoffs[position], ("No diabetes", "Diabetes"))
     here = {"x": [profile.cutoffs[position]], "y": [profile.improvements[position]]}
     plot.add_scatter(**here, mode="markers", marker={"color": ORANGE, "size": 20}, name="Your cutoff")
     return _large(plot)

@@ -13,7 +13,7 @@ from diabcore.formatting import listing, percent
 from diabcore.views.markup import render
 from diabcore.views.patient.course import course_svg
 from diabcore.views.patient.people import people_svg
-from diabcore.views.patient.text import caveats, contrary_axes, in_100, outcome_phrase
+from diabcore.views.patient.text import caveats, contrary_axes, in_100, outcome_phrase, period_heading
 from diabcore.views.patient.worth import worth_sentence
 
 Risks = Mapping[Target, Risk | None]
@@ -43,19 +43,15 @@ def risk_table(file: ModelFile, risks: Risks, values: Values) -> dict[str, Any]:
         applies = (risk and risk.assumed, risk and extrapolated(model, values), isinstance(skill, float) and skill <= 0)
         marks = "".join(mark for mark, it_does in zip(_MARKS, applies, strict=True) if it_does)
         cell = Cell(place, model.target.title, *places[place], risk, marks)
-        rows.setdefault(model.whole.name, {})[_heading(model)] = cell
+        rows.setdefault(model.whole.name, {})[period_heading(model)] = cell
     used = "".join(cell.marks for row in rows.values() for cell in row.values())
     notes = [f"{mark} {meaning}" for mark, meaning in _MARKS.items() if mark in used]
     if falling := falling_with_time(risks):
         notes.append(f"A risk cannot fall with time: for {listing(falling)}, the models disagree about this patient.")
-    headings = dict.fromkeys(_heading(model) for model in sorted(file.targets, key=lambda each: each.at.horizon or 0))
+    headings = dict.fromkeys(
+        period_heading(model) for model in sorted(file.targets, key=lambda each: each.at.horizon or 0)
+    )
     return {"headings": list(headings), "rows": rows, "note": " ".join(notes)}
-
-
-def _heading(model: TargetModel) -> str:
-    if model.at.horizon:
-        return f"Within {years(model.at.horizon)}"
-    return "Now or earlier" if model.whole.design == "present" else "During follow-up"
 
 
 def answer_html(

@@ -37,7 +37,7 @@ def calculator_html(file: ModelFile) -> str:
     measures = {column: Measure(form.variables[column]) for column in form.for_risk}
     # A drag here moves one value alone, so values that must move together can only be typed.
     movable = set(measures) - linked_columns(measures, form.variables) if file.allows_what_if else set()
-    models = [TargetModel(whole, whole.horizons[0]) for whole in file.models]
+    models = [whole.targets[0] for whole in file.models]
     nomograms = [live_nomogram(model, measures, movable, every_unit=True) for model in models]
     drawings = [drawing.pop("svg") for nomogram in nomograms for drawing in nomogram["drawings"].values()]
     data = {
@@ -98,13 +98,9 @@ def _ranges(model: TargetModel, measures: Mapping[str, Measure]) -> list[dict[st
     """Beyond which it extrapolates, or gives no risk."""
     ranges = []
     for term in model.equation.terms:
-        if (
-            ends := None
-            if term.levels
-            else term.span
-            if model.whole.strict_ranges
-            else cohort_range(model, term.column)
-        ):
+        if term.levels:
+            continue
+        if ends := term.span if model.whole.strict_ranges else cohort_range(model, term.column):
             measure = measures[term.column]
             texts = {unit: replace(measure, chosen_unit=unit).text(ends, 3) for unit in measure.units}
             ranges.append({"column": term.column, "low": ends[0], "high": ends[1], "texts": texts})

@@ -11,13 +11,13 @@ from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import GoalsFile, guidelines
 from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.priorities import BANDS, Priorities, backwards_columns, priorities, risk_goes_on_handout
-from diabcore.data.cohort.settings import Target, years
+from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.formatting import listing
 from diabcore.views.markup import render
 from diabcore.views.patient.people import people_svg
 from diabcore.views.patient.priorities import BAND_TITLES, headline, name_of, other_lines, profile_hint, row_for
-from diabcore.views.patient.text import in_100, outcome_phrase, provenance
+from diabcore.views.patient.text import in_100, outcome_phrase, period_heading, provenance
 from diabcore.views.patient.worth import worth_sentence
 from diabcore.views.sheet import Sheet
 
@@ -142,10 +142,7 @@ def _table(models: list[TargetModel], risks: dict[Target, Risk]) -> Sheet:
     """Outcomes down, horizons across."""
     cells: dict[str, dict[str, str]] = {}
     for model in sorted(models, key=lambda each: each.at.horizon or 0):
-        if model.whole.design == "present":
-            heading = "Already have, or have had"
-        else:
-            heading = f"Within {years(model.at.horizon)}" if model.at.horizon else "During follow-up"
+        heading = "Already have, or have had" if model.whole.design == "present" else period_heading(model)
         cells.setdefault(heading, {})[model.target.outcome] = _cell(risks[model.target])
     outcomes = list(dict.fromkeys(model.target.outcome for model in models))
     return Sheet(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def equation_tables(
         units = measure.units if every_unit else (measure.unit,)
         axis = {"column": term.column, "label": in_order(measure.variable.label), "movable": term.column in movable}
         if term.levels:
-            axis["levels"] = sorted(([level, nomogram.points_at(term, level)] for level in term.levels), key=_second)
+            axis["levels"] = sorted(([each, nomogram.points_at(term, each)] for each in term.levels), key=itemgetter(1))
         else:
             axis |= _number(nomogram, term, measure, error)
             axis["units"] = {unit: _unit(term, replace(measure, chosen_unit=unit), axis["movable"]) for unit in units}
@@ -79,10 +80,6 @@ def equation_tables(
 def conversion(measure: Measure) -> dict[str, float]:
     """A number in the chosen unit, times `factor` plus `offset`, is in the variable's own."""
     return {"factor": measure.stored(1.0) - measure.stored(0.0), "offset": measure.stored(0.0)}
-
-
-def _second(pair: list[Any]) -> Any:
-    return pair[1]
 
 
 def _number(nomogram: Nomogram, term: Term, measure: Measure, error: float) -> dict[str, Any]:

@@ -104,7 +104,7 @@ def _add_term(
 
 
 def _add_totals(rows: _Rows, nomogram: Nomogram, model: TargetModel) -> tuple[float, float]:
-    layout, horizons = rows.layout, [TargetModel(model.whole, at) for at in model.whole.horizons]
+    layout, horizons = rows.layout, model.whole.targets
     # Totals that mean a risk under 0.1% or over 99.9% would only squeeze the scale that matters.
     most = nomogram.most_points or 100
     ends = np.clip([nomogram.total_for(np.array([0.001, 0.999]), each.at.horizon) for each in horizons], 0, most)

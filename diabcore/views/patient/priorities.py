@@ -9,7 +9,7 @@ from diabcore.clinic.goals import GoalsFile, guidelines, limit_in
 from diabcore.clinic.priorities import Band, Judged, Priorities, Verdict
 from diabcore.clinic.readings import LabResult
 from diabcore.data.meaning.vocabulary import concepts
-from diabcore.formatting import listing, number
+from diabcore.formatting import listing, number, with_unit
 from diabcore.views.sheet import Sheet
 
 BAND_TITLES: dict[Band, str] = {
@@ -135,7 +135,7 @@ def goals_sheet(profile: str, clinic: GoalsFile, consultation: Consultation) -> 
             if name in changes:
                 level, source = changes[name], whose
         unit = unit_on_show(limit.concept, consultation)
-        shown = "no number" if level is None else _with_unit(_limit(limit.concept, unit, level), unit)
+        shown = "no number" if level is None else with_unit(_limit(limit.concept, unit, level), unit)
         rows.append((limit.label, shown, source))
     note = "A model gathered these figures, and no clinician has reviewed them."
     return Sheet("Goals", pd.DataFrame(rows, columns=["Goal", "Level", "Source"]), note=note)
@@ -152,7 +152,7 @@ def _value(result: LabResult) -> str:
         return _GRADES[result.grade]
     unit = result.measure.unit
     fewest, most = guidelines().factors[result.concept].places[unit]
-    return _with_unit(" to ".join(dict.fromkeys(_digits(end, fewest, most) for end in result.ends)), unit)
+    return with_unit(" to ".join(dict.fromkeys(_digits(end, fewest, most) for end in result.ends)), unit)
 
 
 def _goal(judged: Judged) -> str:
@@ -163,10 +163,10 @@ def _goal(judged: Judged) -> str:
     least, limit = (None if end is None else _limit(result.concept, unit, end) for end in goal)
     if judged.limit_if_vascular and judged.limit_if_vascular != goal.limit:
         stricter = _limit(result.concept, unit, judged.limit_if_vascular)
-        return f"{_with_unit(f'below {limit}', unit)}, or below {stricter} with vascular disease"
+        return f"{with_unit(f'below {limit}', unit)}, or below {stricter} with vascular disease"
     if least and limit:
-        return _with_unit(f"{least} to {limit}", unit)
-    return f"{_with_unit(least, unit)} or more" if least else _with_unit(f"below {limit}", unit)
+        return with_unit(f"{least} to {limit}", unit)
+    return f"{with_unit(least, unit)} or more" if least else with_unit(f"below {limit}", unit)
 
 
 def _limit(concept: str, unit: str, level: float) -> str:
@@ -175,7 +175,3 @@ def _limit(concept: str, unit: str, level: float) -> str:
 
 def _digits(value: float, fewest: int, most: int) -> str:
     return f"{value:.{fewest if value == round(value, fewest) else most}f}"
-
-
-def _with_unit(text: str, unit: str) -> str:
-    return f"{text}%" if unit == "%" else f"{text} {unit}"

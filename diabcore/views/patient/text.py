@@ -31,6 +31,12 @@ def outcome_phrase(model: TargetModel) -> str:
     return f"go on to have {name} " + (f"within {years(horizon)}" if horizon else "during follow-up")
 
 
+def period_heading(model: TargetModel) -> str:
+    if model.at.horizon:
+        return f"Within {years(model.at.horizon)}"
+    return "Now or earlier" if model.whole.design == "present" else "During follow-up"
+
+
 def caveats(model: TargetModel, risk: Risk, values: Values, measures: Mapping[str, Measure]) -> list[str]:
     lines, unsure = [], []
     if risk.assumed:
@@ -109,7 +115,7 @@ def points_table(model: TargetModel, measures: Mapping[str, Measure]) -> Sheet:
             low, high = map(measure.shown, term.span)
             values = round_ticks(low, high, 8 if term.is_straight else 30)
             rows += [(measure.title, exact(v), nomogram.points_at(term, measure.stored(v))) for v in values]
-    for each in (TargetModel(model.whole, at) for at in model.whole.horizons):
+    for each in model.whole.targets:
         for risk in (0.01, 0.02, 0.05, *(tenth / 10 for tenth in range(1, 10)), 0.95):
             total = nomogram.total_for(risk, each.at.horizon)
             if 0 <= total <= nomogram.most_points:

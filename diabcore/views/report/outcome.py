@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pandas as pd
 
-from diabcore.clinic.measure import Measure
-from diabcore.clinic.model_building import target_model
+from diabcore.clinic.measure import measures_of
+from diabcore.clinic.model_building import model_file
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import label_of
@@ -69,10 +69,10 @@ def most_demanding(analysis: Analysis, targets: Targets) -> CohortAt:
 
 
 def nomograms(analysis: Analysis, target: Target) -> Iterator[Picture]:
-    model, variables = target_model(analysis, target), analysis.cohort(target).get().variables
+    model = model_file(analysis).get().model_for(target)
     if not model.equation.terms:
         return
-    measures = {name: Measure(variable) for name, variable in variables.items()}
+    measures = measures_of(analysis.cohort(target).get().variables)
     *earlier, last = nomogram_parts(model, measures)
     title = "Nomogram" if model.equation.baselines else at("Nomogram", target)
     yield from (Picture(f"{title}. It continues in the next figure.", svg) for svg in earlier)
@@ -110,7 +110,7 @@ def _patients(analysis: Analysis, targets: Targets) -> Iterator[Block]:
 
 
 def _events_sheet(cohort: CohortAt) -> Sheet:
-    censored = {"Censored before": int((~cohort.known).sum())} if cohort.target.horizon else {}
+    censored = {"Censored before": cohort.censored} if cohort.target.horizon else {}
     row = {"Patients": len(cohort.y), "Events": cohort.events, **censored, "Event rate": cohort.rate}
     frame = pd.DataFrame([{**row, "Patients needed": sample_size_for(cohort).needed}])
     return Sheet("Events and sample size", frame, {"Event rate": percent})

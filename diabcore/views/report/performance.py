@@ -39,13 +39,13 @@ def performance(results: Mapping[Target, Validation], threshold: float | None = 
         yield Picture(f"Calibration: {_CALIBRATION}.", calibration)
         yield Picture(f"ROC curves, and the decision curve at {horizons_of([last])}.", [roc, decision])
     flags = {
-        target: _one_row("Flagging patients at a threshold", threshold_cells(result, threshold))
+        target: _one_row("Flagging patients at a threshold", _threshold_cells(result, threshold))
         for target, result in results.items()
     }
     yield across(flags, threshold_note(threshold))
 
 
-def threshold_cells(result: Validation, threshold: float | None) -> dict[str, object]:
+def _threshold_cells(result: Validation, threshold: float | None) -> dict[str, object]:
     cells = classification_cells(result, threshold)
     return {
         "Threshold": result.threshold(threshold),

@@ -24,7 +24,12 @@ def _ticks(names: list[str]) -> dict[str, object]:
     return {"tickvals": list(range(len(names)))[::every], "ticktext": text[::every]}
 
 
-def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None = None) -> go.Figure:
+def cutoff_figure(
+    profile: Profile,
+    variables: Variables,
+    cutoff: float | None = None,
+    classes: tuple[str, str] = ("No event", "Event"),
+) -> go.Figure:
     """Improvement at every allowed cutoff, over the two classes' distributions; a line marks `cutoff`."""
     plot = figure(
         title_of(profile.column, variables),
@@ -51,7 +56,7 @@ def cutoff_figure(profile: Profile, variables: Variables, cutoff: float | None =
         name="Best split",
         hovertemplate=hover,
     )
-    for name, colour, shares in zip(("No event", "Event"), (NO_EVENT, EVENT), profile.shares, strict=True):
+    for name, colour, shares in zip(classes, (NO_EVENT, EVENT), profile.shares, strict=True):
         plot.add_bar(
             x=profile.positions, y=shares, yaxis="y2", name=name, marker_color=colour, hovertemplate="%{y:.1%}"
         )

@@ -75,7 +75,7 @@ def competitors_sheet(inspection: Inspection, variables: Variables) -> Sheet:
     ]
     frame = pd.DataFrame(rows, columns=["Predictor", "Best split", *_EVIDENCE, "Eligible"])
     note = f"The eligible predictor with the largest improvement splits the node. {_ADJUSTED}"
-    if "Unconfirmed" in set(frame["Eligible"]):
+    if any(each.significant and not each.eligible for each in inspection.candidates):
         note += (
             " Unconfirmed: the weighted test passes, but the two groups' own incidence curves do not clearly differ."
         )
