@@ -20,8 +20,7 @@ from diabcore.models.fcp.spec import PAPER_TABLE, Group, Indicator
 from diabcore.models.inputs import as_weights
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.knowledge import known_directions
-from diabcore.study.models import Entry, estimator
+from diabcore.study.models import Entry, estimator, known_directions
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ import pandas as pd
 from diabcore.data.cohort.cohort import Cohort
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.related import redundant_columns
+from diabcore.data.meaning.variable import Variables
+from diabcore.data.meaning.vocabulary import concepts
 from diabcore.models.kinds import KINDS, ModelKind
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
-from diabcore.study.knowledge import clinical_groups, known_directions
 from diabcore.study.levels import named_fcp
 
 _BY_COLUMN = ("forced", "straight", "directions")
@@ -44,8 +45,27 @@ def estimator(analysis: Analysis, entry: Entry) -> Any:
     settings = dict(study.tree) | dict(study.clinic)
     settings |= {"balance": entry.balance, "spec": named_fcp(analysis), "random_state": study.seed}
     if entry.kind.is_equation or study.fcp_starts_clinically:
-        settings |= {"directions": known_directions(variables), "groups": clinical_groups(variables)}
+        settings |= {"directions": known_directions(variables), "groups": _clinical_groups(variables)}
     return entry.kind.make(settings)
+
+
+def known_directions(variables: Variables) -> dict[str, int | tuple[str, str]]:
+    """+1 where a higher number is worse, −1 where a lower one is, and a category's best and worst levels."""
+    directions: dict[str, int | tuple[str, str]] = {}
+    for name, variable in variables.items():
+        concept = concepts().get(variable.concept or "")
+        if concept is None or concept.healthy is None:
+            continue
+        if variable.kind == "number":
+            directions[name] = 1 if concept.healthy == "lower" else -1
+        elif ends := concept.ends_of(tuple(map(variable.code_of, variable.levels))):  # so that no name changes a model
+            directions[name] = variable.name_of(ends[0]), variable.name_of(ends[1])
+    return directions
+
+
+def _clinical_groups(variables: Variables) -> dict[str, str]:
+    known = {name: concepts().get(variable.concept or "") for name, variable in variables.items()}
+    return {name: concept.group.capitalize() for name, concept in known.items() if concept and concept.group}
 
 
 def for_columns(model: Any, X: pd.DataFrame) -> Any:

@@ -13,8 +13,8 @@ from diabcore.formatting import decimals, interval, number, percent, plural
 from diabcore.models.terms import Term
 from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS, Results
-from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Compound, Sheet
+from diabcore.views.worth import face_value_sentence
 
 _DIFFERENCE = "Standardised difference"
 _RATIO, _OWN_RATE = "Observed / predicted", "Rate in the model's cohort"

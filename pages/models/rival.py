@@ -21,7 +21,7 @@ from pages.models.controls import panels
 from pages.patient.matching import show_matching
 from pages.shell.jobs import wait_for
 from pages.shell.state import RivalChoices, Tab
-from pages.shell.widgets import attempt, bound, literal, show_error, show_figure, show_refusal, show_sheet
+from pages.shell.widgets import bound, literal, show_error, show_figure, show_refusal, show_sheet, upload
 
 
 def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
@@ -90,20 +90,16 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
 
 
 def _choose_model(tab: Tab) -> None:
-    def open_upload() -> None:
-        if upload := st.session_state["rival upload"]:
-            _keep_model(tab, open_model(upload.getvalue()))
-
     st.write("It is applied unchanged, to the same patients.")
     st.button("Compare with RECODe", on_click=lambda: _keep_model(tab, built_in("recode")))
-    st.file_uploader(
+    upload(
         "Or with a model file",
+        lambda file: _keep_model(tab, open_model(file.content)),
         key="rival upload",
         max_upload_size=50,
-        on_change=lambda: attempt(open_upload, key="rival file"),
         width=520,
     )
-    show_refusal("rival file")
+    show_refusal("rival upload")
 
 
 def _keep_model(tab: Tab, file: ModelFile | None) -> None:

@@ -18,7 +18,7 @@ from pages.patient.matching import show_matching
 from pages.patient.source import Screen
 from pages.shell.jobs import wait_for
 from pages.shell.state import BatchChoices, Tab
-from pages.shell.widgets import download, file_stem, lead, literal
+from pages.shell.widgets import download, file_stem, lead, literal, upload
 
 _PREVIEW_ROWS = 200
 
@@ -54,13 +54,9 @@ def show_batch(screen: Screen) -> None:
 
 
 def _ask_for_file(screen: Screen) -> None:
-    def keep_upload() -> None:
-        if upload := st.session_state["batch upload"]:
-            _keep_file(screen.tab, Source(upload.name, upload.getvalue()))
-
     file = screen.file
     needed = dict.fromkeys(file.variables[name].label for each in file.models for name in each.equation.columns)
-    st.file_uploader("A file with a row for each patient", key="batch upload", on_change=keep_upload)
+    upload("A file with a row for each patient", partial(_keep_file, screen.tab), key="batch upload")
     st.caption(
         literal(f"The model uses {listing(needed) or 'no column'}. With outcomes too, the file can validate it.")
     )

@@ -1,25 +1,28 @@
-"""The Patient page's form."""
+"""The Patient page's form, and filling it with one of the cohort's own patients."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.measure import Measure
+from diabcore.data.cohort.rare import pooled
 from diabcore.data.meaning.related import WORKED_OUT_FROM
+from diabcore.errors import InputError
 from diabcore.views.direction import in_order
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen
-from pages.shell.widgets import bound
+from pages.shell.widgets import attempt, bound, show_refusal
 
 
 def show_form(screen: Screen, values: Values, refusals: Mapping[str, str], view: str) -> None:
     consultation = screen.consultation
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("New patient", type="primary", on_click=start_patient, args=(screen,))
+        st.button("New patient", type="primary", on_click=_start_patient, args=(screen,))
         if screen.file.allows_what_if:
             bound(st.toggle, "What if", consultation.today is not None, consultation.try_others, key="what if")
     form, measures = consultation.form, consultation.measures
@@ -39,7 +42,33 @@ def show_form(screen: Screen, values: Values, refusals: Mapping[str, str], view:
     show_editor("form", ("fields",), consultation, data, lambda edit: _apply(consultation, edit))
 
 
-def start_patient(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
+def show_loader(screen: Screen) -> None:
+    st.number_input(
+        "Row of the file",
+        min_value=1,
+        value=None,
+        key="file row",
+        help="Numbered as on the Fuzzy page: the first row of values is 1.",
+        on_change=lambda: attempt(_load, screen, st.session_state["file row"], key="file row"),
+    )
+    show_refusal("file row")
+
+
+def _load(screen: Screen, row: int | None) -> None:
+    st.session_state["file row"] = None  # or it would go on naming a patient who has left the form
+    if row is None:
+        return
+    patients = screen.tab.analysis.patients.get()
+    places = np.flatnonzero(patients.rows == row - 1)
+    if row > (last := patients.flow[0].remaining):
+        raise InputError(f"The file has {last:,} rows.")
+    if not len(places):
+        raise InputError(f"Row {row:,} is not in the cohort: it is a later visit, or a filter leaves it out.")
+    asked = {name: variable for name, variable in patients.variables.items() if name in screen.file.variables}
+    _start_patient(screen, {name: pooled(patients.frame[name], each).iloc[places[0]] for name, each in asked.items()})
+
+
+def _start_patient(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
     earlier = screen.tab.consultation or screen.consultation
     screen.tab.consultation = Consultation(earlier.form, earlier.units, "cohort" if row else "own")
     screen.tab.consultation.load(row or {})

@@ -8,11 +8,12 @@ import streamlit as st
 
 from diabcore.clinic.goals import GoalsFile, guidelines, limit_from, limit_in, open_goals
 from diabcore.clinic.priorities import Priorities
+from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 from diabcore.views.patient.priorities import goals_sheet, unit_on_show
 from pages.patient.source import Screen
 from pages.shell.state import Tab
-from pages.shell.widgets import attempt, bound, download, literal, show_refusal, show_sheet
+from pages.shell.widgets import bound, download, literal, show_refusal, show_sheet, upload
 
 _SCOPES = ("This patient", "The whole clinic")
 
@@ -67,9 +68,8 @@ def _clinic_file(tab: Tab, clinic: GoalsFile) -> None:
     def change(field: str, value: object) -> None:
         tab.goals = clinic.replace(**{field: value})
 
-    def open_upload() -> None:
-        if upload := st.session_state["goals upload"]:
-            tab.goals = open_goals(upload.getvalue())
+    def open_file(file: Source) -> None:
+        tab.goals = open_goals(file.content)
 
     contact = partial(st.text_input, max_chars=120, placeholder="Diabetes nurse, with a telephone number")
     bound(contact, "Whom patients should contact", clinic.contact, partial(change, "contact"), key="contact")
@@ -79,6 +79,5 @@ def _clinic_file(tab: Tab, clinic: GoalsFile) -> None:
         download("Save the clinic's goals", clinic.to_json, "clinic-goals.json")
         if clinic.changes:
             st.button("Go back to the usual goals", on_click=change, args=("changes", {}), type="tertiary")
-    opened = partial(attempt, open_upload, key="goals file")
-    st.file_uploader("Open a clinic's goals", key="goals upload", max_upload_size=1, on_change=opened)
-    show_refusal("goals file")
+    upload("Open a clinic's goals", open_file, key="goals upload", max_upload_size=1)
+    show_refusal("goals upload")

@@ -9,7 +9,7 @@ from diabcore.views.patient.text import points_table, provenance
 from diabcore.views.spreadsheet import csv_bytes
 from pages.patient.answer import consult
 from pages.patient.batch import show_batch
-from pages.patient.loader import show_loader
+from pages.patient.form import show_loader
 from pages.patient.source import Screen, finish_draft, model_menu, open_screen, save_model
 from pages.shell.state import current
 from pages.shell.widgets import download, literal

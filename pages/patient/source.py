@@ -10,7 +10,7 @@ from diabcore.clinic.model_file import ModelFile, TargetModel, open_model
 from diabcore.clinic.published import built_in
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
-from pages.shell.widgets import attempt, download, file_stem, show_refusal
+from pages.shell.widgets import download, file_stem, show_refusal, upload
 
 _VALIDATING = "Validating the model"
 
@@ -27,15 +27,11 @@ class Screen:
 
 
 def model_menu(tab: Tab) -> None:
-    def open_upload() -> None:
-        if upload := st.session_state["model upload"]:
-            tab.open_model(open_model(upload.getvalue()))
-
-    st.file_uploader(
+    upload(
         "Open a model file",
+        lambda file: tab.open_model(open_model(file.content)),
         key="model upload",
         max_upload_size=50,
-        on_change=lambda: attempt(open_upload, key="model file"),
     )
     if tab.model:
         st.button("Use the loaded cohort's model", on_click=tab.open_model, args=(None,))
@@ -46,7 +42,7 @@ def model_menu(tab: Tab) -> None:
 
 def open_screen(tab: Tab, draft_will_do: bool = False) -> Screen | None:
     """None while the model is still being fitted."""
-    show_refusal("model file")
+    show_refusal("model upload")
     is_draft = draft_will_do and tab.model is None and not model_file(tab.analysis).ready
     file = tab.model or wait_for(model_file(tab.analysis, is_draft), "Fitting the model" if is_draft else _VALIDATING)
     if file is None:

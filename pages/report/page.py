@@ -1,5 +1,7 @@
 """What do I take away?"""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from diabcore.clinic.model_building import model_file
@@ -11,6 +13,13 @@ from pages.shell.jobs import wait_for
 from pages.shell.state import current
 from pages.shell.widgets import bound, download, file_stem, lead
 
+_CARDS = {
+    "report.html": ("Report", "About six pages for each outcome, and an appendix. It opens offline and prints on A4."),
+    "tables.xlsx": ("Tables", "The report's tables as a workbook, unrounded."),
+    "calculator.html": ("Calculator", "The risks and the nomogram in one page, for any browser, without diabcore."),
+    "model.json": ("Model file", "For a clinician, who opens it on the Patient page with no data at all."),
+    "study.json": ("Study file", "Every setting. Open it with the data to carry on, or to rerun next year."),
+}
 _EXTRAS = {"instability": "Bootstrap refits", "imputation": "Imputation comparison", "grid": "Scenario grid"}
 
 tab = current()
@@ -32,40 +41,15 @@ bound(
 files = wait_for(bundle(analysis), "Writing the report")
 model = model_file(analysis)
 
-for title, purpose, name, make in (
-    (
-        "Report",
-        "About six pages for each outcome, and an appendix. It opens offline and prints on A4.",
-        "report.html",
-        files and (lambda: files["report.html"]),
-    ),
-    (
-        "Tables",
-        "The report's tables as a workbook, unrounded.",
-        "tables.xlsx",
-        files and (lambda: files["tables.xlsx"]),
-    ),
-    (
-        "Calculator",
-        "The risks and the nomogram in one page, for any browser, without diabcore.",
-        "calculator.html",
-        model.ready and (lambda: calculator_html(model.get())),
-    ),
-    (
-        "Model file",
-        "For a clinician, who opens it on the Patient page with no data at all.",
-        "model.json",
-        model.ready and (lambda: model.get().to_json()),
-    ),
-    (
-        "Study file",
-        "Every setting. Open it with the data to carry on, or to rerun next year.",
-        "study.json",
-        lambda: study_json(analysis, tab.target),
-    ),
-):
+makers: dict[str, Callable[[], bytes | str]] = {"study.json": lambda: study_json(analysis, tab.target)}
+if model.ready:
+    makers |= {"calculator.html": lambda: calculator_html(model.get()), "model.json": lambda: model.get().to_json()}
+if files:
+    makers |= {"report.html": lambda: files["report.html"], "tables.xlsx": lambda: files["tables.xlsx"]}
+for name, (title, purpose) in _CARDS.items():
     with cards.container(height="stretch", vertical_alignment="distribute"):
         st.markdown(f"**{title}**\n\n{purpose}")
+        make = makers.get(name)
         download(f"Save the {title.lower()}", make or str, f"{stem}-{name}", type="primary", disabled=not make)
 
 if files:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from diabcore.data.reading.source import Source
 from diabcore.errors import InputError
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
@@ -100,6 +101,16 @@ def _with_no_choice(options: dict[str, Any]) -> dict[str, Any]:
         "options": [_NO_CHOICE, *(choice for choice in choices if choice is not None)],
         "format_func": lambda choice: no_choice if choice == _NO_CHOICE else name(choice),
     }
+
+
+def upload(label: str, take: Callable[[Source], object], *, key: str, **options: Any) -> None:
+    """Hands a new file to `take`, and keeps any InputError for `show_refusal(key)`."""
+
+    def changed() -> None:
+        if file := st.session_state[key]:
+            attempt(take, Source(file.name, file.getvalue()), key=key)
+
+    st.file_uploader(label, key=key, on_change=changed, **options)
 
 
 def download(label: str, make: Callable[[], bytes | str], file_name: str, **options: Any) -> None:

@@ -9,7 +9,7 @@ from diabcore.clinic.goals import GoalsFile
 from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
 from diabcore.views.patient.handout import handout_html
-from diabcore.views.patient.worth import worth_sentence
+from diabcore.views.worth import worth_sentence
 from tests.clinic.patients import consult, plan_for
 from tests.cohorts import with_changes
 

@@ -4,7 +4,7 @@ from scipy.special import expit
 
 from diabcore.clinic.model_file import Performance
 from diabcore.evaluation.result import Validation
-from diabcore.views.patient.worth import worth_sentence
+from diabcore.views.worth import worth_sentence
 from tests.cohorts import with_changes
 
 

@@ -11,7 +11,7 @@ from diabcore.study.analysis import Analysis
 from diabcore.study.comparison import Comparison, entries
 from diabcore.study.models import Entry
 from diabcore.views.fcp.tables import OPTIMISM
-from diabcore.views.patient.worth import face_value_sentence, ranking_sentence
+from diabcore.views.worth import face_value_sentence, ranking_sentence
 
 _NOTABLE_GAP = 0.01  # in a large cohort, any difference in AUC is significant
 

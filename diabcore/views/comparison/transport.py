@@ -13,9 +13,9 @@ from diabcore.evaluation.transport import FEWEST_TESTED, Transport
 from diabcore.formatting import count, decimals, interval, listing, percent, plural
 from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS
-from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.sheet import Sheet
 from diabcore.views.style import GUIDE, figure, row_axis, rows_height
+from diabcore.views.worth import face_value_sentence
 
 # Each measure's heading, the value that it is judged against, and the most of its scale that is drawn.
 _MEASURES = {

@@ -14,7 +14,7 @@ from diabcore.views.markup import render
 from diabcore.views.patient.course import course_svg
 from diabcore.views.patient.people import people_svg
 from diabcore.views.patient.text import caveats, contrary_axes, in_100, outcome_phrase, period_heading
-from diabcore.views.patient.worth import worth_sentence
+from diabcore.views.worth import worth_sentence
 
 Risks = Mapping[Target, Risk | None]
 

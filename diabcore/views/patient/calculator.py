@@ -23,7 +23,7 @@ from diabcore.views.patient.answer import risk_table
 from diabcore.views.patient.lookup import Polyline, conversion, reach_of, tabulate
 from diabcore.views.patient.reading import linked_columns, live_nomogram
 from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, outcome_phrase, provenance
-from diabcore.views.patient.worth import worth_sentence
+from diabcore.views.worth import worth_sentence
 
 _DRAG = "Drag a marker to try another value. A difference is an association, not the effect of a treatment."
 _LOG_ERROR = 1e-4

@@ -18,8 +18,8 @@ from diabcore.views.markup import render
 from diabcore.views.patient.people import people_svg
 from diabcore.views.patient.priorities import BAND_TITLES, headline, name_of, other_lines, profile_hint, row_for
 from diabcore.views.patient.text import in_100, outcome_phrase, period_heading, provenance
-from diabcore.views.patient.worth import worth_sentence
 from diabcore.views.sheet import Sheet
+from diabcore.views.worth import worth_sentence
 
 
 def why_no_handout(plan: Priorities, consultation: Consultation) -> str:

@@ -10,9 +10,9 @@ from diabcore.evaluation.result import Validation
 from diabcore.formatting import percent
 from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
 from diabcore.views.comparison.tables import FORMATS, classification_cells, validation_note
-from diabcore.views.patient.worth import face_value_sentence
 from diabcore.views.report.blocks import Block, Picture, across, horizons_of, said_once
 from diabcore.views.sheet import Sheet
+from diabcore.views.worth import face_value_sentence
 
 _CALIBRATION = "observed against predicted risk, in groups and smoothed, over the spread of the risks"
 
