@@ -12,7 +12,7 @@ from diabcore.clinic.model_file import ModelFile, OutcomeModel
 from diabcore.models.nomogram import Nomogram
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
-from diabcore.views.patient.reading import linked_columns, live_nomogram, reading_of
+from diabcore.views.patient.markers import linked_columns, live_nomogram, reading_of
 from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, provenance, unseen_values
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen

@@ -14,8 +14,8 @@ from diabcore.models.nomogram import Nomogram
 from diabcore.views.patient.answer import answer_html
 from diabcore.views.patient.axes import NARROW, WIDE
 from diabcore.views.patient.lookup import tabulate
+from diabcore.views.patient.markers import linked_columns
 from diabcore.views.patient.nomogram import draw_nomogram
-from diabcore.views.patient.reading import linked_columns
 from diabcore.views.patient.text import points_table
 from tests.cohorts import with_changes
 from tests.curved import PATIENT, curved_model

@@ -21,7 +21,7 @@ from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.patient.answer import risk_table
 from diabcore.views.patient.lookup import Polyline, conversion, reach_of, tabulate
-from diabcore.views.patient.reading import linked_columns, live_nomogram
+from diabcore.views.patient.markers import linked_columns, live_nomogram
 from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, outcome_phrase, provenance
 from diabcore.views.worth import worth_sentence
 
