@@ -1,6 +1,7 @@
 """What do I take away?"""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -45,7 +46,7 @@ makers: dict[str, Callable[[], bytes | str]] = {"study.json": lambda: study_json
 if model.ready:
     makers |= {"calculator.html": lambda: calculator_html(model.get()), "model.json": lambda: model.get().to_json()}
 if files:
-    makers |= {"report.html": lambda: files["report.html"], "tables.xlsx": lambda: files["tables.xlsx"]}
+    makers |= {name: partial(files.__getitem__, name) for name in ("report.html", "tables.xlsx")}
 for name, (title, purpose) in _CARDS.items():
     with cards.container(height="stretch", vertical_alignment="distribute"):
         st.markdown(f"**{title}**\n\n{purpose}")
