@@ -85,7 +85,8 @@ class Pool:
         finally:
             with self._changed:
                 self._running -= Counter([user])
-                self._idle += [worker] if worker else []
+                if worker:
+                    self._idle.append(worker)
                 self._changed.notify_all()
 
     def _may_start(self, turn: tuple["Share", Future[Any]], waited: float) -> bool:

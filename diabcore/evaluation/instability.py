@@ -1,5 +1,6 @@
 """How far patients' risks move when a model is made again from a bootstrap sample (Riley and Collins 2023)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +32,7 @@ def instability(refitter: Refitter, seed: int, samples: int = SAMPLES) -> Instab
     patients = len(refitter.X)
     refuse_above(MAX_BOOTSTRAP, patients, "The bootstrap")
     scored = np.random.default_rng(seed).permutation(patients)[:_MOST_SCORED]
-    blocks = np.array_split(np.arange(samples), -(-samples // _FITS_IN_A_TASK))
+    blocks = np.array_split(np.arange(samples), math.ceil(samples / _FITS_IN_A_TASK))
     found = run_tasks(_refits, [(refitter, block, scored, seed) for block in blocks])
     fitted = successes([each for block in found for each in block])
     refits = np.array([each.risk[0] for each in fitted])

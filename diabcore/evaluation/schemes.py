@@ -3,6 +3,7 @@
 Each gives a result for each of the refitter's outcomes.
 """
 
+import math
 from dataclasses import replace
 from itertools import chain
 
@@ -47,15 +48,14 @@ def _kfold(refitter: Refitter, plan: Resampling, seed: int) -> list[Validation]:
     most = _rarer_outcome(refitter) if refitter.strata is None else len(strata[_distinct(refitter)]) // 2
     folds = min(plan.folds, most)
     at_once = max(_CELLS_IN_FLIGHT // max(refitter.X.size, 1), 1)
-    in_a_task = -(-folds // CORES) if refitter.X.size <= _QUICK_CELLS else 1
+    in_a_task = math.ceil(folds / CORES) if refitter.X.size <= _QUICK_CELLS else 1
     rounds, flat, attempts = [], [], []
     for repeat in steps(range(plan.repeats)):
         fold = stratified_folds(strata, folds, seed + repeat, refitter.groups).astype(np.int8)
         risk, is_flat = np.full(refitter.y.shape, np.nan), np.zeros(folds, bool)
         for numbers in steps(_blocks(folds, at_once)):
-            found = run_tasks(
-                refitter.leave_out, [(fold, numbers[block]) for block in _blocks(len(numbers), in_a_task)]
-            )
+            tasks = [(fold, numbers[block]) for block in _blocks(len(numbers), in_a_task)]
+            found = run_tasks(refitter.leave_out, tasks)
             for number, attempt in zip(numbers, chain(*found), strict=True):
                 risk[:, fold == number] = attempt.risk if isinstance(attempt, HeldOut) else np.nan
                 is_flat[number] = isinstance(attempt, HeldOut) and attempt.is_flat
@@ -120,6 +120,7 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> list[Validati
     attempts = [attempt for attempt, _ in drawn]
     risk = _mean_risk([each.risk for each in successes(attempts)])
     apparent, optimism = _apparent(refitter), np.nanmean([each for _, each in drawn if each is not None], axis=0)
+    method = f"Bootstrap optimism, {len(drawn)} samples"
     results = [
         replace(
             result,
@@ -127,9 +128,7 @@ def _bootstrap(refitter: Refitter, plan: Resampling, seed: int) -> list[Validati
             optimism=float(optimism[at, 0]),
             corrected_curve=sensitivities(result.truth, apparent[at], result.weights) - optimism[at, 1:],
         )
-        for at, result in enumerate(
-            _results(refitter, [Round(risk)], f"Bootstrap optimism, {len(drawn)} samples", attempts)
-        )
+        for at, result in enumerate(_results(refitter, [Round(risk)], method, attempts))
     ]
     return _by_ten_folds(results, refitter, seed) if _is_coarse(apparent[0]) else results
 

@@ -1,5 +1,6 @@
 """A random forest whose leaves hold risks."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -50,7 +51,7 @@ class RandomForest(RiskClassifier):
         """Grows e times the trees, so that each patient is scored by about as many as a new one would be."""
         features = _features(DesignMatrix.learn(frame), frame)
         total, votes = np.zeros((2, len(y)))
-        for tree, risks, drawn in self._grow(features, y, weight, round(np.e * self.trees)):
+        for tree, risks, drawn in self._grow(features, y, weight, round(math.e * self.trees)):
             unseen = np.ones(len(y))
             unseen[drawn] = 0
             total += unseen * risks[tree.apply(features)]
@@ -75,5 +76,6 @@ class RandomForest(RiskClassifier):
 
 
 def _features(design: DesignMatrix, X: Any) -> np.ndarray:
+    """Without the row of ones, unless there is no other."""
     matrix = design.matrix(X)
-    return np.ascontiguousarray(matrix[bool(design.terms) :].T, np.float32)
+    return np.ascontiguousarray((matrix[1:] if design.terms else matrix).T, np.float32)

@@ -26,9 +26,8 @@ class ModelKind:
     def make(self, settings: Mapping[str, Any]) -> Any:
         """An unfitted model, with those of the settings that its constructor names."""
         estimator = resolve_name(f"diabcore.models.{self.estimator}")
-        return estimator(
-            **{name: settings[name] for name in inspect.signature(estimator).parameters if name in settings}
-        )
+        names = inspect.signature(estimator).parameters
+        return estimator(**{name: settings[name] for name in names if name in settings})
 
     def check_size(self, patients: int) -> None:
         if self.most_patients and patients > self.most_patients:

@@ -13,9 +13,7 @@ class ClinicSettings(Record):
     forced: tuple[str, ...] = ()  # predictors that selection may not drop
     dropped: tuple[str, ...] = ()  # predictors that no equation may use
     straight: tuple[str, ...] = ()  # numbers that get neither a logarithm nor a curve
-    references: dict[str, str] = Field(
-        default_factory=dict
-    )  # by column, the code of the level that ratios compare with
+    references: dict[str, str] = Field(default_factory=dict)  # by column, the code that ratios compare with
     balance: bool = False  # for a kind that has a balanced form
 
     @field_validator("kind")

@@ -1,6 +1,6 @@
 """An analysis with nobody at the screen: what would be a question there stops it here."""
 
-from diabcore.data.cohort.conditions import quoted
+from diabcore.data.cohort.conditions import require_columns
 from diabcore.data.cohort.named import NamedOutcome
 from diabcore.data.cohort.settings import Unanswered
 from diabcore.errors import InputError
@@ -9,8 +9,7 @@ from diabcore.study.analysis import Analysis
 
 def with_named_outcome(analysis: Analysis, named: NamedOutcome) -> Analysis:
     described = analysis.described.get()
-    if absent := [name for name in analysis.study.predictors.exclude if name not in described.variables]:
-        raise InputError(f"The file has no column {quoted(absent, 'or')}. It has {quoted(list(described.variables))}.")
+    require_columns(analysis.study.predictors.exclude, described.variables)
     return analysis.changed(outcomes=[named.within(described, analysis.study.population)])
 
 

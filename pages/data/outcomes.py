@@ -55,8 +55,9 @@ def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
     names = [each.name for each in outcomes]
     if outcome.name != replacing and outcome.name in names:
         raise InputError(f"There is already an outcome called “{outcome.name}”. Give this one another name.")
-    outcome = outcome.replace(id=outcomes[names.index(replacing)].id) if replacing in names else outcome
     place = names.index(replacing) if replacing in names else len(names)
+    if replacing in names:
+        outcome = outcome.replace(id=outcomes[place].id)
     tab.propose(tab.draft.changed(outcomes=(*outcomes[:place], outcome, *outcomes[place + 1 :])))
     if tab.problem is None and tab.target.outcome != outcome.name:
         usable = (target for target in targets_of([outcome]) if tab.analysis.refusal(target) is None)

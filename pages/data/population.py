@@ -84,10 +84,8 @@ def ask_about_doubts(tab: Tab, described: Described, outcome: Outcome) -> None:
     for name in [name for name in doubts if name not in (*choice.include, *choice.exclude)][:_MOST_DOUBTS]:
         st.warning(literal(about_doubt(described.variables[name].label, outcome, objections[name].reason)))
         with st.container(horizontal=True):
-            leave, keep = (
-                partial(settle, exclude=(*choice.exclude, name)),
-                partial(settle, include=(*choice.include, name)),
-            )
+            leave = partial(settle, exclude=(*choice.exclude, name))
+            keep = partial(settle, include=(*choice.include, name))
             st.button("Leave it out", key=f"doubt leave {outcome.id} {name}", on_click=leave)
             st.button("Keep it: it was known beforehand", key=f"doubt keep {outcome.id} {name}", on_click=keep)
 

@@ -40,7 +40,8 @@ def copy_groups(frame: pd.DataFrame, variables: Variables) -> np.ndarray | None:
     joint, agreeing = np.zeros_like(whole), possible
     for name in sorted(names, key=alike.__getitem__, reverse=True):
         if agreeing > pairs and (fewer := _equal_pairs(finer := joint + hashed(name))) < _STILL_AGREE * agreeing:
-            telling, joint, agreeing = [*telling, name], finer, fewer
+            telling.append(name)
+            joint, agreeing = finer, fewer
     chance = max(possible * float(np.prod([alike[name] for name in telling])), 1e-9)
     # Columns go together, so real patients agree more often than that. Those who differ in one column show how often.
     for name in telling:

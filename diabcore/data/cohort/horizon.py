@@ -91,12 +91,11 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
 def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.ndarray) -> str | None:
     """A covariate with values that no followed patient has. Only their events are known: a risk of 100%."""
     decided = followed | left
+    has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
     for name, column in covariates[decided].items():
-        has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
         seen, unseen = column[~has_left], column[has_left]
-        groups = [
-            (0 if seen.isna().any() else unseen.isna().sum(), has_left.mean())
-        ]  # a size and its chance of leaving
+        blanks = 0 if seen.isna().any() else unseen.isna().sum()
+        groups = [(blanks, has_left.mean())]  # a size and its chance of leaving
         if pd.api.types.is_numeric_dtype(column):
             for end in (unseen[unseen < seen.min()], unseen[unseen > seen.max()]):
                 if len(end) >= least:  # leaving may rise smoothly with the number, so judge by the neighbours

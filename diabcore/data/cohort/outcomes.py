@@ -181,22 +181,24 @@ def _from_dates(rows: pd.DataFrame, outcome: DatesOutcome, variables: Variables)
     # A death learned from a registry does not show that the unobserved years before it were free of the outcome.
     unobserved = competing > last + _GRACE_YEARS
     status, end = _first_of(onset, competing.mask(unobserved), last)
+    ever = _per_patient(said, "max")
     excluded = {
         "No date of first visit": start.isna().to_numpy(),
         PREVALENT: (onset <= 0).to_numpy(),
         "Dates out of order": ((last < 0) | (competing < 0)).to_numpy(),
-        UNDATED: _true(_per_patient(said, "max")) & onset.isna().to_numpy(),
-        UNKNOWN: _per_patient(said, "max").isna().to_numpy() & (outcome.onset is None),
+        UNDATED: _true(ever) & onset.isna().to_numpy(),
+        UNKNOWN: ever.isna().to_numpy() & (outcome.onset is None),
         "No date of last contact": np.isnan(end),
     }
-    late = int((onset > last).sum())
-    note = f"For {plural(late, 'patient')} the onset is after the last contact, and counts as a contact."
-    lost = int((unobserved & (status == CENSORED)).sum())
-    censored = (
-        f"Censored at the last contact, as the competing event came over a year later: {plural(lost, 'patient')}."
-    )
+    notes = []
+    if late := int((onset > last).sum()):
+        notes.append(f"For {plural(late, 'patient')} the onset is after the last contact, and counts as a contact.")
+    if lost := int((unobserved & (status == CENSORED)).sum()):
+        notes.append(
+            f"Censored at the last contact, as the competing event came over a year later: {plural(lost, 'patient')}."
+        )
     contact = np.fmax(end, last.to_numpy())
-    return History(status, excluded, end, contact, ((note,) if late else ()) + ((censored,) if lost else ()))
+    return History(status, excluded, end, contact, tuple(notes))
 
 
 def _first_of(onset: pd.Series, competing: pd.Series, last: pd.Series) -> tuple[np.ndarray, np.ndarray]:

@@ -108,7 +108,7 @@ def _question(variable: Variable, unplaced: dict[str, int], is_timed: bool) -> U
         return f"“{variable.label}” also holds {levels}. Say what {which} means: {choices}."
 
     names = quoted([variable.name_of(code) for code in unplaced])
-    settings = ("event", *(("competing",) if is_timed else ()), "non_event", "unknown")
+    settings = ("event", "competing", "non_event", "unknown") if is_timed else ("event", "non_event", "unknown")
     return Unanswered(text(names), settings, text(discreetly(unplaced, variable)))
 
 
@@ -116,4 +116,5 @@ def discreetly(counts: dict[str, int], variable: Variable) -> str:
     """The levels, with the rare ones only counted."""
     common = [variable.name_of(code) for code, count in counts.items() if count >= FEWEST_IN_A_LEVEL]
     rare = len(counts) - len(common)
-    return listing([*([quoted(common)] if common else []), *([plural(rare, "rare level")] if rare else [])])
+    parts = [quoted(common)] if common else []
+    return listing([*parts, plural(rare, "rare level")] if rare else parts)

@@ -30,6 +30,7 @@ _FILLERS = frozenset(
 )
 _UNIT_AT_END = re.compile(rf"(.+?)\s*(?:[(\[]\s*({UNIT})\s*[)\]]|,\s*({UNIT}))", re.IGNORECASE)
 _STRAY_SHARE = 0.05  # more impossible values than this suggest a wrong unit or a wrong match
+_KEEP: dict[str, Changes] = {"Keep": {"keep_implausible": True}}
 _BLANK_OR_KEEP: dict[str, Changes] = {
     "Leave them blank": {"keep_implausible": False},
     "Keep them": {"keep_implausible": True},
@@ -268,12 +269,12 @@ def _without_implausible(
     ends = f"{number(low)} to {number(high)} {variable.unit}".strip()
     fault = f"{plural(impossible.sum(), 'value')} outside the plausible {ends}"
     example = found(map(exact, column[impossible].unique()))
-    strays = (~column[impossible].isin([0, *codes])).sum()
-    if may_ask and strays > max(2, _STRAY_SHARE * column.count()):
+    unexplained = (~column[impossible].isin([0, *codes])).sum()
+    if may_ask and unexplained > max(2, _STRAY_SHARE * column.count()):
         answers = _BLANK_OR_KEEP | {f"This is not {concept.label}": {"concept": ""}}
         findings.ask(f"It has {fault}. What should be done?", answers, example)
         return column
-    findings.note(f"{fault} left blank.", {"Keep": {"keep_implausible": True}}, example)
+    findings.note(f"{fault} left blank.", _KEEP, example)
     return column.mask(impossible)
 
 
@@ -286,5 +287,5 @@ def _without_strays(name: str, column: pd.Series, choice: VariableChoice, findin
         question = f"It has {fault}, as a slip or another unit would be. What should be done?"
         findings.ask(question, _BLANK_OR_KEEP, example)
         return column
-    findings.note(f"{fault} left blank.", {"Keep": {"keep_implausible": True}}, example)
+    findings.note(f"{fault} left blank.", _KEEP, example)
     return column.mask(far)

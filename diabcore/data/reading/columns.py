@@ -179,12 +179,12 @@ class ColumnReader:
         column = pd.Series(values.reindex(counts.index).array.take(codes, allow_fill=True), cells.index)
         return self._numbers_or_dates(column) if column.dtype == float else column
 
-    def _without(self, marks: frozenset[str], texts: pd.Series, counts: pd.Series, to: Findings) -> pd.Series:
+    def _without(self, marks: frozenset[str], texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
         marked = fold(texts).isin(marks)
         if self.options.keep_missing_codes or not marked.any():
             return texts
         total = plural(counts[texts.index][marked].sum(), "cell")
-        to.note(f"{total} with {examples(texts[marked].unique())} read as missing.", _KEEP_MISSING)
+        findings.note(f"{total} with {examples(texts[marked].unique())} read as missing.", _KEEP_MISSING)
         return texts[~marked]
 
     def _measurements(self, texts: pd.Series, counts: pd.Series, rows: pd.Index, codes: np.ndarray) -> pd.Series | None:

@@ -36,7 +36,7 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
     candidates = options.separator or (" " if re.match(r'("[^"]*" )+"[^"]*"\r?\n', head) else "\t;|,")
     separator: str = max(candidates, key=lambda candidate: _usual_width(head, candidate)[1])
     width = _usual_width(head, separator)[0]
-    lines = data.count(b"\n") + (not data.endswith(b"\n"))
+    lines = data.count(b"\n") + (0 if data.endswith(b"\n") else 1)
     limits.check_shape(lines, width)
     grid = _grid(data, separator, width)
     if len(grid) < lines:

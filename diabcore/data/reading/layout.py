@@ -65,10 +65,10 @@ def find_table(grid: pd.DataFrame, options: ReadOptions) -> Cells:
         text = f"The column names are in row {upper}; {plural(above, 'row')} above them left out."
         notes.append(Note(None, text, {f"Use row {used[0]}": {"header_row": int(used[0])}}))
     if not options.keep_all_rows:
-        for row in np.flatnonzero(top.rows > header)[:1]:
-            if header and _is_subheading(top, row):
-                units = grid.loc[top.rows[row]].where(top.unit[row], "").str.strip(" ()[]").tolist()
-                dropped["of units or descriptions"] = pd.Index([top.rows[row]])
+        below = int(np.searchsorted(top.rows, header, side="right"))
+        if header and below < len(top.rows) and _is_subheading(top, below):
+            units = grid.loc[top.rows[below]].where(top.unit[below], "").str.strip(" ()[]").tolist()
+            dropped["of units or descriptions"] = pd.Index([top.rows[below]])
         dropped["with nothing in it"] = empty[(empty > header) & (empty < used[-1])]
         dropped["repeating the column names"] = _rows_like(body, headings).difference(empty)
         dropped["of totals or footnotes"] = _footer(grid.loc[used[used > header][-_GLANCE:]])
@@ -197,8 +197,8 @@ def _subtotals(body: pd.DataFrame) -> pd.Index:
 
 def _check_row_lengths(body: pd.DataFrame, headings: pd.Series) -> list[Note]:
     """A separator too many shifts the values after it into the wrong columns."""
-    for position in np.flatnonzero(headings.isna())[:1]:
-        cells = body.iloc[:, position]
+    if headings.hasnans:
+        cells = body.iloc[:, headings.isna().argmax()]
         row = _has_text(cells).idxmax()
         raise InputError(
             f"Row {row} has more values than there are column names: {examples([cells[row]])} is left over. "

@@ -108,7 +108,8 @@ def _with_decimal_points(bare: pd.Series, chosen: str | None, file_mark: str | N
             is_decimal = not shown and file_mark == ","
         else:
             is_decimal = True
-            for text in bare[doubtful].head(1):
+            if doubtful.any():
+                text = bare[doubtful].iloc[0]
                 ways = {"Decimals": {"decimal": mark}, "Thousands": {"decimal": other}}
                 example = f"“{text}” is {exact(float(text.replace(mark, '.')))} or {text.replace(mark, '')}."
                 findings.ask(f"Does the {_NAMES[mark]} mark decimals or thousands?", ways, example)

@@ -24,11 +24,6 @@ def with_pressures_split(cells: Cells, options: ReadOptions) -> Cells:
             frame.insert(frame.columns.get_loc(name), new, column.str.replace(_READING, rf"\{group}", regex=True))
             declared[new] = Declared(label=f"{half.capitalize()} blood pressure", unit="mmHg")
         del frame[name]
-        notes.append(
-            Note(None, f"“{name}” was split into systolic and diastolic pressure.", _keep_whole(name, options))
-        )
+        keep_whole = {"Keep it as text": {"columns": options.with_column(name, kind="text").columns}}
+        notes.append(Note(None, f"“{name}” was split into systolic and diastolic pressure.", keep_whole))
     return replace(cells, frame=frame, declared=declared, notes=notes)
-
-
-def _keep_whole(name: str, options: ReadOptions) -> dict[str, dict[str, object]]:
-    return {"Keep it as text": {"columns": options.with_column(name, kind="text").columns}}

@@ -52,11 +52,10 @@ def read_workbook(content: bytes, options: ReadOptions) -> Cells:
         text = f"Merged cells were repeated in each row that they cover (the first is row {merged[0]})."
         cells.notes.append(Note(None, text))
     if len(hidden := _in_table(appearance.hidden_rows, cells)):
-        text = f"{plural(len(hidden), 'hidden row')} kept (the first is row {hidden[0]})."
-        cells.notes.append(Note(None, text, {"Leave them out": {"keep_hidden_rows": False}}))
+        fate, other_way = ("kept", "Leave them out") if options.keep_hidden_rows else ("left out", "Keep them")
+        text = f"{plural(len(hidden), 'hidden row')} {fate} (the first is row {hidden[0]})."
+        cells.notes.append(Note(None, text, {other_way: {"keep_hidden_rows": not options.keep_hidden_rows}}))
         if not options.keep_hidden_rows:
-            text = f"{plural(len(hidden), 'hidden row')} left out (the first is row {hidden[0]})."
-            cells.notes[-1] = Note(None, text, {"Keep them": {"keep_hidden_rows": True}})
             cells.frame = cells.frame.drop(hidden)
     if cells.frame.empty:
         raise InputError("Every row of the sheet is hidden.")

@@ -1,5 +1,6 @@
 """From columns to terms, and from terms to the rows of a matrix on which one prior suits all."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -22,7 +23,7 @@ _PATIENTS_AT_ONCE = 16_384
 
 
 def sample(codes: np.ndarray) -> np.ndarray:
-    return codes[..., :: -(-codes.shape[-1] // _SAMPLE)]
+    return codes[..., :: math.ceil(codes.shape[-1] / _SAMPLE)]
 
 
 def check_size(terms: Sequence[Term], patients: int) -> None:
@@ -133,8 +134,7 @@ def _conversion(term: Term, covariance: np.ndarray, codes: np.ndarray, is_ordere
 
     A number is counted in standard deviations. Two levels, or the ends of a 0/1 column, lie two apart, as they do when
     equally common: so a rare one is not made to look large. Ordered levels are a trend and a step between each
-    two. A curve's departure from its line has a variance of 1,
-    most of it in the smoothest shape.
+    two. A curve's departure from its line has a variance of 1, most of it in the smoothest shape.
     """
     if term.levels and is_ordered and term.size > 2:
         steps = np.triu(np.ones((term.size, term.size)))[1:]

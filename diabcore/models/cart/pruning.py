@@ -59,9 +59,13 @@ def pruned(nodes: list[Node], penalty: float) -> list[Node]:
                 cut.add(node.id)
     kept, reached = [], {nodes[0].id}
     for node in nodes:
-        if node.id in reached:
-            kept.append(node.as_leaf("pruned") if node.id in cut else node)
-            reached |= set() if node.id in cut else {2 * node.id, 2 * node.id + 1}
+        if node.id not in reached:
+            continue
+        if node.id in cut:
+            kept.append(node.as_leaf("pruned"))
+        else:
+            kept.append(node)
+            reached |= {2 * node.id, 2 * node.id + 1}
     return kept
 
 

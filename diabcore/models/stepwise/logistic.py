@@ -1,5 +1,6 @@
 """Logistic regression with stepwise selection."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, Self
@@ -101,7 +102,7 @@ class StepwiseLogistic(RiskClassifier):
 
     def leave_one_out(self, frame: pd.DataFrame, y: np.ndarray, weight: np.ndarray, seed: int) -> HeldOut:
         """Selection is repeated in every fold. A fold is a row of weights, so a block is solved at once."""
-        blocks = np.array_split(np.arange(len(y)), -(-len(y) // _FOLDS_AT_ONCE))
+        blocks = np.array_split(np.arange(len(y)), math.ceil(len(y) / _FOLDS_AT_ONCE))
         parts = run_tasks(_leave_out_block, [(self, frame, y, weight, block) for block in blocks])
         return HeldOut(np.concatenate([part.risk for part in parts]), sum((p.selected for p in parts), ()))
 
@@ -174,7 +175,7 @@ def _refuse_hopeless(parameters: int, y: np.ndarray) -> None:
 
 
 def _start(fits: newton.Fits) -> np.ndarray:
-    return fits.coefficients[0] * (not fits.separated[0])
+    return np.zeros_like(fits.coefficients[0]) if fits.separated[0] else fits.coefficients[0]
 
 
 def _selection_variance(Z: np.ndarray, weight: np.ndarray, kept: np.ndarray, doubt: np.ndarray) -> float:

@@ -22,7 +22,8 @@ def independent_rows(
     covariance = (matrix @ matrix.T / matrix.shape[1] - np.outer(mean, mean))[1:, 1:]
     spread = np.sqrt(np.diag(covariance))
     correlation = np.pad(covariance / np.outer(spread, spread), (1, 0))
-    blocks = {each.column: block[bool(each.levels) :] for each, block in zip(design.terms, design.blocks, strict=True)}
+    pairs = zip(design.terms, design.blocks, strict=True)
+    blocks = {term.column: block[1:] if term.levels else block for term, block in pairs}
     owners: dict[int, str] = {}
     redundant: dict[str, tuple[str, ...]] = {}
     for name in sorted(blocks, key=lambda name: (name not in preferred, -len(blocks[name]))):

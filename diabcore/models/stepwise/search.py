@@ -73,7 +73,7 @@ class StepwiseSearch:
         neighbours = (terms ^ np.eye(len(terms), dtype=bool))[movable]
         beta, separated = now.coefficients[group], now.separated[group].any()
         unbounded = np.full(len(group), -np.inf)
-        start = beta.mean(axis=0, keepdims=True) * (not separated)
+        start = np.zeros_like(beta[:1]) if separated else beta.mean(axis=0, keepdims=True)
         if len(self.y) * len(terms) ** 2 < _SCREEN_ABOVE:
             return [(moved, unbounded, start) for moved in neighbours]
         loss, penalty, shift = self._forecast(terms, beta, surface(self.Z, self.y, self.W[group], beta, self.robust))
@@ -82,7 +82,7 @@ class StepwiseSearch:
         reach = np.inf if self.robust or separated else abs(shift) @ self._extents[:, None]
         doubt = np.exp(np.minimum(np.log(_LEAST_DOUBT) + reach / 3, np.log(_MOST_DOUBT)))
         best_cases = (np.minimum(loss / doubt, loss * doubt) + 2 * penalty)[movable]
-        starts = start + shift[movable, None] * (not separated)
+        starts = start + (np.zeros_like(shift) if separated else shift)[movable, None]
         return [(neighbours[at], best_cases[at], starts[at]) for at in best_cases.mean(axis=1).argsort(kind="stable")]
 
     def _forecast(self, terms: np.ndarray, beta: np.ndarray, here: Surface) -> tuple[np.ndarray, ...]:
