@@ -28,6 +28,11 @@ def wilson(share: float, size: float) -> Estimate:
     return Estimate(float(share), max(min(centre - half, share), 0.0), min(max(centre + half, share), 1.0))
 
 
+def effective_size(weight: np.ndarray) -> float:
+    """Kish's: the number of equally weighted patients who would say as much."""
+    return weight.sum() ** 2 / (weight @ weight)
+
+
 def proportion(hit: np.ndarray, weight: np.ndarray | None = None) -> Estimate:
     """The share of hits. Weights are not counts: the sandwich variance sets the interval's effective size."""
     weight = np.ones(len(hit)) if weight is None else weight
@@ -36,7 +41,7 @@ def proportion(hit: np.ndarray, weight: np.ndarray | None = None) -> Estimate:
         return Estimate(math.nan)
     share = float(np.clip(weight @ hit / total, 0, 1))
     if share * (1 - share) < 1e-12:
-        return wilson(share, total**2 / (weight @ weight))
+        return wilson(share, effective_size(weight))
     variance = np.sum((weight * (hit - share)) ** 2) / total**2
     return wilson(share, share * (1 - share) / variance)
 

@@ -12,7 +12,7 @@ from diabcore.clinic.levels import BLANK, usual_levels
 from diabcore.clinic.matching import NOT_RECORDED, Matching, evident_unit_of, find_column
 from diabcore.clinic.measure import Measure, variable_for
 from diabcore.clinic.model_file import ModelFile
-from diabcore.data.cohort.conditions import quoted
+from diabcore.data.cohort.conditions import quoted, require_columns
 from diabcore.data.meaning.described import Described, VariableChoice, apply_meaning
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, completed
 from diabcore.data.meaning.variable import OTHER, Variable
@@ -112,8 +112,7 @@ def _read(
         name: matching.meanings.get(name, VariableChoice()).replace(keep_implausible=True) for name in table.frame
     }
     described = apply_meaning(table, meanings)
-    if absent := sorted(set(matching.columns.values()) - {NOT_RECORDED, *table.frame}):
-        raise InputError(f"The file has no column {quoted(absent, 'or')}. It has {quoted(list(table.frame))}.")
+    require_columns(sorted(set(matching.columns.values()) - {NOT_RECORDED}), list(table.frame))
     found = {
         name: None
         if name in matching.everyone

@@ -16,7 +16,7 @@ from diabcore.data.cohort.settings import Design, Outcome, PredictorChoice, Targ
 from diabcore.data.meaning.related import completed
 from diabcore.data.meaning.variable import OTHER, Variables
 from diabcore.errors import InputError
-from diabcore.estimate import Estimate, proportion
+from diabcore.estimate import Estimate, effective_size, proportion
 from diabcore.formatting import listing, percent, plural
 
 FEWEST_EVENTS = 10  # one for each fold of a cross-validation
@@ -128,12 +128,11 @@ def build_cohort(
         about_doubt(patients.variables[name].label, outcome, objections[name].reason) for name in doubts
     )
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
-    for names, fate in (
-        ([name for name in leaks if name in reasons], "Left out, as seemingly part of an outcome or known only later"),
-        ([name for name in leaks if name in X], "Kept, though seemingly part of an outcome or known only later"),
-    ):
+    kept_leaks = [name for name in leaks if name in X]
+    for fate, names in (("Left out, as", [name for name in leaks if name in reasons]), ("Kept, though", kept_leaks)):
         if names:
-            notes += (f"{fate}: {listing(patients.variables[name].label for name in names)}.",)
+            labels = listing(patients.variables[name].label for name in names)
+            notes += (f"{fate} seemingly part of an outcome or known only later: {labels}.",)
     timers = [name for name in leaks if names_follow_up(name) and patients.variables[name].kind == "number"]
     if timers and not outcome.horizons:
         notes += (
@@ -141,8 +140,7 @@ def build_cohort(
             "and status. As a plain yes/no, those who left early count as free of it.",
         )
     left_out = {name: reasons[name] for name in patients.variables if name in reasons}
-    suspects = (*doubts, *(name for name in leaks if name in X))
-    return replace(cohort, X=X, notes=notes, left_out=left_out, suspects=suspects)
+    return replace(cohort, X=X, notes=notes, left_out=left_out, suspects=(*doubts, *kept_leaks))
 
 
 def _shows_a_few(cohort: Cohort, name: str) -> bool:
@@ -182,7 +180,7 @@ def view_at(cohort: Cohort, horizon: float | None) -> CohortAt:
     y = follow_up.event.astype(int)
     labels = [cohort.variables[column].label for column in cohort.X]
     weight = censoring_weights(follow_up, cohort.X.set_axis(labels, axis=1), in_years=True)
-    if (worth := round(weight.sum() ** 2 / (weight @ weight))) < follow_up.known.sum() / 2:
+    if (worth := round(effective_size(weight))) < follow_up.known.sum() / 2:
         notes += (
             f"Follow-up is very unequal: once weighted, the {follow_up.known.sum():,} known outcomes "
             f"are worth about {worth:,}. A shorter horizon gives steadier models.",
