@@ -40,14 +40,14 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         raise InputError(f"{column.name} must hold numbers, but holds text.") from None
 
 
-def level_codes(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
-    """Each value's position in `levels`; -1 for a blank or for a level that is not among them."""
+def level_codes(column: pd.Series, levels: Sequence[str], unknown: int = -1) -> np.ndarray:
+    """Each value's position in `levels`; -1 for a blank, and `unknown` for a level that is not among them."""
     values = _categorical(column).array
     place_of = {level: place for place, level in enumerate(levels)}
     places = np.array([place_of.get(level, -1) for level in values.categories.tolist()], int)
     if column.dtype.kind == "f" and len(places) > 1 and (places < 0).all():
         raise InputError(f"{column.name} holds numbers, but the model knows it as {listing(levels[:5], 'or')}.")
-    return np.append(places, -1)[values.codes]
+    return np.append(np.where(places < 0, unknown, places), -1)[values.codes]
 
 
 def as_outcome(y: Any, rows: int | None = None) -> np.ndarray:

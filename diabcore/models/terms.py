@@ -101,10 +101,11 @@ class Term(Record):
         return value is not None and (not self.levels or value in self.levels or OTHER in self.levels)
 
     def read(self, frame: pd.DataFrame) -> np.ndarray:
-        """Its column as codes: numbers, or positions in `levels`. A blank or an unknown level is NaN."""
+        """Its column as codes: numbers, or positions in `levels`. NaN for whatever is not `is_given`."""
         if not self.levels:
             return as_numbers(frame[self.column])
-        positions = level_codes(frame[self.column], self.levels)
+        other = self.levels.index(OTHER) if OTHER in self.levels else -1
+        positions = level_codes(frame[self.column], self.levels, unknown=other)
         return np.where(positions < 0, np.nan, positions)
 
     def code(self, value: Any) -> Any:

@@ -15,7 +15,7 @@ from pages.shell.state import current
 from pages.shell.widgets import bound, download, file_stem, lead
 
 _CARDS = {
-    "report.html": ("Report", "About six pages for each outcome, and an appendix. It opens offline and prints on A4."),
+    "report.html": ("Report", "A few pages for each outcome, and an appendix. It opens offline and prints on A4."),
     "tables.xlsx": ("Tables", "The report's tables as a workbook, unrounded."),
     "calculator.html": ("Calculator", "The risks and the nomogram in one page, for any browser, without diabcore."),
     "model.json": ("Model file", "For a clinician, who opens it on the Patient page with no data at all."),

@@ -39,3 +39,11 @@ def test_there_is_no_risk_at_a_horizon_without_a_baseline(horizon):
 def test_a_risk_cannot_fall_with_time():
     with pytest.raises(InputError, match="cannot fall"):
         TIMED.replace(baselines=[Baseline(horizon=3, hazard=0.2), Baseline(horizon=5, hazard=0.1)])
+
+
+@pytest.mark.parametrize(("last", "risk"), [("Other", 0.75), ("C", 0.5)])
+def test_an_unseen_level_has_one_risk_alone_or_in_a_table(last, risk):
+    site = Term(column="site", levels=("A", "B", last), fill="A", coefficients=(0, -1, np.log(3)))
+    model = RiskModel(terms=(site,))
+    assert model.predict_one({"site": "New"}).value == pytest.approx(risk)
+    assert model.risk(pd.DataFrame({"site": ["New", None]})) == pytest.approx([risk, 0.5])

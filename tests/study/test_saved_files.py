@@ -158,6 +158,23 @@ def test_a_released_study_still_runs_with_its_edits():
     assert model_file(analysis).get().targets[0].at.tree.edited
 
 
+def _holds(whole, part):
+    if isinstance(part, dict):
+        return all(key in whole and _holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(_holds, whole, part))
+    return whole == part
+
+
+def test_the_released_files_of_version_2_open_whole():
+    model, study = ((RELEASED / f"{name}-2.json").read_bytes() for name in ("model", "study"))
+    file = open_model(model)
+    assert _holds(json.loads(file.to_json()), json.loads(model))
+    analysis = reopen(open_study(study), samples()["simulated"].source())
+    assert _holds(json.loads(study_json(analysis))["study"], json.loads(study)["study"])
+    assert [target.horizon for target in analysis.targets] == [target.at.horizon for target in file.targets]
+
+
 def test_a_new_unit_stops_a_rerun_whose_study_holds_numbers_in_the_old_one(clinic_analysis):
     filtered = clinic_analysis.changed(population={"filters": [{"column": "hba1c", "comparison": ">", "value": 6}]})
     frame = clinic(seed=1).assign(hba1c=lambda frame: ((frame.hba1c - 2.152) / 0.09148).round())
