@@ -8,7 +8,7 @@ import numpy as np
 
 from diabcore.models.newton import Fits, Surface, solve, surface
 
-_SCREEN_ABOVE = 100_000  # patients × terms²
+_SCREEN_ABOVE, _NARROW_ABOVE = 100_000, 10_000_000  # patients × terms²
 _LEAST_DOUBT, _MOST_DOUBT = 1.02, 3.0  # the factor by which a Wald or score statistic may miss the likelihood ratio
 
 
@@ -74,12 +74,14 @@ class StepwiseSearch:
         beta, separated = now.coefficients[group], now.separated[group].any()
         unbounded = np.full(len(group), -np.inf)
         start = np.zeros_like(beta[:1]) if separated else beta.mean(axis=0, keepdims=True)
-        if len(self.y) * len(terms) ** 2 < _SCREEN_ABOVE:
+        size = len(self.y) * len(terms) ** 2
+        if size < _SCREEN_ABOVE:
             return [(moved, unbounded, start) for moved in neighbours]
         loss, penalty, shift = self._forecast(terms, beta, surface(self.Z, self.y, self.W[group], beta, self.robust))
         # If no log-odds moves by more than r, the approximation errs by a factor of about exp(r/3) at most.
-        # With weights, the doubt must also cover the penalty, which moves with the coefficients.
-        reach = np.inf if self.robust or separated else abs(shift) @ self._extents[:, None]
+        # With weights the penalty moves too. Only a very large search leaves that out, and may reorder near ties.
+        is_unsure = separated or (self.robust and size < _NARROW_ABOVE)
+        reach = np.inf if is_unsure else abs(shift) @ self._extents[:, None]
         doubt = np.exp(np.minimum(np.log(_LEAST_DOUBT) + reach / 3, np.log(_MOST_DOUBT)))
         best_cases = (np.minimum(loss / doubt, loss * doubt) + 2 * penalty)[movable]
         starts = start + (np.zeros_like(shift) if separated else shift)[movable, None]

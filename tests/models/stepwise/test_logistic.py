@@ -168,6 +168,15 @@ def test_screening_the_moves_does_not_change_the_path(seed, balance):
     assert [step.column for step in screened.path_] == [step.column for step in exact.path_]
 
 
+def test_a_very_large_weighted_search_ends_where_the_wider_screen_does(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(5000, 50))).add_prefix("x")
+    y, weight = X.iloc[:, :6].sum(axis=1) / 4 + rng.logistic(size=5000) > 1, rng.choice([0, 1, 1.5, 2], 5000)
+    narrow = StepwiseLogistic().fit(X, y, weight)
+    monkeypatch.setattr(stepwise, "_NARROW_ABOVE", np.inf)
+    assert narrow.selected_ == StepwiseLogistic().fit(X, y, weight).selected_
+
+
 @given(st.integers(0, 10_000), st.sampled_from([1e-6, 1e6]), st.sampled_from([0, 2000]))
 def test_units_row_order_and_unknown_outcomes_do_not_change_the_risks(seed, scale, offset):
     X, y = simulated(seed, 200)
