@@ -120,7 +120,9 @@ def _grid(data: bytes, separator: str, width: int) -> pd.DataFrame:
     grid = table.to_pandas().set_axis(range(width), axis=1).set_axis(numbers.difference(list(odd)))
     if not odd:
         return grid
-    return pd.concat([grid, pd.DataFrame(rows, index=list(odd), dtype="str")]).astype("str").sort_index()
+    others = pd.DataFrame(rows, index=list(odd), dtype="str").reindex(columns=range(max(width, *map(len, rows))))
+    is_title = others.index < grid.index.min()  # put first, so that the usual file needs no sorting
+    return pd.concat([others[is_title].astype("str"), grid, others[~is_title].astype("str")]).astype("str").sort_index()
 
 
 def _check_quotes(grid: pd.DataFrame, separator: str, width: int) -> None:
