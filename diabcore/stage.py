@@ -83,6 +83,13 @@ class Stage(Generic[T]):
         return self._store.recall(self.key, lambda: self._function(*_resolved(self._arguments)))
 
 
+class View(Stage[T]):
+    """Picks parts of other results at no cost. It is not kept, since its size would be counted twice."""
+
+    def get(self) -> T:
+        return self._function(*_resolved(self._arguments))
+
+
 def key_of(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, default=_identity).encode()).hexdigest()
 

@@ -6,7 +6,7 @@ import pytest
 
 from diabcore.clinic.model_building import model_file
 from diabcore.errors import InputError
-from diabcore.stage import Stage, Store
+from diabcore.stage import Stage, Store, View
 from tests.cohorts import analysis_of, clinic
 
 calls = []
@@ -73,3 +73,10 @@ def test_one_changed_cell_is_a_different_analysis():
     frame = clinic(200)
     other = frame.assign(age=[99, *frame.age[1:]])
     assert model_file(analysis_of(frame)).key != model_file(analysis_of(other)).key
+
+
+def test_a_view_takes_no_room_in_the_store():
+    store = Store()
+    whole = Stage(store, bytes, 1000)
+    assert View(store, len, whole).get() == 1000
+    assert store.size == 1000

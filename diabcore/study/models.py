@@ -12,7 +12,7 @@ from diabcore.data.meaning.related import redundant_columns
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.models.kinds import KINDS, ModelKind
-from diabcore.stage import Stage
+from diabcore.stage import Stage, View
 from diabcore.study.analysis import Analysis
 from diabcore.study.levels import named_fcp
 
@@ -86,7 +86,7 @@ def predictors_for(
     settings, cohort = analysis.study.clinic, analysis.whole_cohort(target)
     filled = None if entry.kind.takes_blanks else filled or analysis.imputed(target)
     choices = (settings.dropped, settings.forced) if entry.kind.is_equation else None
-    return analysis.stage(_predictors, cohort, filled, choices)
+    return View(analysis.store, _predictors, cohort, filled, choices)
 
 
 def fitted_together(analysis: Analysis, target: Target, entry: Entry) -> list[Target]:
