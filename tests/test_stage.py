@@ -78,5 +78,5 @@ def test_one_changed_cell_is_a_different_analysis():
 def test_a_view_takes_no_room_in_the_store():
     store = Store()
     whole = Stage(store, bytes, 1000)
-    assert View(store, len, whole).get() == 1000
+    assert View(store, bytes, whole).get() == bytes(1000)
     assert store.size == 1000
