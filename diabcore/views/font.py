@@ -55,4 +55,5 @@ def _file(weight: str, part: str) -> str:
 
 def _face(weight: str, part: str, url: str) -> str:
     covered = ",".join(f"U+{codes[0]:X}-{codes[-1]:X}" for codes in PARTS[part])
-    return f"@font-face{{font-family:Arimo;font-weight:{WEIGHTS[weight]};src:url({url});unicode-range:{covered}}}"
+    face = f"font-family:Arimo;font-weight:{WEIGHTS[weight]};src:url({url});unicode-range:{covered}"
+    return f"@font-face{{{face};font-display:swap}}"  # or a long report is blank until it has loaded
