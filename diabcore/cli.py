@@ -171,7 +171,7 @@ def _describe(arguments: Namespace) -> None:
 
 def _run(arguments: Namespace) -> None:
     if not arguments.dask:
-        POOL.warm("diabcore.models.forest")  # the workers load their libraries while this process loads its own
+        POOL.warm("diabcore.models.forest", with_this_process=True)  # all load their libraries at once
     load("diabcore.views.report.bundle")
     from diabcore.data.cohort.named import NamedOutcome
     from diabcore.data.reading.table import as_source

@@ -27,6 +27,26 @@ class WorkerLost(RuntimeError):
         return "The computer stopped this work twice, most likely for lack of memory."
 
 
+class _ThisProcess(Executor):
+    """Its tasks cannot be stopped, but do not keep the process from ending."""
+
+    def submit(self, function: Callable[..., T], /, *arguments: Any) -> Future[T]:  # type: ignore[override]
+        result: Future[T] = Future()
+        threading.Thread(target=_settle, args=(result, function, *arguments), daemon=True).start()
+        return result
+
+    def shutdown(self, *_: object, **__: object) -> None:
+        pass
+
+
+def _settle(result: Future[T], function: Callable[..., T], *arguments: Any) -> None:
+    with suppress(InvalidStateError):  # cancelled at the last moment
+        try:
+            result.set_result(function(*arguments))
+        except BaseException as error:
+            result.set_exception(error)
+
+
 class Pool:
     """One user may fill every core. A user with nothing running then gets a spare worker, so nobody is blocked."""
 
@@ -38,10 +58,15 @@ class Pool:
         self._changed = threading.Condition()
         self._ready_with: str | None = None
 
-    def warm(self, module: str) -> None:
-        """Start the workers now. They, and any that replace them, import `module` before it is needed."""
+    def warm(self, module: str, with_this_process: bool = False) -> None:
+        """Start the workers now. They, and any that replace them, import `module` before it is needed.
+
+        A command has no pages to answer, so it can be a worker itself, which spares one loading of the libraries.
+        """
         with self._changed:
             self._ready_with = module
+            if with_this_process and not self._idle:
+                self._idle.append(_ThisProcess())
             missing = self._cores - self._running.total() - len(self._idle)
             self._idle[:0] = [self._new_worker(module) for _ in range(missing)]
 
@@ -59,11 +84,7 @@ class Pool:
                 return
             self._running[user] += 1
             worker = self._idle.pop() if self._idle else None
-        with suppress(InvalidStateError):  # cancelled at the last moment
-            try:
-                result.set_result(self._run(worker, result, call, user))
-            except BaseException as error:
-                result.set_exception(error)
+        _settle(result, self._run, worker, result, call, user)
 
     def _run(self, worker: Any, result: Future[T], call: tuple[Any, ...], user: "Share") -> Any:
         try:

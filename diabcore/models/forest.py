@@ -63,13 +63,13 @@ class RandomForest(RiskClassifier):
     ) -> Iterator[tuple[Any, np.ndarray, np.ndarray]]:
         """Each tree, its nodes' risks on the real scale, and the rows that it drew."""
         random = np.random.RandomState(self.random_state)
+        # For a 0/1 outcome, squared error ranks splits exactly as the Gini index does.
+        grower = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=self.min_leaf, random_state=random)
         for _ in range(trees):
             rows, counts = np.unique(random.randint(len(y), size=min(len(y), _MAX_DRAWS)), return_counts=True)
             outcome, mass = y[rows], counts * weight[rows]
             factor = balancing(outcome, mass) if self.balance and np.ptp(outcome) else 1.0
-            # For a 0/1 outcome, squared error ranks splits exactly as the Gini index does.
-            grower = DecisionTreeRegressor(max_features="sqrt", min_samples_leaf=self.min_leaf, random_state=random)
-            with config_context(skip_parameter_validation=True):
+            with config_context(assume_finite=True, skip_parameter_validation=True):
                 grower.fit(features[rows], outcome, mass * factor**outcome, check_input=False)
             share = grower.tree_.value[:, 0, 0].clip(0, 1)
             yield grower.tree_, share / (share + factor * (1 - share)), rows

@@ -27,10 +27,11 @@ class ImputationSettings(Record):
 def imputer(settings: ImputationSettings, seed: int) -> "TypicalImputer":
     """An unfitted transformer. A cohort of complete rows has no blanks, so there the median stands by."""
     # Imported here, so that the settings load without scikit-learn.
-    from diabcore.data.missing.missforest import MissForestImputer
     from diabcore.data.missing.typical import TypicalImputer
 
     if settings.method == "missforest":
+        from diabcore.data.missing.missforest import MissForestImputer
+
         return MissForestImputer(random_state=seed)
     return TypicalImputer("mean" if settings.method == "mean" else "median")
 

@@ -65,7 +65,7 @@ def _decide(sample: CodedCohort, settings: TreeSettings, pending: OpenNode) -> F
         return "min_parent"
     search = NodeSearch(sample, settings, pending.rows, pending.tallies)
     reason: Stop = "not_significant" if search.best_gains else "min_child"
-    for candidate in search.ranked():
+    for candidate in search.ranked(hopeful_only=True):
         if candidate.eligible:
             return bare_fork(candidate.split, candidate.evidence)
         reason = "unconfirmed" if candidate.significant else reason

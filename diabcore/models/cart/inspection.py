@@ -95,7 +95,7 @@ def _search_again(
             results.append((None, {}))
             continue
         search = NodeSearch(sample, settings, drawn, sample.tallies(drawn))
-        winner = next((candidate for candidate in search.ranked() if candidate.eligible), None)
+        winner = next((candidate for candidate in search.ranked(hopeful_only=True) if candidate.eligible), None)
         scans = (search.scan(each) for each in search.best_gains if sample.predictors[each].is_number)
         cutoffs = {scan.predictor.name: scan.split(scan.best).shown_cutoff for scan in scans}
         results.append((winner.split.column if winner else None, cutoffs))

@@ -98,13 +98,20 @@ class NodeSearch:
         """Made afresh each time: keeping every predictor's would take more time than it saves."""
         return Scan(self.sample.predictors[position], self.tallies[position], self.settings.min_child)
 
-    def ranked(self) -> Iterator[Candidate]:
+    def ranked(self, hopeful_only: bool = False) -> Iterator[Candidate]:
         """Each predictor's best split, by falling improvement."""
         for position in sorted(self.best_gains, key=lambda each: -round(self.best_gains[each], 14)):
-            yield self.candidate(position)
+            scan = self.scan(position)
+            if not hopeful_only or self._may_pass(scan):
+                yield self._candidate(position, scan)
 
-    def candidate(self, position: int) -> Candidate:
-        scan, settings = self.scan(position), self.settings
+    def _may_pass(self, scan: Scan) -> bool:
+        """Before the costly allowance for the cutoffs tried, which can only raise p."""
+        tests = len(self.best_gains) if self.settings.adjust else 1
+        return self.settings.alpha is None or split_p(*scan.sides(scan.best))[0] * tests < self.settings.alpha
+
+    def _candidate(self, position: int, scan: Scan) -> Candidate:
+        settings = self.settings
         split, sides = scan.split(scan.best), scan.sides(scan.best)
         evidence = self.evidence(scan, *sides)
         p = evidence.deciding_p(settings.adjust)

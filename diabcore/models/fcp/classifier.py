@@ -57,10 +57,9 @@ class FcpClassifier(RiskClassifier):
         X, y, weight = self._training_data(X, y, sample_weight)
         weight = weight / weight[weight > 0].mean()
         if self.spec is None:
-            spec = _in_groups(_fitted_indicators(X, y, weight, self.directions or {}), self.groups or {})
+            model = _fitted_model(X, y, weight, self.directions or {}, self.groups or {})
         else:
-            spec = Group.parse(self.spec)
-        model = _with_percentiles(spec, X)
+            model = _with_percentiles(Group.parse(self.spec), X)
         index = model.index(X)
         self.model_ = model.replace(index_quantiles=np.sort(np.quantile(index, _QUANTILES)).tolist())
         # A slope above 0 keeps the risk in the order of the index, even if that order is wrong.
@@ -79,30 +78,34 @@ def suggested_indicator(
     column: pd.Series, y: np.ndarray, weight: np.ndarray, known: RiskDirection | None = None
 ) -> Indicator | None:
     """A column's indicator, pointing the `known` way or else the way that risk rises. None if nothing varies."""
-    seen = column.notna().to_numpy()
-    column, weight = column[seen], weight[seen]
-    excess = weight * (y[seen] - weight @ y[seen] / (weight.sum() or 1))
-    if column.nunique() < 2:
+    is_number = pd.api.types.is_numeric_dtype(column)
+    codes, levels = (column.to_numpy(float), ()) if is_number else pd.factorize(column.array, sort=True)
+    seen = ~np.isnan(codes) if is_number else codes >= 0
+    codes, y, weight = codes[seen], y[seen], weight[seen]
+    if not len(codes) or not np.ptp(codes):
         return None
-    if not pd.api.types.is_numeric_dtype(column):
-        codes, levels = pd.factorize(column, sort=True)
+    excess = weight * (y - weight @ y / (weight.sum() or 1))
+    if not is_number:
         rates = np.bincount(codes, excess) / (np.bincount(codes, weight) + _PRIOR_PATIENTS)
-        values = pd.Series((rates - rates.min()) / (np.ptp(rates) or 1), list(levels))
+        values = dict(zip(levels, ((rates - rates.min()) / (np.ptp(rates) or 1)).round(3).tolist(), strict=True))
         if isinstance(known, tuple) and set(known) <= set(levels):
-            values[list(known)] = 0.0, 1.0
-        return Indicator(column=str(column.name), levels=values.round(3).to_dict())
-    numbers = column.to_numpy(float)
-    low, high = np.percentile(numbers, [5, 95])
+            values |= zip(known, (0.0, 1.0), strict=True)
+        return Indicator(column=str(column.name), levels=values)
+    low, high = np.percentile(codes, [5, 95])
     if low == high:
-        low, high = rounded_outwards(numbers.min(), numbers.max())
-    rises = known > 0 if isinstance(known, int) else excess @ numbers.clip(low, high) >= 0
+        low, high = rounded_outwards(codes.min(), codes.max())
+    rises = known > 0 if isinstance(known, int) else excess @ codes.clip(low, high) >= 0
     best, worst = (low, high) if rises else (high, low)
     return Indicator(column=str(column.name), best=best, worst=worst)
 
 
-def _fitted_indicators(
-    X: pd.DataFrame, y: np.ndarray, weight: np.ndarray, directions: Mapping[str, RiskDirection]
-) -> list[Indicator]:
+def _fitted_model(
+    X: pd.DataFrame,
+    y: np.ndarray,
+    weight: np.ndarray,
+    directions: Mapping[str, RiskDirection],
+    groups: Mapping[str, str],
+) -> FcpModel:
     indicators = [each for name in X if (each := suggested_indicator(X[name], y, weight, directions.get(name)))]
     if not indicators:
         raise CannotFit("FCP needs at least one predictor that varies between patients.")
@@ -111,11 +114,11 @@ def _fitted_indicators(
     for row, indicator in zip(scores, indicators, strict=True):
         row[:] = rank_index(even.scores(indicator, X))
     _, slopes = _rising_logistic(scores, y, weight, least=0)
-    if not slopes.any():
-        return indicators
-    pairs = zip(indicators, slopes / slopes.sum(), strict=True)
-    weighted = [indicator.replace(weight=share) for indicator, share in pairs]
-    return sorted(weighted, key=lambda indicator: -indicator.weight)
+    if slopes.any():
+        pairs = zip(indicators, slopes / slopes.sum(), strict=True)
+        indicators = [indicator.replace(weight=share) for indicator, share in pairs]
+    spec = _in_groups(sorted(indicators, key=lambda indicator: -indicator.weight), groups)
+    return FcpModel(spec=spec, if_missing={each.column: even.if_missing[each.column] for each in spec.weighted()})
 
 
 def _in_groups(indicators: list[Indicator], groups: Mapping[str, str]) -> Group:
@@ -133,12 +136,11 @@ def _in_groups(indicators: list[Indicator], groups: Mapping[str, str]) -> Group:
 def _with_percentiles(spec: Group, X: pd.DataFrame) -> FcpModel:
     """The model, with the cohort's spread standing in for a blank."""
     if_missing = {}
-    X = as_frame(X, FcpModel(spec=spec).columns)
-    for indicator in spec.weighted():
-        values = values_of(indicator, X[indicator.column])
+    for indicator, (_, column) in zip(spec.weighted(), as_frame(X, FcpModel(spec=spec).columns).items(), strict=True):
+        values = values_of(indicator, column)
         blank = np.isnan(values)
-        if len(strangers := X[indicator.column][blank].dropna().unique()):
-            named = listing(f"“{level}”" for level in strangers[:5])
+        if indicator.levels and len(strangers := column.array[blank].dropna()):
+            named = listing(f"“{level}”" for level in pd.unique(strangers)[:5])
             raise InputError(f"The FCP model gives no value to {named} in “{indicator.column}”.")
         if not blank.all():
             if_missing[indicator.column] = np.percentile(values[~blank], [5, 25, 75, 95]).tolist()
