@@ -10,9 +10,9 @@ from diabcore.study.comparison import Comparison, Plan, comparison, entries, pla
 from diabcore.study.models import Entry, clinic_entry
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
+from pages.shell.warm_up import VALIDATING
 from pages.shell.widgets import bound
 
-_LABEL = "Validating the models"
 _SIZES: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
     "kfold": {
         "folds": ("Folds", {"min_value": 2, "max_value": 20}),
@@ -97,9 +97,9 @@ def show_settings(tab: Tab) -> None:
 def run_comparison(tab: Tab) -> Comparison:
     """What has been validated so far."""
     whole, planned = comparison(tab.analysis, tab.target), plan(tab.analysis, tab.target)
-    if found := wait_for(whole, _LABEL, patient=tab.jobs.find(whole, _LABEL) is None):
+    if found := wait_for(whole, VALIDATING):
         return found
-    finished, job = planned.finished(), tab.jobs.find(whole, _LABEL)
+    finished, job = planned.finished(), tab.jobs.find(whole, VALIDATING)
     if job and not job.work.cancelled.is_set():
         # Drawing takes cores from the workers, so only the first curve is shown without delay.
         st.fragment(_redraw_on_news, run_every=2.5 if finished.stages else 0.25)(planned, len(finished.stages))

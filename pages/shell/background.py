@@ -1,6 +1,7 @@
 """Stages computed in threads, which outlive a click or a change of page and never call Streamlit."""
 
 import threading
+import time
 from typing import Any
 
 from diabcore.errors import Cancelled, InputError
@@ -11,7 +12,7 @@ from diabcore.workers import Share
 
 class Job:
     def __init__(self, stage: Stage[Any], share: Share) -> None:
-        self.key = stage.key
+        self.key, self.began = stage.key, time.monotonic()
         self.work = Work(lambda: share)
         self.error: Exception | None = None
         self.thread = threading.Thread(target=self._run, args=(stage,), daemon=True)

@@ -1,5 +1,6 @@
 """Waiting for long work on a page: progress, cancel and start."""
 
+import time
 from typing import TypeVar
 
 import streamlit as st
@@ -34,7 +35,7 @@ def wait_for(stage: Stage[T], label: str, *, start: bool | str = True, patient: 
             return None
         jobs.start(stage, label)
         job = jobs.find(stage, label)
-    if job and patient and not stage.ready:
+    if job and patient and not stage.ready and time.monotonic() - job.began < 4 * PATIENCE:  # or it is not quick
         job.thread.join(PATIENCE)
         if job.error:
             return wait_for(stage, label, start=start)

@@ -27,7 +27,7 @@ HEADERS = {
     ),
     "Referrer-Policy": "no-referrer",
 }
-first_page_shown = threading.Event()
+first_page_shown, warmed_up = threading.Event(), threading.Event()
 
 
 class KeepLocal:
@@ -75,6 +75,7 @@ def _warm_up() -> None:
     first_page_shown.wait()
     time.sleep(0.5)
     import_module("pages.shell.warm_up").warm_up()
+    warmed_up.set()
 
 
 async def _sweep() -> None:

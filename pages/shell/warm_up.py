@@ -1,15 +1,30 @@
-"""The heavy libraries, and work done ahead so that the default sample's pages never keep anyone waiting.
+"""The heavy libraries, and work done ahead so that the default sample and small cohorts keep nobody waiting.
 
 Every thread loads those libraries by importing this module, which makes the others wait. Two threads that enter
 them by different doors can each get a half-loaded module.
 """
 
+from diabcore.evaluation.settings import Resampling
 from diabcore.study.analysis import open_sample
+from diabcore.study.comparison import comparison
 from diabcore.views.report.bundle import bundle
 from diabcore.workers import POOL, Share
 from pages.shell.background import Job
+from pages.shell.state import Tab
+
+VALIDATING = "Validating the models"
+_FEW_CELLS = 50_000  # a second or two of work
 
 
 def warm_up() -> None:
     POOL.warm(bundle.__module__)
     Job(bundle(open_sample()), Share())
+
+
+def validate_ahead(tab: Tab) -> None:
+    """Start the Models page's job while the user still reads about their cohort."""
+    analysis = tab.analysis
+    if analysis.study.comparison.resampling == Resampling() and analysis.cohort(tab.target).get().X.size <= _FEW_CELLS:
+        stage = comparison(analysis, tab.target)
+        if not stage.ready and tab.jobs.find(stage, VALIDATING) is None:
+            tab.jobs.start(stage, VALIDATING)
