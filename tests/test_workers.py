@@ -75,3 +75,11 @@ def test_one_user_fills_every_core_but_blocks_nobody_and_cancels_alone(pool, tmp
     release.touch()
     wait([third])
     assert tasks[1].result() == pids[1]
+
+
+def test_a_command_is_one_of_its_own_workers_and_hears_of_its_errors():
+    pool = Pool(cores=1, spares=0)
+    pool.warm("math", with_this_process=True)
+    assert Share(pool).submit(os.getpid).result() == os.getpid()
+    with pytest.raises(ZeroDivisionError):
+        Share(pool).submit(divmod, 1, 0).result()
