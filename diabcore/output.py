@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def check_outputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
             raise InputError(f"You may not write to {output}. Choose another --out.")
 
 
-def write_all(files: Mapping[Path, bytes]) -> None:
+def write_all(files: Mapping[Path, bytes | Iterable[bytes]]) -> None:
     """Nothing is replaced until everything is on the disk. A file that exists keeps its permissions."""
     contents = {path.resolve(): content for path, content in files.items()}
     drafts = {path: path.with_name(f".{path.name}.{os.getpid()}") for path in contents}
@@ -30,7 +30,9 @@ def write_all(files: Mapping[Path, bytes]) -> None:
         for path, draft in drafts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             draft.touch(0o600 if path.exists() else 0o666)
-            draft.write_bytes(contents[path])
+            with draft.open("wb") as file:
+                content = contents[path]
+                file.writelines([content] if isinstance(content, bytes) else content)
             if path.exists():
                 shutil.copymode(path, draft)
         for path, draft in drafts.items():

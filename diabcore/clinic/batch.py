@@ -17,9 +17,10 @@ from diabcore.data.meaning.described import Described, VariableChoice, apply_mea
 from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, completed
 from diabcore.data.meaning.variable import OTHER, Variable
 from diabcore.data.meaning.vocabulary import concepts
+from diabcore.data.reading.cells import Cells
 from diabcore.data.reading.findings import Question
 from diabcore.data.reading.source import Source
-from diabcore.data.reading.table import Table, read_table
+from diabcore.data.reading.table import Table, read_cells, typed_table
 from diabcore.errors import InputError
 from diabcore.formatting import exact, listing
 
@@ -48,6 +49,7 @@ class Matched:
 
 @dataclass(frozen=True)
 class Batch:
+    cells: pd.DataFrame  # as the file has them
     table: Table
     described: Described  # under the file's own names, but in the units of the model's rules and filters
     columns: dict[str, Matched]  # those that the models use
@@ -86,12 +88,15 @@ def read_batch(file: ModelFile, source: Source, matching: Matching | None = None
         file = file.replace(models=file.models_of(outcome))
     used = dict.fromkeys(column for model in file.targets for column in model.columns_with_surrogates)
     wanted = {name: variable for name, variable in file.variables.items() if name in used}
-    table, described, found = _read(file, wanted, source, matching)
+    cells = read_cells(source, matching.reading)
+    table, described, found = _read(file, wanted, cells, source, matching)
     columns = {name: _match(file, wanted[name], own, table, described, matching) for name, own in found.items()}
 
     relatives = _relatives(file, columns, table, described)
     variables = {name: each.variable for name, each in (columns | relatives).items()}
-    given = pd.DataFrame({name: each.values for name, each in (columns | relatives).items()}, table.frame.index)
+    given = pd.DataFrame(
+        {name: each.values for name, each in (columns | relatives).items()}, table.frame.index, copy=False
+    )
     X = completed(given, variables)[list(columns)]
     for name, each in columns.items():
         if not each.own and name not in matching.everyone:
@@ -99,14 +104,16 @@ def read_batch(file: ModelFile, source: Source, matching: Matching | None = None
 
     for variable in file.compared.values():
         described = _in_unit_of(variable, table, described, matching)
-    return Batch(table, described, columns, X, tuple(contradictions(given, variables)))
+    return Batch(
+        cells.frame.reset_index(drop=True), table, described, columns, X, tuple(contradictions(given, variables))
+    )
 
 
 def _read(
-    file: ModelFile, wanted: dict[str, Variable], source: Source, matching: Matching
+    file: ModelFile, wanted: dict[str, Variable], cells: Cells, source: Source, matching: Matching
 ) -> tuple[Table, Described, dict[str, str | None]]:
     """Also the file's name for each of the models' columns."""
-    table = read_table(source, matching.reading)
+    table = typed_table(cells, source, matching.reading)
     # An impossible value is to be refused with its reason, not blanked and then assumed.
     meanings = {
         name: matching.meanings.get(name, VariableChoice()).replace(keep_implausible=True) for name in table.frame
@@ -129,7 +136,7 @@ def _read(
             if Measure(wanted[name]).concept and described.variables[own].concept != wanted[name].concept:
                 meanings[own] = meanings[own].replace(concept=wanted[name].concept)
     if options != table.options or meanings != first_meanings:
-        table = table if options == table.options else read_table(source, options)
+        table = table if options == table.options else typed_table(cells, source, options)
         described = apply_meaning(table, meanings)
     return table, described, found
 
@@ -228,12 +235,15 @@ def _numbers(
     low, high = measure.possible
     impossible = ((values < low) | (values > high)).to_numpy()
     codes = values.isin([code for code in table.codes.get(own, ()) if not is_in_range(measure.stored(code))]).to_numpy()
+    unreadable = np.zeros(len(values), bool)
+    unreadable[table.unreadable.get(own, [])] = True
     faults = (
-        Fault(name, f"{label} is not a number", values.index.isin(table.unreadable.get(own, []))),
+        Fault(name, f"{label} is not a number", unreadable),
         Fault(name, f"{label} is outside {exact(low)} to {exact(high)} {unit}".strip(), impossible),
         Fault(name, f"{label} seems to be a code for missing", codes & ~impossible),
     )
-    return Matched(variable, measure.stored(values.mask(impossible | codes)), own, unit, faults=faults, note=note)
+    usable = values.mask(impossible | codes) if (impossible | codes).any() else values
+    return Matched(variable, measure.stored(usable), own, unit, faults=faults, note=note)
 
 
 def _stated_unit(name: str, own: Variable, matching: Matching) -> str | None:

@@ -99,23 +99,21 @@ def scores(file: ModelFile, model: TargetModel, batch: Batch) -> pd.DataFrame:
     result = model.equation.predict(X, model.at.horizon).rename(columns={"low": "risk_low", "high": "risk_high"})
     if not model.has_interval:
         result = result[["risk"]]
-    if model.at.tree:
-        leaves = pd.Series(model.at.tree.route(X), X.index)
-        result["subgroup"] = leaves.map(
-            {leaf.id: model.at.tree.rule(leaf.id, file.variables) for leaf in model.at.tree.leaves}
-        )
-        result["subgroup_rate"] = leaves.map({leaf.id: leaf.rate.value for leaf in model.at.tree.leaves})
+    if tree := model.at.tree:
+        place = pd.Index([leaf.id for leaf in tree.leaves]).get_indexer(tree.route(X))
+        result["subgroup"] = pd.Categorical([tree.rule(leaf.id, file.variables) for leaf in tree.leaves])[place]
+        result["subgroup_rate"] = np.array([leaf.rate.value for leaf in tree.leaves])[place]
     if model.at.fcp:
         result["fcp_index"] = model.at.fcp.index(X)
     result.loc[refused] = np.nan
     remarks = _joined([*_outsiders(file, batch), *rows.remarks], len(X))
-    result["note"] = np.where(refused, "Not scored: " + _joined(rows.refusals, len(X)), remarks)
+    result["note"] = remarks.mask(refused, "Not scored: " + _joined(rows.refusals, len(X)))
     return result
 
 
 def scored_file(file: ModelFile, batch: Batch) -> ScoredFile:
     """With several targets, each score's name ends in its own."""
-    output, notes = batch.table.untouched(), []
+    output, notes = batch.cells, []
     for model in file.targets:
         result = scores(file, model, batch)
         ending = "_" + re.sub(r"\W+", "_", model.target.title.lower()) if len(file.targets) > 1 else ""
@@ -146,9 +144,11 @@ def _any(faults: Iterable[Fault], rows: int) -> np.ndarray:
     return np.any([np.zeros(rows, bool), *(fault.rows for fault in faults)], axis=0)
 
 
-def _joined(faults: Iterable[Fault], rows: int) -> np.ndarray:
-    """For each row, the texts of the faults that it has."""
-    texts = np.full(rows, "", object)
+def _joined(faults: Iterable[Fault], rows: int) -> pd.Series:
+    """For each row, the texts of the faults that it has. Each set of faults is spelled once."""
+    texts, place = [""], np.zeros(rows, int)
     for _, text, flagged in faults:
-        texts[flagged] += np.where(texts[flagged] == "", text, f"; {text}").astype(object)
-    return texts
+        which, earlier = pd.factorize(place[flagged])
+        place[flagged] = len(texts) + which
+        texts += [f"{texts[each]}; {text}" if each else text for each in earlier]
+    return pd.Series(pd.array(texts, "str")[place])

@@ -12,16 +12,16 @@ import pandas as pd
 from diabcore.clinic.scoring import ScoredFile
 from diabcore.data.reading.table import FORMATS, Table
 from diabcore.errors import InputError
-from diabcore.views.spreadsheet import csv_bytes
+from diabcore.views.spreadsheet import csv_blocks
 
 WORKBOOK_CELLS = 5_000_000
 _WORKBOOK_ROWS = 1_048_575  # Excel's own limit, less the heading
 _SHOWN_DIGITS = 11  # Excel gives a longer number an exponent
 
 
-def scored_csv(scored: ScoredFile) -> bytes:
-    """With the separator and decimal mark of the file that was scored."""
-    return csv_bytes(scored.frame, scored.table.separator or ",", scored.table.decimal)
+def scored_csv(scored: ScoredFile) -> Iterator[bytes]:
+    """In blocks, with the separator and decimal mark of the file that was scored."""
+    return csv_blocks(scored.frame, scored.table.separator or ",", scored.table.decimal)
 
 
 def is_workbook(file_name: str) -> bool:

@@ -3,51 +3,72 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from diabcore.views.sheet import Sheet
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _SIGNED_NUMBER = r"[-+]?[\d.,]*(?:[eE][-+]?\d+)?"  # harmless, and must stay a number
+_LEAST_WITH_EXPONENT = 1e10  # as Arrow spells it
+_ROWS_AT_ONCE = 30_000
 
 
-def csv_bytes(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    return b"".join(csv_blocks(frame))
+
+
+def csv_blocks(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> Iterator[bytes]:
     """UTF-8 with the mark that Excel needs. Text that Excel would run gets a leading apostrophe."""
-    import pyarrow.compute
+    yield codecs.BOM_UTF8 + _lines(pd.DataFrame([frame.columns], dtype=object), separator, decimal)
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        yield _lines(frame.iloc[start : start + _ROWS_AT_ONCE], separator, decimal)
 
-    def arrow(texts: Any) -> Any:
-        array = pyarrow.array(texts, pyarrow.large_string())
-        return array.combine_chunks() if isinstance(array, pyarrow.ChunkedArray) else array
 
-    def spelled(cells: pd.Series) -> Any:
-        is_number = cells.dtype.kind in "fiu"
-        texts = _as_digits(cells, decimal) if is_number else cells.astype("str")
-        # One look at all of a column's bytes spares most columns the search of each cell.
-        letters = bytes(arrow(texts).buffers()[2] or b"")
-        if not is_number and any(start.encode() in letters for start in _FORMULA_STARTS):
-            texts = _as_text(texts)
-        if any(special in letters for special in f'{separator}"\r\n'.encode()):
-            needs_quotes = texts.str.contains(f'[{separator}"\r\n]')
-            texts = texts.mask(needs_quotes, '"' + texts[needs_quotes].str.replace('"', '""') + '"')
-        return arrow(texts).fill_null("")
+def _lines(rows: pd.DataFrame, separator: str, decimal: str) -> bytes:
+    def joined(*parts: Any, by: str) -> pa.Array:
+        return pc.binary_join_element_wise(*parts, pa.scalar(by, pa.large_string()), null_handling="replace")
 
-    columns = [spelled(cells) for _, cells in frame.items()]
-    rows = pyarrow.compute.binary_join_element_wise(*columns, arrow([separator])[0])
-    lines = [separator.join(spelled(pd.Series(frame.columns, dtype=object)).to_pylist()), *rows.to_pylist(), ""]
-    return codecs.BOM_UTF8 + "\n".join(lines).encode()
+    *columns, last = (_spelled(cells, separator, decimal) for _, cells in rows.items())
+    return _letters(joined(*columns, joined(last, pa.scalar("", last.type), by="\n"), by=separator))
+
+
+def _spelled(cells: pd.Series, separator: str, decimal: str) -> pa.Array:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return _spelled(pd.Series(cells.cat.categories), separator, decimal).take(pa.array(cells).indices)
+    is_number = cells.dtype.kind in "fiu"
+    texts = _as_digits(cells, decimal) if is_number else cells.astype("str")
+    # One look at all of a column's bytes spares most columns the search of each cell.
+    letters = _letters(_in_one_piece(texts))
+    if not is_number and any(start.encode() in letters for start in _FORMULA_STARTS):
+        texts = _as_text(texts)
+    if any(special in letters for special in f'{separator}"\r\n'.encode()):
+        texts = texts.mask(texts.str.contains(f'[{separator}"\r\n]'), '"' + texts.str.replace('"', '""') + '"')
+    return _in_one_piece(texts)
+
+
+def _in_one_piece(texts: pd.Series) -> pa.Array:
+    pieces = pa.chunked_array(texts)
+    return pieces.chunk(0) if pieces.num_chunks == 1 else pieces.combine_chunks()
+
+
+def _letters(texts: pa.Array) -> bytes:
+    """The texts' bytes, end to end, as Arrow holds them."""
+    _, ends, letters = texts.buffers()
+    start, stop = np.frombuffer(ends, np.int64)[[texts.offset, texts.offset + len(texts)]]
+    return bytes(letters[start:stop])
 
 
 def _as_digits(numbers: pd.Series, decimal: str) -> pd.Series:
     """Whole numbers, such as identifiers, in full and never with an exponent."""
-    import pyarrow
-
-    texts = pyarrow.array(numbers).cast("string").to_pandas().astype("str").fillna("")
-    large = texts.str.contains("e+", regex=False).to_numpy()
-    if large.any():
+    texts = pd.Series(pa.array(numbers).cast(pa.large_string()), dtype="str")
+    large = (numbers.abs() >= _LEAST_WITH_EXPONENT).to_numpy(bool, na_value=False)
+    if large.any() and numbers.dtype.kind == "f":
         texts[large] = [np.format_float_positional(number, trim="-") for number in numbers[large]]
     return texts if decimal == "." else texts.str.replace(".", decimal, regex=False)
 

@@ -79,7 +79,12 @@ def _answer(screen: Screen, stage: Stage[Batch]) -> pd.DataFrame | None:
         st.caption(literal(" ".join(batch.notes)))
     name = f"{file_stem(batch.table.source.name.rpartition('.')[0])}-scored"
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("Save the scored file", lambda: scored_csv(scored_file(file, batch)), f"{name}.csv", type="primary")
+        download(
+            "Save the scored file",
+            lambda: b"".join(scored_csv(scored_file(file, batch))),
+            f"{name}.csv",
+            type="primary",
+        )
         download("As a workbook", lambda: scored_workbook(scored_file(file, batch)), f"{name}.xlsx")
     return result
 

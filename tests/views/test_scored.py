@@ -17,16 +17,20 @@ LINES = [
 ]
 
 
+def as_text(scored):
+    return b"".join(scored_csv(scored))
+
+
 @pytest.fixture(scope="module")
 def scored(clinic_model):
     return scored_file(clinic_model, read_batch(clinic_model, Source("a.csv", "\n".join(LINES).encode())))
 
 
 def test_text_comes_back_with_its_cells_separator_and_decimal_mark(clinic_model, scored):
-    lines = scored_csv(scored).decode("utf-8-sig").splitlines()
+    lines = as_text(scored).decode("utf-8-sig").splitlines()
     assert all(new.startswith(old.replace("=", "'=") + ";") for old, new in zip(LINES, lines, strict=True))
     patient = {"age": 61, "hba1c": 7.5, "sbp": 140, "cholesterol": 200, "smoking": "Never", "insulin": "Yes"}
-    risks = pd.read_csv(io.BytesIO(scored_csv(scored)), sep=";", decimal=",")["new_risk"]
+    risks = pd.read_csv(io.BytesIO(as_text(scored)), sep=";", decimal=",")["new_risk"]
     assert risks.tolist() == pytest.approx([risk_of(clinic_model.targets[0], patient).estimate.value] * 2)
 
 
@@ -42,4 +46,4 @@ def test_a_workbook_shows_the_same_cells_and_has_no_formula(scored):
 def test_a_stored_number_gets_no_exponent(clinic_model):
     frame = pd.read_csv(io.StringIO("\n".join(LINES)), sep=";", decimal=",").astype({"number": float})
     batch = read_batch(clinic_model, Source("a.parquet", frame.to_parquet()))
-    assert b",123456789012," in scored_csv(scored_file(clinic_model, batch))
+    assert b",123456789012," in as_text(scored_file(clinic_model, batch))

@@ -248,8 +248,9 @@ def _unit_in_name(concept: Concept, name: str) -> str | None:
 
 def _median(column: pd.Series) -> float:
     """Without zeros, which often stand for "not measured"."""
-    values = column[column.notna() & (column != 0)]
-    return float(values.median()) if len(values) else np.nan
+    values = column.to_numpy()
+    values = values[np.abs(values) > 0]
+    return float(np.median(values)) if len(values) else np.nan
 
 
 def _could_be(concept: Concept, column: pd.Series) -> bool:

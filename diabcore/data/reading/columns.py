@@ -111,7 +111,7 @@ class ColumnReader:
         parsed = None if _cast(texts[:100], mark) is None else _cast(texts, mark)
         if parsed is None or (not self.options.kind and _has_padded_codes(texts)):
             return None
-        if _any(pc.equal(texts, "NA")):
+        if parsed.null_count and _any(pc.equal(texts, "NA")):
             if self.options.keep_missing_codes:
                 return None
             self.findings.note("“NA” was read as missing.", _KEEP_MISSING)

@@ -65,10 +65,6 @@ class Table:
     source: Source
     options: ReadOptions
 
-    def untouched(self) -> pd.DataFrame:
-        """The same rows, with each cell as the file has it."""
-        return _read_cells(self.source, self.options).frame.reset_index(drop=True)
-
 
 def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
     """Read a CSV, Excel, SPSS, Stata, SAS or Parquet file, or a zip of one. Raises InputError if it cannot be read.
@@ -92,7 +88,11 @@ def read_table(source: Readable, options: ReadOptions | None = None) -> Table:
     The column names are in row 2; 1 row above them left out.
     """
     source, options = as_source(source), options or ReadOptions()
-    cells = with_pressures_split(_read_cells(source, options), options)
+    return typed_table(read_cells(source, options), source, options)
+
+
+def typed_table(cells: Cells, source: Source, options: ReadOptions) -> Table:
+    cells = with_pressures_split(cells, options)
     # Only text shows the writer's decimal mark: other formats store their numbers without one.
     mark = decimal_mark(cells.frame.head(200), cells.separator) if cells.separator else None
 
@@ -151,7 +151,8 @@ def _format_of(source: Source) -> str:
     return "text" if suffix in ("xls", "zip") else named
 
 
-def _read_cells(source: Source, options: ReadOptions) -> Cells:
+def read_cells(source: Source, options: ReadOptions) -> Cells:
+    """The table's rows, with each cell as the file has it. No column's options matter yet."""
     limits.check_size(len(source.content))
     format = "a workbook or zip file"
     try:

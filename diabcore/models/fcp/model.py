@@ -18,6 +18,8 @@ __all__ = ["FcpAssessment", "FcpModel", "Group", "Indicator", "paper_spec"]
 Trapezoid = tuple[float, float, float, float]
 Scores = Callable[[Indicator], np.ndarray]
 
+_ROWS_AT_ONCE = 20_000  # so that the corners stay in the processor's cache
+
 
 @dataclass(frozen=True)
 class FcpAssessment:
@@ -60,7 +62,9 @@ class FcpModel(Record):
         return _combine(self.spec, lambda indicator: self.scores(indicator, frame))
 
     def index(self, X: pd.DataFrame) -> np.ndarray:
-        return rank_index(self.trapezoids(X))
+        frame = as_frame(X, self.columns)
+        parts = (frame.iloc[start : start + _ROWS_AT_ONCE] for start in range(0, len(frame) or 1, _ROWS_AT_ONCE))
+        return np.concatenate([rank_index(self.trapezoids(part)) for part in parts])
 
     def assess(self, values: Mapping[str, Any]) -> FcpAssessment:
         """One patient. A value is a number, a (low, high) range, four corners, a level, or None."""

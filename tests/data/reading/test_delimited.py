@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 
 from diabcore.data.meaning.described import yes_no
 from diabcore.data.reading import limits
-from diabcore.data.reading.table import read_table
+from diabcore.data.reading.table import read_cells, read_table
 from diabcore.errors import InputError
 
 HEADER = "id,age,hba1c,town,visit\n"
@@ -169,10 +169,11 @@ def test_quoted_cells_may_hold_separators_and_line_breaks(read):
     assert frame["note"].tolist() == ["a, b", "c d", "e, f"]
 
 
-def test_untouched_gives_the_same_rows_as_the_file_spells_them(read):
+def test_the_cells_are_the_same_rows_as_the_file_spells_them(read):
     table = read("Title\nid;crp;sex\n007;0,5;M \n\n008;<5;m\n")
-    assert table.untouched().to_numpy().tolist() == [["007", "0,5", "M "], ["008", "<5", "m"]]
-    assert table.untouched().index.equals(table.frame.index)
+    cells = read_cells(table.source, table.options).frame
+    assert cells.to_numpy().tolist() == [["007", "0,5", "M "], ["008", "<5", "m"]]
+    assert len(cells) == len(table.frame)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from diabcore.data.meaning.described import apply_meaning
+from diabcore.data.reading.table import read_cells
 from diabcore.errors import InputError
 from diabcore.views.reading import describe, preview_sheet
 
@@ -43,7 +44,7 @@ def test_any_table_is_typed_and_described_or_refused_in_words(read, text, kind):
     assert table.frame.columns.is_unique and table.frame.index.equals(pd.RangeIndex(len(table.frame)))
     assert {str(dtype) for dtype in table.frame.dtypes} <= {"float64", "category", "datetime64[us]", "str"}
     assert not table.frame.select_dtypes(float).abs().eq(float("inf")).any(axis=None)
-    assert len(table.untouched()) == len(table.frame)
+    assert len(read_cells(table.source, table.options).frame) == len(table.frame)
     described = apply_meaning(table, {})
     assert preview_sheet(described).frame.shape == table.frame.shape
     assert describe(table.source).startswith("Text separated by")
