@@ -51,12 +51,11 @@ export default function ({ parentElement, data, setTriggerValue }) {
 
   function print() {
     const { equation, drawings, page } = root.nomogram;
-    const { said, alert, unseen, reading } = root.latest;
+    const { said, unseen, reading } = root.latest;
     root.querySelector("iframe")?.remove();
     const frame = Object.assign(document.createElement("iframe"), { srcdoc: page, tabIndex: -1 });
     frame.onload = () => {
       frame.contentDocument.querySelector(".said").innerHTML = said;
-      frame.contentDocument.querySelector(".alert").textContent = alert;
       frame.contentDocument.querySelector(".unseen").textContent = unseen;
       mountNomogram(frame.contentDocument.querySelector(".nomogram"), equation, drawings.wide).show(reading);
       frame.contentWindow.print();

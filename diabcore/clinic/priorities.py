@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from diabcore.clinic.consultation import Consultation
-from diabcore.clinic.goals import GoalsFile, guidelines
+from diabcore.clinic.goals import AlertRule, GoalsFile, guidelines
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
 from diabcore.clinic.ranking import ModelRank, rank_of
 from diabcore.clinic.readings import LabResult, PatientFacts, facts_of
 from diabcore.data.meaning.vocabulary import concepts
+from diabcore.models.terms import Term
 
 Band = Literal["today", "soon", "well off", "near"]
 Verdict = Literal[
@@ -65,51 +66,64 @@ class Priorities:
         return [keys[0] for keys in CHECKS if not self.facts.of(*keys)]
 
 
-def priorities(
-    file: ModelFile, model: TargetModel, consultation: Consultation, clinic: GoalsFile, ranked: bool = True
-) -> Priorities:
-    """Unless `ranked`, the models are not consulted, which is far quicker and changes no alert."""
+def priorities(file: ModelFile, model: TargetModel, consultation: Consultation, clinic: GoalsFile) -> Priorities:
+    plan, choices = _with_alerts(file, consultation), consultation.choices
+    plan = replace(plan, asian_limits=clinic.asian_limits if choices.asian_limits is None else choices.asian_limits)
+    if plan.excluded:
+        return plan
+    facts, alerts = plan.facts, plan.alerts
+    limits = {**clinic.limits_for(plan.profile), **choices.changes.get(plan.profile, {})}
+    alerted = {alert.result.column for alert in alerts}
+    judged = [_judge(result, plan, limits) for result in facts.results if result.column not in alerted]
+    judged = [_beside_its_kin(each, alerts, judged) for each in judged]
+    listed = [each for each in judged if each.band]
+    if file.orders_priorities:
+        listed = [replace(each, rank=_rank(each, model, consultation, facts)) for each in listed]
+    return replace(plan, factors=alerts + sorted(listed, key=_place), others=[each for each in judged if not each.band])
+
+
+def alerts_for(file: ModelFile, consultation: Consultation) -> list[Judged]:
+    """The first band alone, which no model and no change of a goal alters."""
+    return _with_alerts(file, consultation).alerts
+
+
+def alert_levels(profile: str, is_older: bool, is_treated: bool) -> list[tuple[AlertRule, float]]:
+    """The rules that apply to such a patient, each with its level."""
+    applies = {None: True, "treated": is_treated, "older": is_older}
+    floor = guidelines().profiles[profile].overtreated_below
+    return [(rule, floor if rule.level is None else rule.level) for rule in guidelines().alerts if applies[rule.only]]
+
+
+def risk_goes_on_handout(file: ModelFile, plan: Priorities, consultation: Consultation) -> bool:
+    """Unless the clinician says so, not beside a danger that a model misses or rewards, where it would reassure."""
+    if consultation.choices.show_risk is not None:
+        return consultation.choices.show_risk
+    backwards = {column for model in file.targets for column in backwards_columns(model, consultation.measures)}
+    return not any(
+        each.band == "today" or each.verdict == "low" or each.result.column in backwards for each in plan.alerts
+    )
+
+
+def _with_alerts(file: ModelFile, consultation: Consultation) -> Priorities:
     facts, choices, known = facts_of(consultation), consultation.choices, guidelines()
     suggested = known.profile_at(facts.ages[1]) if facts.ages else None
     chosen = choices.chosen_profile(suggested)
     profile = chosen or suggested or next(iter(known.profiles))
     must_choose = not chosen and (facts.ages is None or facts.ages[1] >= known.levels.choose_from_age)
-    asian = clinic.asian_limits if choices.asian_limits is None else choices.asian_limits
-    plan = Priorities(facts, profile, suggested, must_choose, None, asian, [], [])
+    plan = Priorities(facts, profile, suggested, must_choose, None, False, [], [])
     if facts.ages and known.profile_at(facts.ages[0]) is None:
         return replace(plan, excluded="child")
     if choices.pregnant:
         return replace(plan, excluded="pregnant")
 
-    limits = {**clinic.limits_for(profile), **choices.changes.get(profile, {})}
-    alerts = _alerts(plan, is_treated=facts.is_treated or (facts.is_treated is None and file.assumes_diabetes))
-    alerted = {alert.result.column for alert in alerts}
-    judged = [_judge(result, plan, limits) for result in facts.results if result.column not in alerted]
-    judged = [_beside_its_kin(each, alerts, judged) for each in judged]
-    listed = [each for each in judged if each.band]
-    if ranked and file.orders_priorities:
-        listed = [replace(each, rank=_rank(each, model, consultation, facts)) for each in listed]
-    return replace(plan, factors=alerts + sorted(listed, key=_place), others=[each for each in judged if not each.band])
-
-
-def risk_goes_on_handout(plan: Priorities, consultation: Consultation) -> bool:
-    """Unless the clinician says so, not beside a danger: a model rewards a low value, and would reassure."""
-    if consultation.choices.show_risk is None:
-        return not any(each.band == "today" or each.verdict == "low" for each in plan.alerts)
-    return consultation.choices.show_risk
-
-
-def _alerts(plan: Priorities, is_treated: bool) -> list[Judged]:
-    known = guidelines()
-    applies = {None: True, "treated": is_treated, "older": _is_older(plan)}
+    is_treated = file.assumes_diabetes if facts.is_treated is None else facts.is_treated
     found: dict[tuple[str, Verdict], Judged] = {}
-    for rule in known.alerts:
-        level = known.profiles[plan.profile].overtreated_below if rule.level is None else rule.level
+    for rule, level in alert_levels(profile, _is_older(plan), is_treated):
         side: Verdict = "low" if rule.test == "below" else "high"
-        for result in plan.facts.of(*rule.concepts):
-            if applies[rule.only] and result.reaches(rule.test, level):
+        for result in facts.of(*rule.concepts):
+            if result.reaches(rule.test, level):
                 found.setdefault((result.column, side), Judged(result, side, None, rule.when, rule.advice))
-    return list(found.values())
+    return replace(plan, factors=list(found.values()))
 
 
 def _is_older(plan: Priorities) -> bool:
@@ -233,15 +247,14 @@ def _place(judged: Judged) -> tuple[float, ...]:
 
 
 def backwards_columns(model: TargetModel, measures: Mapping[str, Measure]) -> list[str]:
-    """The known risk factors for which the equation gives less risk at the unhealthy end of the usual values."""
-    columns = []
-    for term in model.equation.terms:
-        concept = concepts().get(measures[term.column].variable.concept or "")
-        spread = model.whole.spreads.get(term.column)
-        if concept is None or concept.healthy is None:
-            continue
-        usual = spread.quantiles[1:3] if spread and spread.quantiles else term.span
-        ends = concept.ends_of(term.levels) if term.levels else sorted(usual, reverse=concept.healthy == "higher")
-        if ends and term.direction(*ends) < 0:
-            columns.append(term.column)
-    return columns
+    return [term.column for term in model.equation.terms if runs_backwards(model, term, measures[term.column])]
+
+
+def runs_backwards(model: TargetModel, term: Term, measure: Measure) -> bool:
+    """Whether it is a known risk factor that gives less risk at the unhealthy end of the usual values."""
+    concept, spread = concepts().get(measure.variable.concept or ""), model.whole.spreads.get(term.column)
+    if concept is None or concept.healthy is None:
+        return False
+    usual = spread.quantiles[1:3] if spread and spread.quantiles else term.span
+    ends = concept.ends_of(term.levels) if term.levels else sorted(usual, reverse=concept.healthy == "higher")
+    return bool(ends and term.direction(*ends) < 0)

@@ -9,7 +9,7 @@ from diabcore.views.patient.answer import answer_html
 from pages.patient.form import show_form
 from pages.patient.nomogram import show_nomogram
 from pages.patient.others import show_fcp, show_subgroup
-from pages.patient.priorities import show_alerts, show_priorities
+from pages.patient.priorities import show_priorities
 from pages.patient.source import Screen
 from pages.shell.components import component
 
@@ -26,7 +26,6 @@ def consult(screen: Screen) -> None:
     with st.container(key="consultation"):  # style.css lays out its three parts
         with st.container():
             _show_answer(screen, answer)
-            alert = show_alerts(screen)
         form = st.container()
         tabs = dict(zip(views, st.tabs(views, key="patient view", on_change="rerun"), strict=True))
     view = next((name for name, tab in tabs.items() if tab.open), views[0])
@@ -34,7 +33,7 @@ def consult(screen: Screen) -> None:
         show_form(screen, values, refusals, view)
     with tabs[view]:
         if view == "Nomogram":
-            show_nomogram(screen, values, refusals, answer, alert)
+            show_nomogram(screen, values, refusals, answer)
         elif refusals:
             st.write("Correct the form first.")
         else:

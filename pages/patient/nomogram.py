@@ -29,8 +29,8 @@ class _Drawn:
     json: str
 
 
-def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], answer: str, alert: str) -> None:
-    """`answer` and `alert` are what the page says above it, which is printed with it."""
+def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], answer: str) -> None:
+    """`answer` is what the page says above it, which is printed with it."""
     model, consultation, measures = screen.model, screen.consultation, screen.consultation.measures
     drawn = _drawn(screen)
     reading = reading_of(model, drawn.nomogram, measures, values, refusals)
@@ -48,11 +48,7 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
             consultation.try_others(True)
         consultation.enter(edit["column"], edit["text"])
 
-    to_print = {
-        "said": answer,
-        "alert": in_order(alert),
-        "unseen": in_order(unseen_values(model, consultation, values)),
-    }
+    to_print = {"said": answer, "unseen": in_order(unseen_values(model, consultation, values))}
     data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "is_draft": screen.is_draft, **to_print}
     show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)
 

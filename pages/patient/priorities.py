@@ -18,16 +18,9 @@ from pages.shell.widgets import bound, download, lead, literal
 _PREGNANCY_ASKED_BELOW = 60  # years
 
 
-def show_alerts(screen: Screen) -> str:
-    """For the top of the page, so that a dangerous value is seen whichever view is open. Returns its words."""
-    plan = _plan(screen, ranked=False)
-    if sentence := words.alert_sentence(plan):
-        (st.error if plan.alerts[0].band == "today" else st.warning)(literal(sentence))
-    return sentence
-
-
 def show_priorities(screen: Screen, _: Values) -> None:
-    plan, consultation = _plan(screen), screen.consultation
+    consultation = screen.consultation
+    plan = priorities(screen.file, screen.model, consultation, clinic_goals(screen.tab))
     lead(words.headline(plan))
     if plan.excluded != "child":
         _whose_goals(screen, plan)
@@ -45,10 +38,6 @@ def show_priorities(screen: Screen, _: Values) -> None:
     if goals.open:
         with goals:
             show_goals(screen, plan)
-
-
-def _plan(screen: Screen, ranked: bool = True) -> Priorities:
-    return priorities(screen.file, screen.model, screen.consultation, clinic_goals(screen.tab), ranked)
 
 
 def _whose_goals(screen: Screen, plan: Priorities) -> None:
@@ -91,7 +80,7 @@ def _bands(plan: Priorities) -> None:
 
 def _handout(screen: Screen, plan: Priorities) -> None:
     consultation, choices, targets = screen.consultation, screen.consultation.choices, screen.file.targets
-    with_risk = risk_goes_on_handout(plan, consultation)
+    with_risk = risk_goes_on_handout(screen.file, plan, consultation)
     with st.container(horizontal=True, vertical_alignment="center"):
         if reason := why_no_handout(plan, consultation):
             st.button("Print the handout", disabled=True)

@@ -61,7 +61,7 @@ def test_only_a_drag_changes_a_value_and_the_risk_follows_it_and_paper_says_the_
         assert paper.locator(".answer").text_content() == on_screen.replace("Back to measured", "")
         for words in ("95% interval", "Assumed for blanks: Duration", "What if", "Example patient", "Not checked here"):
             assert words in paper.locator("body").inner_text()
-        expect(paper.locator(".alert")).to_contain_text("115")
+        expect(paper.locator(".answer > .alert")).to_contain_text("115")
         assert paper.locator(".marker:visible").count() == 7
         assert len(re.findall(rb"/Type\s*/Page\b", paper.pdf(format="A4"))) == 1
 
@@ -99,6 +99,9 @@ def test_on_a_phone_a_swipe_scrolls_a_drag_can_be_undone_and_the_risk_stays_in_v
     assert float(field(page, "HbA1c").input_value()) > 9
     strip.get_by_text("Back to measured").tap()
     expect(field(page, "HbA1c")).to_have_value("8.44")
+
+    fill(page, **{"Fasting glucose": 45})
+    expect(strip.get_by_text("Fasting glucose 45 mg/dL is too low")).to_be_in_viewport()
 
     field(page, "Smoking").evaluate("box => box.scrollIntoView()")
     fill(page, Smoking="Current")

@@ -3,10 +3,12 @@ import pytest
 
 from diabcore.clinic.consultation import form_of
 from diabcore.clinic.model_building import model_file
+from diabcore.clinic.priorities import risk_goes_on_handout
 from diabcore.clinic.published import built_in
 from diabcore.models.terms import Term
 from diabcore.study.analysis import open_sample
-from diabcore.views.patient.priorities import alert_sentence, headline, row_for
+from diabcore.views.patient.nomogram import draw_nomogram
+from diabcore.views.patient.priorities import alert_sentences, headline, row_for
 from diabcore.views.patient.text import contrary_axes
 from tests.clinic.patients import consult, plan_for
 from tests.cohorts import analysis_of, clinic
@@ -55,9 +57,10 @@ def test_a_pressure_well_off_goal_beside_a_low_diastolic_asks_for_a_review_and_h
 
 
 def test_every_alert_is_named_above_the_views(plan):
-    assert alert_sentence(plan(age=85, insulin_use="Yes", hba1c=4.3, glucose=45, ldl=150)) == (
-        "Needs attention today: Fasting glucose 45 mg/dL is too low. Needs attention soon: HbA1c 4.3% is too low."
-    )
+    assert list(alert_sentences(plan(age=85, insulin_use="Yes", hba1c=4.3, glucose=45, ldl=150).alerts).values()) == [
+        "Needs attention today: Fasting glucose 45 mg/dL is too low.",
+        "Needs attention soon: HbA1c 4.3% is too low.",
+    ]
 
 
 def test_a_normal_hba1c_means_too_much_treatment_in_a_screening_cohort_only_if_there_is_treatment(plan):
@@ -229,6 +232,14 @@ def test_an_association_against_clinical_knowledge_orders_nothing_and_is_told(cl
     first, second = plan_for(file, consultation).factors
     assert (first.result.concept, second.rank) == ("sbp", (None, 0, True))
     assert "Total cholesterol" in contrary_axes(file.targets[0], consultation.measures)
+
+
+@pytest.mark.parametrize("slope", [0.2, -0.2])
+def test_a_dangerous_value_that_the_model_rewards_is_marked_on_its_axis_and_gets_no_printed_risk(clinic_model, slope):
+    file = with_terms(clinic_model, Term(column="hba1c", low=4, high=16, coefficients=[slope]))
+    consultation = consult(file, age=50, hba1c=14)
+    assert risk_goes_on_handout(file, plan_for(file, consultation), consultation) == (slope > 0)
+    assert ("backwards" in draw_nomogram(file.targets[0], consultation.measures).svg) == (slope < 0)
 
 
 def test_recode_orders_nothing_and_its_heart_attack_counts_as_vascular_disease():

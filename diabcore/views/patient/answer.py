@@ -8,11 +8,13 @@ from diabcore.clinic.assessment import Risk, Values, extrapolated, falling_with_
 from diabcore.clinic.checks import why_no_risk
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.model_file import ModelFile, TargetModel
+from diabcore.clinic.priorities import alerts_for
 from diabcore.data.cohort.settings import Target, years
 from diabcore.formatting import listing, percent
 from diabcore.views.markup import render
 from diabcore.views.patient.course import course_svg
 from diabcore.views.patient.people import people_svg
+from diabcore.views.patient.priorities import alert_sentences
 from diabcore.views.patient.text import caveats, contrary_axes, in_100, outcome_phrase, period_heading
 from diabcore.views.worth import worth_sentence
 
@@ -80,6 +82,7 @@ def answer_html(
         figure=risk and _figure(model, risk, risks, values),
         table=risk_table(file, risks, values) if len(targets) > 1 else None,
         whose=_WHOSE.get(consultation.whose),
+        alerts=alert_sentences(alerts_for(file, consultation)),
         what_if=_what_if(model, consultation, values),
         lines=lines,
         worth=worth_sentence(model),

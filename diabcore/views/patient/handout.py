@@ -56,7 +56,7 @@ def handout_html(file: ModelFile, model: TargetModel, consultation: Consultation
         titles=BAND_TITLES,
         lines=lines,
         risk=_risk_part(file, model, consultation, plan.facts.values)
-        if risk_goes_on_handout(plan, consultation)
+        if risk_goes_on_handout(file, plan, consultation)
         else None,
     )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import TargetModel
+from diabcore.clinic.priorities import runs_backwards
 from diabcore.data.cohort.settings import years
 from diabcore.formatting import exact, round_ticks
 from diabcore.models.nomogram import Nomogram
@@ -34,7 +35,7 @@ def draw_nomogram(
     """It has a risk axis for each of the equation's horizons. With `every_unit`, a script shows one of each axis."""
     nomogram, rows = Nomogram(model.equation), _under_points(layout)
     for term in model.equation.terms:
-        _add_term(rows, nomogram, model, term, measures[term.column], every_unit)
+        _add_term(rows, nomogram, model, term, measures, every_unit)
     totals = _add_totals(rows, nomogram, model)
     return Drawing(_svg(rows, model), layout._asdict(), totals)
 
@@ -43,7 +44,7 @@ def nomogram_in_parts(model: TargetModel, measures: Mapping[str, Measure], layou
     """For pages of that height. Each part has the scale of points, and the last has the totals."""
     nomogram, parts = Nomogram(model.equation), [_under_points(layout)]
     additions: list[Callable[..., object]] = [
-        partial(_add_term, term=term, measure=measures[term.column]) for term in model.equation.terms
+        partial(_add_term, term=term, measures=measures) for term in model.equation.terms
     ]
     for add in (*additions, _add_totals):
         before = deepcopy(parts[-1])
@@ -93,13 +94,20 @@ def _svg(rows: _Rows, model: TargetModel) -> str:
 
 
 def _add_term(
-    rows: _Rows, nomogram: Nomogram, model: TargetModel, term: Term, measure: Measure, every_unit: bool = False
+    rows: _Rows,
+    nomogram: Nomogram,
+    model: TargetModel,
+    term: Term,
+    measures: Mapping[str, Measure],
+    every_unit: bool = False,
 ) -> None:
+    measure = measures[term.column]
+    warning = " (runs backwards)" if runs_backwards(model, term, measure) else ""
     spread, versions, depth = model.whole.spreads.get(term.column), {}, 0.0
     for unit in measure.units if every_unit else (measure.unit,):
         axis = Axis(nomogram, term, replace(measure, chosen_unit=unit), rows.layout)
         body, depth = axis.draw(spread.shares if spread else ())
-        versions[unit] = axis.measure.title, body
+        versions[unit] = axis.measure.title + warning, body
     rows.add(versions, depth, "axis", 17 if term.levels else _ABOVE)
 
 

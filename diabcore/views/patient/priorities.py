@@ -1,5 +1,6 @@
 """The priorities in words, for the screen and the handout alike."""
 
+import math
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,7 +10,7 @@ from diabcore.clinic.goals import GoalsFile, guidelines, limit_in
 from diabcore.clinic.priorities import Band, Judged, Priorities, Verdict
 from diabcore.clinic.readings import LabResult
 from diabcore.data.meaning.vocabulary import concepts
-from diabcore.formatting import listing, number, with_unit
+from diabcore.formatting import listing, number, plural, with_unit
 from diabcore.views.sheet import Sheet
 
 BAND_TITLES: dict[Band, str] = {
@@ -63,7 +64,7 @@ def row_for(judged: Judged) -> PriorityRow:
     if rank.depth is not None:
         reason = "Splits this patient's subgroup"
     elif rank.points >= 0.5:
-        reason = f"{rank.points:.0f} points from its goal"
+        reason = f"Adds {plural(math.floor(rank.points + 0.5), 'point')} on the nomogram"
     status = _STATUSES.get(judged.verdict, "") if judged.goal is None else ""
     return PriorityRow(
         name_of(judged.result.concept), _value(judged.result), status, _goal(judged), judged.advice, reason
@@ -82,13 +83,13 @@ def headline(plan: Priorities) -> str:
     return "Enter the patient's measurements to see the priorities."
 
 
-def alert_sentence(plan: Priorities) -> str:
-    """On the values that need attention, if there are any."""
+def alert_sentences(alerts: list[Judged]) -> dict[Band, str]:
+    """One for each band that has any, the most urgent first."""
     named: dict[Band, list[str]] = {}
-    for alert in plan.alerts:
+    for alert in alerts:
         row = row_for(alert)
         named.setdefault(alert.band or "soon", []).append(f"{row.label} {row.value} is {row.status}")
-    return " ".join(f"{BAND_TITLES[band]}: {'; '.join(values)}." for band, values in named.items())
+    return {band: f"{BAND_TITLES[band]}: {'; '.join(values)}." for band, values in named.items()}
 
 
 def other_lines(plan: Priorities, consultation: Consultation) -> list[tuple[str, str]]:
