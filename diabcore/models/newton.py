@@ -11,7 +11,7 @@ from diabcore.errors import CannotFit
 from diabcore.models.risk import logistic
 
 _CELLS_AT_ONCE = 32_768  # keeps the temporaries in the processor's cache
-_MAX_STEPS = 100
+_MAX_STEPS, _BORROWED_STEPS = 100, 6
 _FAINT = 1e-4  # a direction with less information than this is one that separation has emptied
 
 
@@ -76,7 +76,9 @@ def surface(
     beta: np.ndarray,
     robust: bool = False,
     offset: np.ndarray | None = None,
+    borrowed: np.ndarray | None = None,
 ) -> Surface:
+    """A `borrowed` information stands in for the fits' own, which is most of the cost when there are many parameters."""
     fits, size = len(W), len(Z)
     log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
     J, lightest = (H.copy(), _lightest(y, W)) if robust else (H, np.empty(0))
@@ -90,10 +92,11 @@ def surface(
         residual = w * (odds_against * right)
         log_likelihood += np.vecdot(w, np.log(right))
         score += (residual * sign) @ z.T
-        H += gram(z, residual * right)
+        if borrowed is None:
+            H += gram(z, residual * right)
         if robust:
             J += gram(z, _score_squares(y[rows], w, odds_against * right, lightest))
-    return Surface(log_likelihood, score, H, J)
+    return Surface(log_likelihood, score, H if borrowed is None else borrowed, J)
 
 
 def _lightest(y: np.ndarray, W: np.ndarray) -> np.ndarray:
@@ -124,18 +127,20 @@ def solve(
     robust: bool = False,
     tolerance: float = 1e-7,
     offset: np.ndarray | None = None,
+    nearby: np.ndarray | None = None,
 ) -> Fits:
     """Maximum likelihood. A fit stops once the next step promises less than `tolerance`, and takes that step.
 
     `start` has one row, which makes the first step cheap, or a row for each fit. `offset` is a fixed part of each
-    patient's log-odds.
+    patient's log-odds. `nearby` is the information of one similar fit, which the first steps borrow.
     """
     at = np.zeros((1, len(Z))) if start is None else start
     beta = np.broadcast_to(at, (len(W), len(Z))).copy()
     step, aic, best = np.zeros_like(beta), np.full(len(W), np.inf), np.full(len(W), -np.inf)
     active = np.arange(len(W))
-    for _ in range(_MAX_STEPS):
-        here = surface(Z, y, W if len(active) == len(W) else W[active], at, offset=offset)
+    for taken in range(_MAX_STEPS):
+        borrowed = nearby if taken < _BORROWED_STEPS else None
+        here = surface(Z, y, W if len(active) == len(W) else W[active], at, offset=offset, borrowed=borrowed)
         better = here.log_likelihood >= best[active] - 1e-11 * abs(best[active])
         newton = divide(here.information, here.score)
         promised = np.vecdot(newton, here.score)

@@ -3,13 +3,21 @@
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from diabcore.models.newton import Fits, Surface, solve, surface
 
 _SCREEN_ABOVE, _NARROW_ABOVE = 100_000, 10_000_000  # patients × terms²
+_BORROW_ABOVE = 40  # parameters
 _LEAST_DOUBT, _MOST_DOUBT = 1.02, 3.0  # the factor by which a Wald or score statistic may miss the likelihood ratio
+
+
+class _Move(NamedTuple):
+    terms: np.ndarray
+    best_case: np.ndarray  # the largest fall in AIC that it could bring to each fit
+    start: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -37,13 +45,14 @@ class StepwiseSearch:
         while len(active):
             before, now = terms.copy(), deepcopy(best)
             path.append((before, now))
-            for model in np.unique(before[active], axis=0):
+            for model in {row.tobytes(): row for row in before[active]}.values():
                 group = active[(before[active] == model).all(axis=1)]
-                for moved, best_case, start in self._moves(model, movable, group, now):
+                moves, information = self._moves(model, movable, group, now)
+                for moved, best_case, start in moves:
                     rivals = group[now.aic[group] + best_case < best.aic[group]]
                     if not len(rivals):
                         continue
-                    trial = self._fit(moved, rivals, start)
+                    trial = self._fit(moved, rivals, start, information)
                     won = trial.aic < best.aic[rivals] - 1e-7
                     terms[rivals[won]], best.aic[rivals[won]] = moved, trial.aic[won]
                     best.coefficients[rivals[won]] = trial.coefficients[won]
@@ -52,12 +61,13 @@ class StepwiseSearch:
             active = np.flatnonzero((terms != before).any(axis=1))
         return path
 
-    def _fit(self, terms: np.ndarray, fits: np.ndarray, start: np.ndarray) -> Fits:
+    def _fit(self, terms: np.ndarray, fits: np.ndarray, start: np.ndarray, nearby: np.ndarray | None = None) -> Fits:
         kept = self.parameters(terms)
         Z, W, start = self.Z[kept], self.W[fits], start[:, kept]
         if len(fits) > 1:  # the folds lie close to their average
             start = solve(Z, self.y, W.mean(axis=0, keepdims=True), start).coefficients
-        found = solve(Z, self.y, W, start, self.robust)
+        nearby = nearby[:, kept][:, :, kept] if nearby is not None and len(Z) > _BORROW_ABOVE else None
+        found = solve(Z, self.y, W, start, self.robust, nearby=nearby)
         found.require_convergence()
         coefficients, drift = np.zeros((2, len(fits), len(self.Z)))
         coefficients[:, kept], drift[:, kept] = found.coefficients, found.drift
@@ -65,10 +75,10 @@ class StepwiseSearch:
 
     def _moves(
         self, terms: np.ndarray, movable: np.ndarray, group: np.ndarray, now: Fits
-    ) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Each neighbouring model, with the largest fall in AIC that it could bring and a starting point.
+    ) -> tuple[list[_Move], np.ndarray | None]:
+        """The neighbouring models, and the information here if their fits may borrow it.
 
-        In a large search that bound comes from a quadratic approximation, which spares most of the fits.
+        In a large search each bound comes from a quadratic approximation, which spares most of the fits.
         """
         neighbours = (terms ^ np.eye(len(terms), dtype=bool))[movable]
         beta, separated = now.coefficients[group], now.separated[group].any()
@@ -76,8 +86,9 @@ class StepwiseSearch:
         start = np.zeros_like(beta[:1]) if separated else beta.mean(axis=0, keepdims=True)
         size = len(self.y) * len(terms) ** 2
         if size < _SCREEN_ABOVE:
-            return [(moved, unbounded, start) for moved in neighbours]
-        loss, penalty, shift = self._forecast(terms, beta, surface(self.Z, self.y, self.W[group], beta, self.robust))
+            return [_Move(moved, unbounded, start) for moved in neighbours], None
+        here = surface(self.Z, self.y, self.W[group], beta, self.robust)
+        loss, penalty, shift = self._forecast(terms, beta, here)
         # If no log-odds moves by more than r, the approximation errs by a factor of about exp(r/3) at most.
         # With weights the penalty moves too. Only a very large search leaves that out, and may reorder near ties.
         is_unsure = separated or (self.robust and size < _NARROW_ABOVE)
@@ -85,7 +96,9 @@ class StepwiseSearch:
         doubt = np.exp(np.minimum(np.log(_LEAST_DOUBT) + reach / 3, np.log(_MOST_DOUBT)))
         best_cases = (np.minimum(loss / doubt, loss * doubt) + 2 * penalty)[movable]
         starts = start + (np.zeros_like(shift) if separated else shift)[movable, None]
-        return [(neighbours[at], best_cases[at], starts[at]) for at in best_cases.mean(axis=1).argsort(kind="stable")]
+        order = best_cases.mean(axis=1).argsort(kind="stable")
+        moves = [_Move(neighbours[at], best_cases[at], starts[at]) for at in order]
+        return moves, here.information if len(group) == 1 and not separated else None
 
     def _forecast(self, terms: np.ndarray, beta: np.ndarray, here: Surface) -> tuple[np.ndarray, ...]:
         """If each term were dropped or added: the change in each fit's deviance and penalty, and in the mean `beta`.

@@ -158,14 +158,16 @@ def test_the_batched_solver_equals_statsmodels_for_each_row_of_weights(seed):
 
 
 @given(st.integers(0, 10_000), st.booleans())
-def test_screening_the_moves_does_not_change_the_path(seed, balance):
+def test_screening_the_moves_and_borrowing_the_information_do_not_change_the_path(seed, balance):
     X, y = simulated(seed)
     X = X.assign(near=X["x0"] + X["x1"] + X["x3"] ** 2 / 3, ward=pd.cut(X["x4"] * X["x2"], [-99, -1, 0, 1, 99]))
     exact = StepwiseLogistic(balance).fit(X, y)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(stepwise, "_SCREEN_ABOVE", 0)
+        patch.setattr(stepwise, "_BORROW_ABOVE", 0)
         screened = StepwiseLogistic(balance).fit(X, y)
     assert [step.column for step in screened.path_] == [step.column for step in exact.path_]
+    assert_allclose([step.aic for step in screened.path_], [step.aic for step in exact.path_], atol=0.01)
 
 
 def test_a_very_large_weighted_search_ends_where_the_wider_screen_does(monkeypatch):
