@@ -78,7 +78,7 @@ def surface(
     offset: np.ndarray | None = None,
     borrowed: np.ndarray | None = None,
 ) -> Surface:
-    """A `borrowed` information stands in for the fits' own, which is most of the cost when there are many parameters."""
+    """A `borrowed` information stands in for the fits' own, which is most of the cost of a wide fit."""
     fits, size = len(W), len(Z)
     log_likelihood, score, H = np.zeros(fits), np.zeros((fits, size)), np.zeros((fits, size, size))
     J, lightest = (H.copy(), _lightest(y, W)) if robust else (H, np.empty(0))
