@@ -1,7 +1,7 @@
 // The offline calculator. Its inputs, rules and tables come from views/patient/calculator.py.
 
 const find = (selector) => document.querySelector(selector);
-const { inputs, rules, models } = JSON.parse(find('[type="application/json"]').textContent);
+const { inputs, rules, alerts, models } = JSON.parse(find('[type="application/json"]').textContent);
 const templates = [...document.querySelectorAll("template")];
 for (const { drawings } of models) for (const drawing of Object.values(drawings)) drawing.svg = templates.shift().innerHTML;
 const cells = [...document.querySelectorAll("[data-target]")].map((button) => {
@@ -40,6 +40,19 @@ function patientOf(entries) {
     if (sum < low || sum > high) refusals.set(column, text);
   }
   return { entries, values, refusals };
+}
+
+// For each value that needs attention, its most urgent alert.
+function alertsOf({ entries, values }) {
+  const age = values.get(alerts.age) ?? -1;
+  const found = alerts.tables.filter(({ column, sign, given, cases }) => {
+    const steps = cases[given.map((name) => values.get(name) ?? "").join("\n")][inputFor(column).unit];
+    const [, limit] = steps.findLast(([from]) => age >= from);
+    return limit !== null && sign * (values.get(column) - limit) > 0;
+  });
+  return found
+    .filter((alert) => alert === found.find(({ column }) => column === alert.column))
+    .map(({ column, band, text }) => ({ band, text: text.replace("…", `${entries.get(column).trim()} ${inputFor(column).unit}`.replace(" %", "%")) }));
 }
 
 function readingOf({ equation, ranges, isStrict }, { entries, values, refusals }) {
@@ -93,6 +106,12 @@ function update(typing) {
   find(".risk").textContent = reading.risks ? percent(risk) + (reading.outside.length ? "†" : "") : "";
   find('[role="status"]').textContent = reading.risks ? sentence : whyNoRisk(patient, reading);
   find(".summary .restore").hidden = !before;
+  const raised = alertsOf(patientOf(measured));
+  for (const line of document.querySelectorAll(".alert")) {
+    const texts = raised.filter(({ band }) => line.classList.contains(band)).map(({ text }) => text);
+    line.hidden = !texts.length;
+    line.textContent = texts.length ? `${line.dataset.title}: ${texts.join("; ")}.` : "";
+  }
   const beyond = [...new Set(readings.flatMap(({ risks, outside }) => (risks ? outside : [])))];
   find(".beyond").hidden = !beyond.length;
   find(".beyond").textContent = `† Extrapolation: ${beyond.join(" ")}`;
@@ -104,6 +123,17 @@ function move(index, stop, isDone) {
   const entry = stop ? stop.text : beforeDrag.entry;
   entry ? tried.set(column, entry) : tried.delete(column);
   if (isDone) beforeDrag = null;
+  update();
+}
+
+// As `Consultation.choose_unit`: the other laboratory values follow, unless systems are seen to be mixed.
+function chooseUnit(input, unit) {
+  const system = input.setsSystem && Object.keys(input.bySystem).find((name) => input.bySystem[name] === unit);
+  Object.assign(input, { unit, isChosen: true });
+  const others = inputs.filter((each) => each.bySystem[system] && each.bySystem[system] !== each.unit);
+  const fits = (each, its) => measured.has(each.column) && !read({ ...each, unit: its }, measured.get(each.column)).refusal;
+  const isMixed = others.some((each) => (each.isChosen && each.setsSystem) || (fits(each, each.unit) && !fits(each, each.bySystem[system])));
+  for (const each of others) if (!isMixed && !each.isChosen) each.field.unit.value = each.unit = each.bySystem[system];
   update();
 }
 
@@ -127,10 +157,7 @@ inputs.forEach((input, index) => {
   };
   if (!unit.options) return;
   unit.value = input.unit;
-  unit.onchange = () => {
-    input.unit = unit.value;
-    update();
-  };
+  unit.onchange = () => chooseUnit(input, unit.value);
 });
 for (const cell of cells) cell.button.onclick = () => choose(cell);
 find(".summary .restore").onclick = () => {

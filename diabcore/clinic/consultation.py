@@ -10,14 +10,13 @@ import pandas as pd
 from diabcore.clinic.assessment import point_of
 from diabcore.clinic.checks import contradictions
 from diabcore.clinic.goals import ASKED, PatientChoices, guidelines
-from diabcore.clinic.measure import Measure, Value, variable_for
+from diabcore.clinic.measure import SYSTEMS, Measure, Value, variable_for
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.meaning.related import is_female, moved_with, worked_out
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
 
 _LABELS = {"glucose_any": "Glucose, not fasting"}
-_SI_UNITS = {"mmol/L", "µmol/L", "mg/mmol"}  # a laboratory that uses one of these uses them all
 
 
 class TypedValue(NamedTuple):
@@ -41,8 +40,9 @@ def form_of(file: ModelFile) -> Form:
     variables = dict(file.variables)
     judged = {variable.concept for variable in variables.values() if _can_be_judged(variable)}
     local_units = {variable.unit for variable in variables.values()}
-    if local_units & _SI_UNITS:
-        local_units |= _SI_UNITS
+    molar = {unit for unit, system in SYSTEMS.items() if system == "molar"}
+    if local_units & molar:
+        local_units |= molar
     for key in ASKED:
         if key not in judged:
             added = variable_for(key, local_units)
@@ -84,6 +84,7 @@ class Consultation:
     whose: Literal["own", "example", "cohort"] = "own"
     entries: dict[str, TypedValue] = field(default_factory=dict)
     today: dict[str, TypedValue] | None = None  # the real values, while others are being tried
+    units_chosen: set[str] = field(default_factory=set)  # the columns whose unit was chosen, and did not just follow
     choices: PatientChoices = field(default_factory=PatientChoices)
     identity: str = field(default_factory=lambda: uuid4().hex)  # so that a late keystroke cannot reach the next
 
@@ -93,6 +94,9 @@ class Consultation:
 
     def measure(self, column: str) -> Measure:
         return Measure(self.form.variables[column], self.units.get(column))
+
+    def next_patient(self) -> "Consultation":
+        return Consultation(self.form, self.units, units_chosen=self.units_chosen)
 
     def enter(self, column: str, text: str | None) -> None:
         if text and text.strip():
@@ -109,6 +113,31 @@ class Consultation:
                 self.entries[column] = TypedValue(text, variable.unit, is_loaded=True)
 
     def choose_unit(self, column: str, unit: str) -> None:
+        """The other laboratory values follow, since 28 mmol/L of glucose left in mg/dL would read as too low."""
+        self.units_chosen.add(column)
+        for each, its_unit in {**self._followers(column, unit), column: unit}.items():
+            self._set_unit(each, its_unit)
+
+    def _followers(self, column: str, unit: str) -> dict[str, str]:
+        """Their new units. There are none where an earlier choice or a typed value shows that systems are mixed."""
+        if not self.measure(column).sets_system:
+            return {}
+        others = {name: each for name, each in self.measures.items() if each.by_system and name != column}
+        units = {name: each.by_system[SYSTEMS[unit]] for name, each in others.items()}
+        units = {name: its_unit for name, its_unit in units.items() if its_unit != others[name].unit}
+        sound = self._typed(real=True)[0]
+        for name, its_unit in units.items():
+            if name in self.units_chosen and others[name].sets_system:
+                return {}
+            entry = (self.entries if self.today is None else self.today).get(name)
+            if entry and name in sound and not entry.is_loaded:
+                try:
+                    self._value(name, TypedValue(entry.text, its_unit))
+                except InputError:
+                    return {}
+        return {name: its_unit for name, its_unit in units.items() if name not in self.units_chosen}
+
+    def _set_unit(self, column: str, unit: str) -> None:
         """A typed number keeps its digits, since people give the unit after it. A loaded one is converted."""
         self.units[column] = unit
         measured = (self.entries if self.today is None else self.today).get(column)

@@ -14,6 +14,9 @@ from diabcore.formatting import listing, number, with_unit
 
 Value = float | str | tuple[float, float]  # a number, a level or a range, in the variable's own unit
 
+# A laboratory's units, by system. One that reports a value in a system nearly always reports the rest in it too.
+SYSTEMS = {"mmol/L": "molar", "µmol/L": "molar", "mg/mmol": "molar", "mg/dL": "mass", "mg/g": "mass"}
+
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _ENTRY = re.compile(rf"({_NUMBER})(?:\s*(?:-|–|to)\s*({_NUMBER}))?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -39,6 +42,17 @@ class Measure:
     @property
     def unit(self) -> str:
         return self.chosen_unit if self.chosen_unit and self.chosen_unit in self.units else self.variable.unit
+
+    @property
+    def by_system(self) -> dict[str, str]:
+        """Its unit in each system, if it has one in both."""
+        units = {SYSTEMS[unit]: unit for unit in self.units if unit in SYSTEMS}
+        return units if len(units) > 1 else {}
+
+    @property
+    def sets_system(self) -> bool:
+        """Albumin in urine is often in mg/g where all else is molar, so its unit says nothing of the rest."""
+        return bool(self.by_system) and self.variable.concept != "uacr"
 
     @property
     def title(self) -> str:

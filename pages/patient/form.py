@@ -69,9 +69,10 @@ def _load(screen: Screen, row: int | None) -> None:
 
 
 def _start_patient(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
-    earlier = screen.tab.consultation or screen.consultation
-    screen.tab.consultation = Consultation(earlier.form, earlier.units, "cohort" if row else "own")
-    screen.tab.consultation.load(row or {})
+    consultation = screen.tab.consultation = (screen.tab.consultation or screen.consultation).next_patient()
+    if row:
+        consultation.whose = "cohort"
+        consultation.load(row)
 
 
 def _row(measure: Measure) -> dict[str, object]:

@@ -1,13 +1,17 @@
 """The offline calculator, held against the dashboard's own form and risks."""
 
+import re
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.priorities import alerts_for
 from diabcore.clinic.published import built_in
 from diabcore.views.patient.calculator import calculator_html
+from diabcore.views.patient.priorities import row_for
 from tests.browser.patient import field, hold
 from tests.curved import PATIENT, curved_model, line
 
@@ -70,14 +74,15 @@ def random_patient(file, rng):
     return consultation
 
 
+def typed_for(file, consultation):
+    return [[file.variables[column].label, entry.unit, entry.text] for column, entry in consultation.entries.items()]
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_it_gives_the_dashboards_risks_and_refuses_what_the_dashboard_refuses(open_calculator, name):
     file, rng = FILES[name](), np.random.default_rng(0)
     patients = [random_patient(file, rng) for _ in range(80)]
-    typed = [
-        [[file.variables[column].label, entry.unit, entry.text] for column, entry in each.entries.items()]
-        for each in patients
-    ]
+    typed = [typed_for(file, each) for each in patients]
     errors = []
     for patient, shown in zip(patients, open_calculator(file).evaluate(TYPE_EACH, typed), strict=True):
         values, refusals = patient.read()
@@ -86,6 +91,46 @@ def test_it_gives_the_dashboards_risks_and_refuses_what_the_dashboard_refuses(op
         errors += [abs(float(ours) - risk.estimate.value) for ours, risk in zip(shown, risks, strict=True) if risk]
     assert 0.2 < len(errors) / (len(patients) * len(file.targets)) < 0.95
     assert max(errors) < 0.0005
+
+
+def test_it_raises_the_dashboards_alerts(open_calculator):
+    file, rng = built_in("recode"), np.random.default_rng(0)
+    near_an_edge = {
+        "age": ["", "12", "40", "64", "65", "74", "75", "88"],
+        "sex": ["Male", "Female"],
+        "diabetes_tablets": ["", "No", "Yes"],
+        "sbp": ["89", "89.5", "109", "110", "179.4", "179.5"],
+        "hba1c_pct": ["3.9", "5.94", "5.95", "6.4", "6.9", "7", "9.95", "41", "42", "47", "52", "53", "85", "86"],
+        "creatinine_mgdl": ["1.6", "1.8", "2", "2.3", "2.7", "150", "175", "200", "230", "600"],
+    }
+    page, raised = open_calculator(file), set()
+    for _ in range(60):
+        consultation = Consultation(form_of(file))
+        for column, texts in near_an_edge.items():
+            text = str(rng.choice(texts))
+            if len(units := consultation.measure(column).units) > 1:
+                consultation.choose_unit(column, units[float(text) > 30])
+            consultation.enter(column, text)
+        page.evaluate(TYPE_EACH, [typed_for(file, consultation)])
+        shown = [
+            re.findall(r"(?:: |; )(\w+)[^;]* too (\w+)", text) for text in page.locator(".alert").all_text_contents()
+        ]
+        expected = [[], []]
+        for alert in alerts_for(file, consultation):
+            said = (row_for(alert).label.split()[0], alert.verdict)
+            expected[alert.band == "soon"].append(("Creatinine", "high") if said[0] == "Kidney" else said)
+        assert shown == expected, consultation.entries
+        raised |= {*shown[0], *shown[1]}
+    assert len(raised) == 5
+
+
+def test_laboratory_values_follow_a_chosen_unit_unless_a_typed_one_cannot(open_calculator):
+    page = open_calculator(built_in("recode"))
+    field(page, "Unit of Total cholesterol").select_option("mmol/L")
+    expect(field(page, "Unit of Urine albumin/creatinine")).to_have_value("mg/mmol")
+    field(page, "Creatinine").fill("90")
+    field(page, "Unit of Total cholesterol").select_option("mg/dL")
+    expect(field(page, "Unit of Creatinine")).to_have_value("µmol/L")
 
 
 def test_it_needs_every_input_and_a_drag_on_either_arm_keeps_the_measured_value(open_calculator):

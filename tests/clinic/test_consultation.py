@@ -81,6 +81,40 @@ def test_a_value_typed_before_its_unit_is_taken_in_that_unit(consultation, tryin
     assert consultation.read(real=True)[0][column] == pytest.approx(stored, rel=0.001)
 
 
+def test_the_laboratorys_other_values_follow_a_chosen_unit_there_and_back_and_stay_for_the_next_patient():
+    consultation = Consultation(form_of(built_in("recode")))
+    for column, typed in {"total_chol_mgdl": "5.4", "creatinine_mgdl": "168", "uacr_mg_g": "12"}.items():
+        consultation.enter(column, typed)
+    consultation.choose_unit("total_chol_mgdl", "mmol/L")
+    consultation.enter("+glucose", "28")
+    expected = {"total_chol_mgdl": 208.8, "creatinine_mgdl": 1.9, "uacr_mg_g": 106.1, "+glucose": 504.4}
+    assert consultation.read() == (pytest.approx(expected, rel=0.001), {})
+
+    following = consultation.next_patient()
+    assert [following.measure(column).unit for column in ("+ldl", "hba1c_pct")] == ["mmol/L", "%"]
+    following.choose_unit("total_chol_mgdl", "mg/dL")
+    assert following.measure("+ldl").unit == "mg/dL"
+
+
+@pytest.mark.parametrize(
+    ("typed", "chosen", "in_mg"),
+    [
+        ({"total_chol_mgdl": "200"}, [("+glucose", "mmol/L")], ["total_chol_mgdl", "uacr_mg_g"]),
+        ({}, [("uacr_mg_g", "mg/mmol")], ["total_chol_mgdl", "+glucose"]),
+        ({}, [("uacr_mg_g", "mg/g"), ("+glucose", "mmol/L")], ["uacr_mg_g"]),
+        ({}, [("total_chol_mgdl", "mmol/L"), ("+glucose", "mg/dL")], ["+glucose"]),
+    ],
+)
+def test_a_laboratory_can_mix_its_units(typed, chosen, in_mg):
+    consultation = Consultation(form_of(built_in("recode")))
+    for column, text in typed.items():
+        consultation.enter(column, text)
+    for column, unit in chosen:
+        consultation.choose_unit(column, unit)
+    units = {column: consultation.measure(column).unit for column in ("total_chol_mgdl", "uacr_mg_g", "+glucose")}
+    assert [column for column, unit in units.items() if unit in ("mg/dL", "mg/g")] == in_mg
+
+
 def test_a_blank_is_named_and_widens_the_interval(clinic_model, consultation):
     known = risk(clinic_model, consultation).estimate
     consultation.enter("hba1c", "")

@@ -19,9 +19,11 @@ from diabcore.data.meaning.vocabulary import concepts
 from diabcore.formatting import number
 from diabcore.views.direction import in_order
 from diabcore.views.markup import render
+from diabcore.views.patient.alert_tables import alert_tables
 from diabcore.views.patient.answer import risk_table
 from diabcore.views.patient.lookup import Polyline, conversion, reach_of, tabulate
 from diabcore.views.patient.markers import linked_columns, live_nomogram
+from diabcore.views.patient.priorities import BAND_TITLES
 from diabcore.views.patient.text import NO_WHAT_IF, contrary_axes, outcome_phrase, provenance
 from diabcore.views.worth import worth_sentence
 
@@ -32,7 +34,7 @@ _BODY = {"bmi": (-1, concepts()["bmi"].units[0]), "weight": (1, "kg"), "height":
 
 
 def calculator_html(file: ModelFile) -> str:
-    """It holds the equations alone: no tree, no FCP score and no priorities."""
+    """It holds the equations and the alerts: no tree, no FCP score and no goals."""
     form = form_of(file)
     measures = {column: Measure(form.variables[column]) for column in form.for_risk}
     # A drag here moves one value alone, so values that must move together can only be typed.
@@ -43,6 +45,7 @@ def calculator_html(file: ModelFile) -> str:
     data = {
         "inputs": [_input(measure, models) for measure in measures.values()],
         "rules": list(_rules(measures, form.variables)),
+        "alerts": alert_tables(file, measures),
         "models": [
             {**nomogram, "ranges": _ranges(model, measures), "isStrict": model.whole.strict_ranges}
             for model, nomogram in zip(models, nomograms, strict=True)
@@ -64,6 +67,7 @@ def calculator_html(file: ModelFile) -> str:
         table=risk_table(file, {}, {}),
         place=0,
         targets=targets,
+        bands=BAND_TITLES,
         hint=_DRAG if file.allows_what_if else NO_WHAT_IF,
         drawings=drawings,
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
@@ -91,6 +95,8 @@ def _input(measure: Measure, models: list[TargetModel]) -> dict[str, Any]:
         "units": measure.units,
         "unit": measure.unit,
         "scales": scales,
+        "bySystem": measure.by_system,
+        "setsSystem": measure.sets_system,
     }
 
 
