@@ -11,12 +11,14 @@ from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.meaning.variable import title_of
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.errors import InputError
-from diabcore.formatting import percent
 from diabcore.models.fcp import editing
 from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.study import fuzzy
 from diabcore.study.levels import TO_CODES, fcp_in, named_fcp
-from diabcore.views.fcp.tables import name_of
+from diabcore.views.fcp.figures import hierarchy_dot
+from diabcore.views.fcp.tables import idle_sentence, name_of
+from diabcore.views.tree.drawing import inline_svg
+from pages.shell.components import show_picture
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, bound, literal, show_refusal
 
@@ -33,12 +35,21 @@ class Editor:
     def spec(self) -> Group:
         return named_fcp(self.tab.analysis) or self.drawn
 
-    def show(self) -> Member:
-        """The controls for the member that the user has chosen, which is returned."""
-        members: dict[str, Member] = {self.spec.key: self.spec}
-        members |= {member.key: member for _, member, _ in self.spec.walk()}
-        first = self.spec.weighted()[0].key
-        member = members.get(st.session_state.setdefault(_CHOSEN, first), members[first])
+    @property
+    def chosen(self) -> Member:
+        key = st.session_state.get(_CHOSEN)
+        return next((member for member in self.spec.everything() if member.key == key), self.spec)
+
+    def show_hierarchy(self) -> None:
+        spec, variables = self.spec, self.cohort.variables
+        members = spec.everything()
+        svg = inline_svg(hierarchy_dot(spec, variables, self.chosen))
+        show_picture(svg, "hierarchy", on_pick=lambda place: self._choose(members[place].key))
+        st.caption(literal(f"Click a box to edit it. {idle_sentence(spec, variables)}"))
+
+    def show_controls(self) -> None:
+        """Those of the member that the user has chosen."""
+        member, members = self.chosen, {member.key: member for member in self.spec.everything()}
         bound(
             st.selectbox,
             "Indicator or group to edit",
@@ -48,18 +59,13 @@ class Editor:
             options=list(members),
             format_func={key: self._name(each) for key, each in members.items()}.get,
         )
-        if member is not self.spec:
+        if member.key != self.spec.key:
             self._place(member)
         if isinstance(member, Group):
             self._group(member)
         else:
             self._indicator(member)
-        group = member if isinstance(member, Group) else self.spec.parent_of(member)
-        with st.container(horizontal=True):
-            self._add_indicator(group)
-            self._add_group(group)
         show_refusal("fcp action")
-        return member
 
     def show_starts(self) -> None:
         with st.container(horizontal=True):
@@ -78,8 +84,7 @@ class Editor:
 
     def _place(self, member: Member) -> None:
         parent, groups = self.spec.parent_of(member), {group.name: group for group in self.spec.groups()}
-        self._number(member, "Weight", "weight", step=0.05)
-        st.caption(literal(f"{percent(parent.share_of(member), 0)} of {parent.name}. Weights are relative."))
+        self._number(member, "Relative weight", "weight", step=0.05)
         if len(groups) > 1:
             self._control(
                 st.selectbox,
@@ -93,13 +98,14 @@ class Editor:
     def _group(self, group: Group) -> None:
         self._control(
             st.slider,
-            "Balancing factor",
+            "Balancing factor, p",
             group,
             group.p,
             lambda p: editing.changed(self.spec, group, p=p),
             min_value=1.0,
             max_value=max(5.0, group.p),
             step=0.1,
+            format="%.1f",
             help="At 1, good values offset bad ones. At 3 they hardly do.",
         )
 
@@ -108,9 +114,13 @@ class Editor:
             self._choose(group.replace(name=name.strip()).key)
             return spec
 
-        self._control(st.text_input, "Name", group, group.name, renamed, max_chars=60)
-        if group is not self.spec:
-            self._button("Ungroup", lambda: editing.ungrouped(self.spec, group))
+        if group.key != self.spec.key:
+            self._control(st.text_input, "Name", group, group.name, renamed, max_chars=60)
+        with st.container(horizontal=True):
+            self._add_indicator(group)
+            self._add_group(group)
+            if group.key != self.spec.key:
+                self._button("Ungroup", lambda: editing.ungrouped(self.spec, group))
 
     def _indicator(self, indicator: Indicator) -> None:
         if indicator.levels:

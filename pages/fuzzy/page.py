@@ -10,10 +10,8 @@ from diabcore.study.levels import named_fcp
 from diabcore.study.models import Entry
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.fcp import tables as fuzzy_tables
-from diabcore.views.fcp.figures import hierarchy_dot, ranking_figure
-from diabcore.views.tree.drawing import inline_svg
+from diabcore.views.fcp.figures import ranking_figure
 from pages.fuzzy.editor import Editor
-from pages.shell.components import show_picture
 from pages.shell.jobs import wait_for
 from pages.shell.state import current
 from pages.shell.widgets import lead, literal, show_figure, show_sheet
@@ -42,10 +40,7 @@ def show_curves() -> str:
 def show_ranking() -> None:
     st.subheader("Patients, ranked", anchor=False)
     if ranking := wait_for(fuzzy.ranking(analysis, target), "Ranking the patients"):
-        st.caption(
-            f"{len(ranking.spread.row)} of the {len(cohort.y):,} patients, evenly spaced by rank. The index "
-            "is not a probability. A grey line is the trapezoid that a blank or a measurement error gives."
-        )
+        st.caption(fuzzy_tables.ranking_note(ranking.spread, len(cohort.y)))
         show_figure(ranking_figure(ranking.spread), "Patients by FCP index")
         with st.expander("The highest-ranked patients"):
             show_sheet(fuzzy_tables.ranking_sheet(ranking.highest))
@@ -53,14 +48,14 @@ def show_ranking() -> None:
 
 def show_model(spec: Group) -> None:
     answer, editor = st.container(), Editor(tab, cohort, spec)
-    editor.show_starts()
-    with st.container(horizontal=True):
-        with st.container(border=True, width=270):
-            chosen = editor.show()
-        with st.container(width=430):
-            show_picture(inline_svg(hierarchy_dot(spec, variables, chosen)), key="hierarchy")
-            st.caption(literal(fuzzy_tables.idle_sentence(spec, variables)))
-        beside = st.container(width=330)
+    with st.container(horizontal=True, key="fcp"):
+        with st.container():
+            editor.show_hierarchy()
+        with st.container():
+            with st.container(border=True):
+                editor.show_controls()
+            editor.show_starts()
+        beside = st.container()
     if faults := fuzzy.misfits(spec, cohort):
         answer.error(literal(" ".join(reason for _, reason in faults)))
         return

@@ -15,9 +15,14 @@ def _code(file_name: str) -> str | None:
     return path.read_text(encoding="utf-8") if path.exists() else None
 
 
-def show_picture(html: str, key: str) -> None:
-    """Markup of ours, with users' text already escaped."""
-    component("picture")(data={"html": html}, key=key)
+def show_picture(html: str, key: str, on_pick: Callable[[int], object] = lambda _: None) -> None:
+    """Markup of ours, with users' text already escaped. A click on the element `member-k` hands k to `on_pick`."""
+
+    def picked() -> None:
+        if (place := st.session_state[key].get("picked")) is not None:
+            on_pick(place)
+
+    component("picture")(data={"html": html}, key=key, on_picked_change=picked)
 
 
 def component(name: str, *shared: str) -> Callable[..., Any]:

@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.patient import field
 
@@ -15,9 +16,11 @@ def test_the_baseline_table_hides_no_rows(open_page):
     assert table.evaluate("box => box.scrollHeight - box.clientHeight") <= 1
 
 
-def test_the_fuzzy_curves_stand_beside_the_editor_on_a_laptop(open_page):
-    page = open_page("/fuzzy", width=1366, height=768)
+def test_the_fuzzy_curves_stand_beside_an_editor_that_follows_a_click(open_page):
+    page = open_page("/fuzzy", width=1280, height=720)
     assert page.locator(".stPlotlyChart").first.bounding_box()["y"] < 400
+    page.locator('[id^="member-"]', has_text="LDL cholesterol").click()
+    expect(page.get_by_role("spinbutton", name="Best")).to_have_value("70.54")
 
 
 @pytest.mark.parametrize("width", [820, 1366])

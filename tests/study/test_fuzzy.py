@@ -97,7 +97,8 @@ def test_a_fitted_model_takes_directions_and_groups_from_clinical_knowledge():
     assert all(indicators[name].best < indicators[name].worst for name in ("hba1c", "bmi", "cholesterol", "sbp"))
     assert indicators["hdl"].best > indicators["hdl"].worst
     assert indicators["cholesterol"] not in spec.weighted()
-    assert spec.parent_of(indicators["hdl"]).name == "Lipids"
+    assert spec.parent_of(indicators["sbp"]).name == "Pressure"
+    assert all(len(group.weighted()) > 1 for group in spec.groups())
     assert (indicators["smoking"].levels["Never"], indicators["smoking"].levels["Current"]) == (0, 1)
 
 

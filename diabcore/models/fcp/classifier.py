@@ -1,5 +1,6 @@
 """Fuzzy Composite Programming as a scikit-learn classifier."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -33,7 +34,7 @@ class FcpClassifier(RiskClassifier):
     spec : the top group, as above, or None to fit one.
     directions : for a fitted one, which way is worse, by column: +1 for higher, −1 for lower, or a category's
         (best, worst) levels. An indicator that runs the other way gets no weight. The data decide for the rest.
-    groups : for a fitted one, the name of the group that a column starts in.
+    groups : for a fitted one, the name of the group that a column starts in, if another with weight joins it.
 
     Examples
     --------
@@ -122,14 +123,16 @@ def _fitted_model(
 
 
 def _in_groups(indicators: list[Indicator], groups: Mapping[str, str]) -> Group:
-    """A group carries its members' weights, so at p = 1 the grouping changes no index."""
-    members: list[Member] = [each for each in indicators if each.column not in groups]
-    for name in dict.fromkeys(groups[each.column] for each in indicators if each.column in groups):
-        children = [each for each in indicators if groups.get(each.column) == name]
-        weight = sum(each.weight for each in children)
-        if not weight:  # a group needs a member with weight, even while it has none itself
-            children = [each.replace(weight=1.0) for each in children]
-        members.append(Group(name=name, weight=weight, children=tuple(children)))
+    """A group carries its members' weights, so at p = 1 the grouping changes no index.
+
+    It takes two members with weight: alone in a group, a member's weight and the group's p would do nothing.
+    """
+    weighted = Counter(groups[each.column] for each in indicators if each.weight and each.column in groups)
+    names = [name for name, size in weighted.items() if size > 1]
+    members: list[Member] = [each for each in indicators if groups.get(each.column) not in names]
+    for name in names:
+        children = tuple(each for each in indicators if groups.get(each.column) == name)
+        members.append(Group(name=name, weight=sum(each.weight for each in children), children=children))
     return Group(children=tuple(sorted(members, key=lambda member: -member.weight)))
 
 

@@ -11,8 +11,7 @@ M = TypeVar("M", bound=Member)
 
 def latest(spec: Group, member: M) -> M:
     """The member as it now stands: two quick edits can both come from one view of the model."""
-    members: list[Member] = [*spec.groups(), *spec.indicators()]
-    for each in members:
+    for each in spec.everything():
         if each.key == member.key:
             return cast(M, each)
     raise InputError(f"“{member.name}” is no longer in the model.")

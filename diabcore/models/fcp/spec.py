@@ -109,6 +109,10 @@ class Group(Record):
             if isinstance(child, Group):
                 yield from child.walk(weight * share)
 
+    def everything(self) -> list["Member"]:
+        """This group, and all below it."""
+        return [self, *(member for _, member, _ in self.walk())]
+
     def indicators(self) -> list[Indicator]:
         return [member for _, member, _ in self.walk() if isinstance(member, Indicator)]
 
@@ -117,7 +121,7 @@ class Group(Record):
         return [member for _, member, weight in self.walk() if isinstance(member, Indicator) and weight]
 
     def groups(self) -> list["Group"]:
-        return [self, *(member for _, member, _ in self.walk() if isinstance(member, Group))]
+        return [member for member in self.everything() if isinstance(member, Group)]
 
 
 Member = Group | Indicator

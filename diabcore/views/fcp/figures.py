@@ -20,7 +20,10 @@ _MOST_MEMBERS, _MOST_SHARES = 40, 10
 
 
 def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = None) -> str:
-    """Each member with its weight in its group. Members with no weight are left out, unless `chosen`."""
+    """Each member with its weight in the whole. Those with none are left out, unless `chosen`.
+
+    A member's SVG id is `member-k`, where k is its place in `spec.everything()`.
+    """
     graph = graphviz.Digraph(
         graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.08", "ranksep": "0.3"}
         | {"splines": "polyline"},
@@ -30,20 +33,21 @@ def hierarchy_dot(spec: Group, variables: Variables, chosen: Member | None = Non
     )
     members = [each for each in spec.walk() if each[2] or each[1] == chosen]
     least = sorted((weight for *_, weight in members), reverse=True)[:_MOST_MEMBERS][-1]
-    ids = {spec.key: "n0"}
+    places = {member.key: place for place, member in enumerate(spec.everything())}
+    ids: dict[str, str] = {}
 
     def draw(member: Member, prefix: str) -> None:
         is_group = isinstance(member, Group)
         outline = {"color": BLUE, "penwidth": "3"} if member == chosen else {"color": GREY}
         label = _label(member, prefix, variables)
         look = {"fillcolor": "#CDEBE2"} if is_group else {"fillcolor": "#F4F6F8", "width": "2.2"}
-        graph.node(ids[member.key], label, **look, **outline)
+        name = ids[member.key] = f"member-{places[member.key]}"
+        graph.node(name, label, id=name, **look, **outline)
 
     draw(spec, "")
     for parent, member, weight in members:
         if (weight >= least or member == chosen) and parent.key in ids:
-            ids[member.key] = f"n{len(ids)}"
-            draw(member, f"{percent(parent.share_of(member), 0)}  ")
+            draw(member, f"{percent(weight, 0)}  ")
             graph.edge(ids[parent.key], ids[member.key], penwidth=f"{0.7 + 6 * weight:.1f}")
     with graph.subgraph(graph_attr={"rank": "same"}) as last:  # one column of indicators keeps it narrow
         for indicator in spec.indicators():
@@ -76,8 +80,8 @@ def ranking_figure(ranked: Ranked) -> go.Figure:
             y = np.column_stack([low, high, np.full(len(low), np.nan)])[wide].ravel()
             line = {"color": GREY, "width": width}
             plot.add_scatter(x=ranked.rank[wide].repeat(3), y=y, mode="lines", line=line, name=name, hoverinfo="skip")
-    styles = (("Event", EVENT, "diamond"), ("No event", NO_EVENT, "circle"), ("Not known", GREY, "circle-open"))
-    for outcome, colour, symbol in styles:
+    styles = (("No event", NO_EVENT, "circle"), ("Not known", GREY, "circle-open"), ("Event", EVENT, "diamond"))
+    for outcome, colour, symbol in styles:  # the events last, so that the others never hide them
         if (rows := ranked.outcome == outcome).any():
             plot.add_scatter(
                 x=ranked.rank[rows],

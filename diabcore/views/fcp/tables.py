@@ -47,9 +47,18 @@ def model_sheet(spec: Group, variables: Variables) -> Sheet:
 
 def ranking_sheet(ranked: Ranked) -> Sheet:
     """It lists patients, so it is for the page and never for the report."""
-    scores = {"FCP index": ranked.index, **dict(zip(_CORNERS, ranked.trapezoids, strict=True))}
+    scores = {"FCP index": ranked.index}
+    if (ranked.trapezoids[0] < ranked.trapezoids[-1]).any():
+        scores |= zip(_CORNERS, ranked.trapezoids, strict=True)
     frame = pd.DataFrame({"Rank": ranked.rank, "Row of the file": ranked.row, **scores, "Outcome": ranked.outcome})
     return Sheet("Highest-ranked patients", frame, dict.fromkeys(scores, decimals(3)))
+
+
+def ranking_note(ranked: Ranked, patients: int) -> str:
+    some = (
+        f"{len(ranked.row)} of the {patients:,} patients, evenly spaced by rank. " if len(ranked.row) < patients else ""
+    )
+    return f"{some}The index is not a probability."
 
 
 def weights_sentence(spec: Group, variables: Variables) -> str:
@@ -60,7 +69,7 @@ def weights_sentence(spec: Group, variables: Variables) -> str:
 
 
 def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) -> str:
-    gap, show = fcp.minus(logistic), decimals(3)
+    gap = fcp.minus(logistic)
     if gap.high < 0:
         verdict = "logistic regression ranks these patients better"
     elif gap.low > 0:
@@ -68,10 +77,7 @@ def comparison_sentence(fcp: Validation, logistic: Validation, by_hand: bool) ->
     else:
         verdict = "neither is shown to rank patients better"
     doubt = ", which may be optimistic," if by_hand else ""
-    return (
-        f"Its AUC{doubt} is {show(fcp.auc.value)} against logistic regression's {show(logistic.auc.value)}, "
-        f"a difference of {interval(gap, show)}: {verdict}."
-    )
+    return f"Its AUC{doubt} is {fcp.auc.value:.2f} against logistic regression's {logistic.auc.value:.2f}: {verdict}."
 
 
 def idle_sentence(spec: Group, variables: Variables) -> str:
@@ -99,8 +105,9 @@ def contrary_sentence(spec: Group, variables: Variables) -> str:
 
 def validation_note(fcp: Validation, logistic: Validation, by_hand: bool) -> str:
     methods = fcp.method if fcp.method == logistic.method else f"FCP: {fcp.method}. Logistic: {logistic.method}"
-    fitting = OPTIMISM if by_hand else "Each fit saw only its own training patients."
-    return f"{methods}. The difference is paired, with its 95% interval. {fitting}"
+    gap = interval(fcp.minus(logistic), decimals(3))
+    fixed = " Your model is the same in every fold, and for every outcome." if by_hand else ""
+    return f"{methods}. FCP's AUC minus logistic regression's, with its 95% interval: {gap}.{fixed}"
 
 
 def methods_text(analysis: Analysis, target: Target) -> str:
