@@ -111,22 +111,30 @@ def compare_auc(y: Any, a: Any, b: Any, sample_weight: Any = None) -> Difference
 
 def area(y: np.ndarray, score: np.ndarray, weight: np.ndarray, fold: np.ndarray | None = None) -> Area:
     """With `fold`, patients are compared only with others in their fold. NaN if there is no such pair."""
-    concordant, pairs = np.zeros(len(y)), np.zeros(len(y))
-    for rows in _folds(fold):
-        concordant[rows], pairs[rows] = _pairs(y[rows], score[rows], weight[rows])
+    if fold is None:
+        concordant, pairs = _pairs(y, score, weight)
+    else:
+        concordant, pairs = np.zeros((2, len(y)))
+        for rows in _folds(fold):
+            concordant[rows], pairs[rows] = _pairs(y[rows], score[rows], weight[rows])
     total = (weight @ pairs) / 2
     if total == 0:
         return Area(math.nan, np.full(len(y), np.nan))
     value = min(float(weight @ concordant / 2 / total), 1.0)
-    sizes = np.bincount(y[weight * pairs > 0], minlength=2)
+    compared = (weight > 0) & (pairs > 0)
+    sizes = np.array([np.count_nonzero(compared & (y == outcome)) for outcome in (0, 1)])
     correction = np.sqrt(sizes / np.where(sizes > 1, sizes - 1, np.nan))
-    return Area(value, weight * (concordant - value * pairs) * (correction / total)[y], int(sizes.min()))
+    influence = concordant - value * pairs
+    influence *= weight
+    influence *= (correction / total).take(y)
+    return Area(value, influence, int(sizes.min()))
 
 
 def roc_curve(y: np.ndarray, score: np.ndarray, weight: np.ndarray, points: int = 250) -> RocCurve:
     """At most about `points` points, evenly spread along the curve's length."""
     values, level = np.unique(-score, return_inverse=True)
-    flagged = np.pad(_masses(y, level, weight).cumsum(axis=0), ((1, 0), (0, 0)))
+    masses = np.bincount(2 * level + y, weight, minlength=2 * len(values)).reshape(-1, 2)
+    flagged = np.pad(masses.cumsum(axis=0), ((1, 0), (0, 0)))
     false, true = (flagged / flagged[-1]).T
     reached = np.searchsorted(false + true, np.linspace(0, 2, points)).clip(max=len(values))
     shown = np.unique(np.r_[reached, len(values)]) if len(values) > points else slice(None)
@@ -151,21 +159,23 @@ def _folds(fold: np.ndarray | None) -> Iterable[Any]:
 def _pairs(y: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each patient, the weight of those with the other outcome: rightly ranked, and in all."""
     order = np.argsort(score)
-    ranked, outcome = score[order], y[order]
-    level = np.cumsum(np.r_[False, ranked[1:] != ranked[:-1]])
-    mass = _masses(outcome, level, weight[order])
-    below = mass.cumsum(axis=0)
-    totals = below[-1].copy()
-    below -= mass / 2
-    below[:, 1] = totals[1] - below[:, 1]
+    ranked, is_event, others = (each.take(order) for each in (score, y == 1, np.asarray(weight, float)))
+    events = others * is_event
+    others -= events
+    for running in (events, others):  # in place: for a million, fresh memory costs as much as the sums
+        running.cumsum(out=running)
+    totals = np.array([events[-1], others[-1]])
+    if not (rises := ranked[1:] != ranked[:-1]).all():
+        lasts = np.append(np.flatnonzero(rises), len(y) - 1)
+        events, others = _halfway_through_ties(events, lasts), _halfway_through_ties(others, lasts)
     concordant = np.empty(len(y))
-    concordant[order] = below.ravel()[2 * level + 1 - outcome]
-    return concordant, totals[::-1][y]
+    concordant[order] = np.where(is_event, others, np.subtract(totals[0], events, out=events))
+    return concordant, totals.take(y)
 
 
-def _masses(y: np.ndarray, level: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """The weight of non-events and of events at each level of the score."""
-    return np.bincount(2 * level + y, weight, minlength=2 * level.max() + 2).reshape(-1, 2)
+def _halfway_through_ties(running: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    reached = running[lasts]
+    return np.repeat(reached - np.diff(reached, prepend=0) / 2, np.diff(lasts, prepend=-1))
 
 
 def checked_scores(y: Any, score: Any, sample_weight: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -33,8 +33,8 @@ class AdditiveModel(RiskClassifier):
     off, this is plain logistic, Cox or Fine–Gray regression.
 
     Learned: `selected_`; `left_out_` (column -> "constant", "repeats", "backwards" or "weak"); `repeats_` (column ->
-    the one that it repeats); `backwards_` (kept, though against `directions`); `non_proportional_`;
-    `candidate_parameters_`; and for a yes-or-no outcome `equation_`.
+    the one that it repeats); `backwards_` (kept, though against `directions`); `non_proportional_`; and for a
+    yes-or-no outcome `equation_`.
 
     Parameters
     ----------
@@ -95,7 +95,6 @@ class AdditiveModel(RiskClassifier):
         self.left_out_ |= {terms[at].column: why for at, why in dropped.items()}
         self.selected_ = [terms[at].column for at in kept]
         self.backwards_ = [terms[at].column for at in kept if at in rises and rises[at][rows] @ final.beta < 0]
-        self.candidate_parameters_ = len(design.owner) - 1
         self.non_proportional_: list[str] = []
         covariance, to_coefficients = _covariance(likelihood, Z, final), design.to_coefficients(kept)
         self._hazard = None

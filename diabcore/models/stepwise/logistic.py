@@ -38,8 +38,8 @@ class StepwiseLogistic(RiskClassifier):
     balanced model's risks are mapped back to the real event rate. Separation is met with Firth's penalty.
 
     Learned: `equation_`, `full_equation_` (with every candidate, and so with intervals that hold),
-    `selected_`, `path_`, `separated_` (columns), `left_out_` (column -> why),
-    `redundant_` (column -> the columns that repeat it, wholly or in part) and `candidate_parameters_`.
+    `selected_`, `path_`, `separated_` (columns), `left_out_` (column -> why) and
+    `redundant_` (column -> the columns that repeat it, wholly or in part).
 
     Parameters
     ----------
@@ -88,7 +88,6 @@ class StepwiseLogistic(RiskClassifier):
         self.separated_ = [layout.columns[term] for term in np.unique(drifting)]
         self.path_ = _steps(layout.columns, path)
         self.left_out_, self.redundant_ = layout.design.unusable, layout.redundant
-        self.candidate_parameters_ = len(Z) - 1
         return self
 
     def risk(self, X: Any) -> np.ndarray:
