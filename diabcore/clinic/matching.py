@@ -15,20 +15,16 @@ from diabcore.data.reading.options import ColumnOptions, ReadOptions
 from diabcore.data.reading.table import Table
 from diabcore.errors import InputError
 from diabcore.formatting import listing
-from diabcore.record import Record
+from diabcore.study.study import Matches
 
 NOT_RECORDED = ""  # in place of a file's column
 
 
-class Matching(Record):
-    """What the user says about a file. The last four go by the model's name for a column."""
+class Matching(Matches):
+    """What the user says about a file."""
 
     reading: ReadOptions = ReadOptions()
     meanings: dict[str, VariableChoice] = Field(default_factory=dict)
-    columns: dict[str, str] = Field(default_factory=dict)
-    units: dict[str, str] = Field(default_factory=dict)
-    levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # the level for each of the file's codes
-    everyone: dict[str, str] = Field(default_factory=dict)  # the level that all share, where there is no column
 
     def check(self, wanted: Variables) -> None:
         if stray := sorted({*self.columns, *self.units, *self.levels, *self.everyone} - set(wanted)):
@@ -57,7 +53,7 @@ class Matching(Record):
         """A model's column taken from the file's, or with one level for everyone. Its codes start afresh."""
         kept: dict[str, dict[str, Any]] = {
             field: {key: value for key, value in getattr(self, field).items() if key != name}
-            for field in ("columns", "units", "levels", "everyone")
+            for field in Matches.model_fields
         }
         if column is not None:
             kept["columns"][name] = column

@@ -18,6 +18,23 @@ from diabcore.record import Record
 ReportExtra = Literal["grid", "imputation", "instability"]
 
 
+class Matches(Record):
+    """How a file holds what a model needs, by the model's name for a column."""
+
+    columns: dict[str, str] = Field(default_factory=dict)
+    units: dict[str, str] = Field(default_factory=dict)
+    levels: dict[str, dict[str, str]] = Field(default_factory=dict)  # the level for each of the file's codes
+    everyone: dict[str, str] = Field(default_factory=dict)  # the level that all share, where there is no column
+
+
+class RivalSettings(Record):
+    """A published or saved model, to be set beside the cohort's own."""
+
+    outcomes: dict[str, str | None] = Field(default_factory=dict)  # its name for each of the study's, by id
+    matches: Matches = Matches()
+    model: str  # the text of its model file, so that a rerun needs nothing else
+
+
 class Study(Record):
     name: str = ""
     reading: ReadOptions = ReadOptions()
@@ -34,6 +51,7 @@ class Study(Record):
     fcp: Group | None = None  # None: fitted to the data
     fcp_starts_clinically: bool = True  # a fitted one takes its directions and groups from the vocabulary
     report_extras: tuple[ReportExtra, ...] = ()  # slow analyses, which the report holds only if asked
+    rival: RivalSettings | None = None
     seed: int = Field(default=0, ge=0, lt=2**31)
 
     @field_validator("outcomes")

@@ -7,6 +7,7 @@ import pandas as pd
 
 from diabcore.clinic.external import External
 from diabcore.clinic.model_file import ModelFile, Performance, Spread
+from diabcore.clinic.rival import Rival
 from diabcore.estimate import proportion
 from diabcore.evaluation.result import Validation
 from diabcore.formatting import decimals, interval, number, percent, plural
@@ -31,15 +32,15 @@ def external_sentence(result: External) -> str:
     )
 
 
-def rival_sentence(rival: str, local: Entry, results: Results, is_flattered: bool) -> str:
+def rival_sentence(rival: Rival, local: Entry, results: Results) -> str:
     """Of two of the `results`, which are all of the same patients."""
-    theirs, gap = results[rival], results[local].minus(results[rival])
+    theirs, gap = results[rival.name], results[local].minus(results[rival.name])
     side = "worse" if gap.value > 0 else "better"
     verdict = f"ranks {side} than" if gap.p_value < 0.05 else "does not rank clearly better or worse than"
     return (
-        f"On the same {plural(int(theirs.tested.sum()), 'patient')}, “{rival}” {verdict} {local.kind.in_a_sentence}: "
-        f"AUC {interval(theirs.auc, decimals(2))} against {interval(results[local].auc, decimals(2))}. "
-        + _verdict(theirs, is_flattered)
+        f"On the same {plural(int(theirs.tested.sum()), 'patient')}, “{rival.name}” {verdict} "
+        f"{local.kind.in_a_sentence}: AUC {interval(theirs.auc, decimals(2))} against "
+        f"{interval(results[local].auc, decimals(2))}. {_verdict(theirs, rival.is_flattered)}"
     )
 
 

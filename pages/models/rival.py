@@ -1,92 +1,96 @@
 """A published or saved model beside the cohort's own."""
 
-from functools import partial
-
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from diabcore.clinic.batch import read_batch
 from diabcore.clinic.matching import Matching
 from diabcore.clinic.model_file import ModelFile, open_model
 from diabcore.clinic.published import built_in
-from diabcore.clinic.rival import rival_model, rival_risks, side_by_side
+from diabcore.clinic.rival import (
+    Rival,
+    rival_at,
+    rival_batch,
+    rival_file,
+    rival_matching,
+    rival_model,
+    rival_outcome,
+    side_by_side,
+)
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
-from diabcore.stage import Stage
 from diabcore.study.comparison import balanced_as
 from diabcore.study.models import Entry
+from diabcore.study.study import Matches, RivalSettings
 from diabcore.views.comparison import tables
 from diabcore.views.comparison.figures import calibration_figure, roc_figure
 from diabcore.views.external import rival_sentence
 from pages.models.controls import panels
 from pages.patient.matching import show_matching
 from pages.shell.jobs import wait_for
-from pages.shell.state import RivalChoices, Tab
+from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal, show_error, show_figure, show_refusal, show_sheet, upload
 
 
 def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     st.subheader("Would a published model do as well?", anchor=False)
-    if tab.rival is None or tab.rival.data != tab.analysis.source.digest:
+    if tab.study.rival is None:
         _choose_model(tab)
         return
-    choices, file, target = tab.rival, tab.rival.file, tab.target
-    names = file.outcome_names
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = bound(
+    chosen, answer = st.container(horizontal=True, vertical_alignment="bottom"), st.container()
+    try:
+        rival = _matched(tab, tab.study.rival, chosen)
+    except InputError as error:
+        rival = None
+        with answer:
+            show_error(error)
+    chosen.button("Remove the model", icon=":material/close:", type="tertiary", on_click=lambda: tab.change(rival=None))
+    if rival is None:
+        return
+    together = side_by_side(rival, {focus: results[focus], **balanced_as(focus, results)})
+    answer.markdown(literal(rival_sentence(rival, focus, together)))
+    answer.caption(literal(" ".join(rival.notes)))
+    threshold = tab.study.comparison.threshold
+    curves, calibration = panels(520, 520)
+    with curves:
+        show_figure(roc_figure(together, rival.name, threshold), "ROC curves on the same patients")
+    with calibration:
+        pair = {key: together[key] for key in (focus, rival.name)}
+        show_figure(calibration_figure(pair), "Calibration on the same patients")
+    show_sheet(tables.differences_sheet(together, rival.name))
+    show_sheet(tables.calibration_sheet(together, threshold))
+
+
+def _matched(tab: Tab, settings: RivalSettings, beside: DeltaGenerator) -> Rival | None:
+    """Asks which outcome it is and which columns it takes. None until all that is said."""
+    analysis, target = tab.analysis, tab.target
+    file, name = rival_file(analysis), rival_outcome(analysis, target)
+    assert file is not None
+
+    def keep(new: Matching) -> None:
+        matches = Matches(**{field: getattr(new, field) for field in Matches.model_fields})
+        tab.change(reading=new.reading, variables=new.meanings, rival=settings.replace(matches=matches))
+
+    with beside:
+        bound(
             st.selectbox,
             f"Which outcome of {file.name} is “{target.outcome}”?",
-            choices.outcomes.get(target.id, names[0] if len(names) == 1 else None),
-            partial(choices.outcomes.__setitem__, target.id),
+            name,
+            lambda name: tab.change(rival=settings.replace(outcomes={**settings.outcomes, target.id: name})),
             key="rival outcome",
-            options=names,
+            options=file.outcome_names,
             index=None,
             placeholder="Choose an outcome",
             width=420,
         )
-        st.button("Remove the model", icon=":material/close:", type="tertiary", on_click=_keep_model, args=(tab, None))
     if name is None:
-        return
-    try:
-        rival_model(file, name, tab.analysis.cohort(target).get())  # before anyone is asked to match its columns
-    except InputError as error:
-        show_error(error)
-        return
-
-    # The file is read as the study reads it, so an answer about a column is a change to the study.
-    matching = choices.matching.replace(reading=tab.study.reading, meanings=tab.study.variables)
-
-    def keep(new: Matching) -> None:
-        choices.matching = new
-        if (new.reading, new.meanings) != (matching.reading, matching.meanings):
-            tab.change(reading=new.reading, variables=new.meanings)
-
-    reading = Stage(tab.private_store, read_batch, file, tab.analysis.source, matching, name)
-    if (batch := wait_for(reading, "Matching the columns")) is None:
-        return
-    answer = st.container()
-    show_matching(file, batch, matching, keep)
+        return None
+    rival_model(file, name, analysis.cohort(target).get())  # refuses before anyone is asked to match its columns
+    if (batch := wait_for(rival_batch(analysis, file, name), "Matching the columns")) is None:
+        return None
     if not batch.is_ready:
-        answer.write(literal(f"Say below how the file holds what {file.name} needs."))
-        return
-    try:
-        rival = Stage(tab.private_store, rival_risks, file, name, reading, tab.analysis.cohort(target)).get()
-    except InputError as error:
-        with answer:
-            show_error(error)
-        return
-    together = side_by_side(file.name, rival, {focus: results[focus], **balanced_as(focus, results)})
-    with answer:
-        st.markdown(literal(rival_sentence(file.name, focus, together, rival.is_flattered)))
-        st.caption(literal(" ".join([*batch.notes, *rival.notes])))
-    threshold = tab.study.comparison.threshold
-    curves, calibration = panels(520, 520)
-    with curves:
-        show_figure(roc_figure(together, file.name, threshold), "ROC curves on the same patients")
-    with calibration:
-        pair = {key: together[key] for key in (focus, file.name)}
-        show_figure(calibration_figure(pair), "Calibration on the same patients")
-    show_sheet(tables.differences_sheet(together, file.name))
-    show_sheet(tables.calibration_sheet(together, threshold))
+        st.write(literal(f"Say how the file holds what {file.name} needs."))
+    show_matching(file, batch, rival_matching(tab.study), keep)
+    return rival_at(analysis, target) if batch.is_ready else None
 
 
 def _choose_model(tab: Tab) -> None:
@@ -102,5 +106,5 @@ def _choose_model(tab: Tab) -> None:
     show_refusal("rival upload")
 
 
-def _keep_model(tab: Tab, file: ModelFile | None) -> None:
-    tab.rival = RivalChoices(file, tab.analysis.source.digest) if file else None
+def _keep_model(tab: Tab, file: ModelFile) -> None:
+    tab.change(rival=RivalSettings(model=file.model_dump_json()))

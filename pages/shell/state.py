@@ -46,16 +46,6 @@ class BatchChoices:
 
 
 @dataclass
-class RivalChoices:
-    """A published or saved model beside the cohort's own, for as long as that file is loaded."""
-
-    file: ModelFile
-    data: str  # the digest of the cohort's file
-    matching: Matching = field(default_factory=Matching)
-    outcomes: dict[str, str | None] = field(default_factory=dict)  # its name for each of the study's, by id
-
-
-@dataclass
 class Unsaved:
     """What is half filled in on the Data page."""
 
@@ -85,7 +75,6 @@ class Tab:
     goals: GoalsFile | None = None  # the clinic's, which outlast a patient and a model
     batch: Source | None = None  # a file to score
     batch_choices: BatchChoices = field(default_factory=BatchChoices)
-    rival: RivalChoices | None = None
     private_store: Store = field(default_factory=Store)  # for `batch`: a sample's store is shared
 
     @property

@@ -11,12 +11,15 @@ from diabcore.clinic.external import ExternalSettings, validate_externally
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.model_file import open_model
 from diabcore.clinic.published import built_in
-from diabcore.clinic.rival import rival_risks, side_by_side
+from diabcore.clinic.rival import beside_rival
 from diabcore.clinic.updating import updated
 from diabcore.errors import InputError
 from diabcore.study.comparison import validation
 from diabcore.study.models import clinic_entry
+from diabcore.study.study_file import open_study, reopen, study_json
 from diabcore.views.external import case_mix_sheet, external_sentence, rival_sentence
+from diabcore.views.report.blocks import Heading
+from diabcore.views.report.contents import contents
 from diabcore.views.report.external import external_files
 from tests.cohorts import analysis_of, as_source, clinic
 
@@ -115,11 +118,9 @@ def test_a_model_of_earlier_years_is_validated_on_the_later_ones():
 def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_score(clinic_model):
     frame = clinic(400, seed=7).astype({"retinopathy": object})
     frame.loc[:19, "retinopathy"], frame.loc[15:24, "sbp"] = None, 0
-    analysis = analysis_of(frame)
-    target, entry, both = analysis.targets[0], clinic_entry(analysis), frame[25:]
-    batch, local = read_batch(clinic_model, analysis.source), validation(analysis, target, entry).get()
-    rival = rival_risks(clinic_model, "Retinopathy", batch, analysis.cohort(target).get())
-    results = side_by_side("Saved", rival, {entry: local})
+    analysis = analysis_of(frame, rival={"model": clinic_model.replace(name="Saved").to_json()})
+    entry, both = clinic_entry(analysis), frame[25:]
+    rival, results = beside_rival(analysis, analysis.targets[0])
     np.testing.assert_allclose(results["Saved"].risk, clinic_model.targets[0].equation.risk(both))
     assert results["Saved"].truth.tolist() == results[entry].truth.tolist() == (both.retinopathy == "Yes").tolist()
     gap, alone = results["Saved"].minus(results[entry]), results[entry].auc
@@ -131,12 +132,26 @@ def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_s
 def test_a_local_model_keeps_its_own_figures_beside_a_saved_one(clinic_model, scheme, patients):
     settings = {"resampling": {"scheme": scheme, "bootstrap_samples": 20}}
     analysis = analysis_of(clinic(400, seed=7), comparison=settings, clinic={"kind": "logistic"})
+    analysis = analysis.changed(rival={"model": clinic_model.to_json()})
     target, entry = analysis.targets[0], clinic_entry(analysis)
-    batch, local = read_batch(clinic_model, analysis.source), validation(analysis, target, entry).get()
-    rival = rival_risks(clinic_model, "Retinopathy", batch, analysis.cohort(target).get())
-    results = side_by_side("Saved", rival, {entry: local})
+    local, (rival, results) = validation(analysis, target, entry).get(), beside_rival(analysis, target)
     assert (results[entry].auc, results[entry].event_rate) == (local.auc, local.event_rate)
-    assert f"On the same {patients} patients" in rival_sentence("Saved", entry, results, False)
+    assert f"On the same {patients} patients" in rival_sentence(rival, entry, results)
+
+
+def test_a_rerun_reports_the_rival_as_it_was_matched_or_says_why_it_cannot(clinic_model):
+    frame = clinic(200, seed=7)
+    coded = frame.assign(drug=frame.insulin.map({"No": "a", "Yes": "b"})).drop(columns="insulin")
+    matches = {"columns": {"insulin": "drug"}, "levels": {"insulin": {"a": "No", "b": "Yes"}}}
+    rival = {"model": clinic_model.replace(name="Saved").to_json(), "matches": matches}
+    analysis = analysis_of(coded, rival=rival, comparison={"models": ["logistic"]}, clinic={"kind": "logistic"})
+    saved = open_study(study_json(analysis).encode())
+    rerun = reopen(saved, analysis.source)
+    risks = beside_rival(rerun, rerun.targets[0])[0].risk
+    np.testing.assert_allclose(risks, clinic_model.targets[0].equation.risk(frame))
+    assert sum("On the same 200 patients, “Saved”" in str(block) for block in contents(rerun)) == 2
+    blocks = contents(reopen(saved, as_source(coded.drop(columns="drug"))))
+    assert "“drug”" in blocks[blocks.index(Heading(3, "Beside a published model")) + 1]
 
 
 def test_the_tables_give_observed_against_predicted_and_the_updated_equation(clinic_model):

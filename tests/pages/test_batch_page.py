@@ -1,6 +1,5 @@
 import pytest
 
-from pages.shell.state import RivalChoices
 from tests.cohorts import analysis_of, as_source, clinic
 
 
@@ -51,8 +50,7 @@ def test_columns_and_codes_are_matched_on_the_page_and_the_results_go_with_the_f
 
 def test_a_saved_model_is_set_beside_the_cohorts_own_on_the_models_page(app, clinic_model):
     analysis = analysis_of(clinic(200, seed=9), comparison={"models": ["logistic"]})
-    at = app("models", analysis)
-    at.session_state.tab.rival = RivalChoices(clinic_model, analysis.source.digest)
+    at = app("models", analysis.changed(rival={"model": clinic_model.to_json()}))
     at.session_state["models view"] = "Harder tests"
     assert any("On the same 200 patients" in each.value for each in at.run().markdown)
     assert "Difference in AUC" in said(at)

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from diabcore.clinic.rival import beside_rival
 from diabcore.data.cohort.cohort import CohortAt
+from diabcore.errors import InputError
 from diabcore.study import fuzzy, robustness, trees
 from diabcore.study.analysis import Analysis
 from diabcore.study.clinic import clinic_fit
@@ -17,10 +19,11 @@ from diabcore.views.cohort.figures import missing_figure
 from diabcore.views.cohort.tables import complete_rows_text, flow_sheet, missing_values
 from diabcore.views.comparison import grid as grid_views
 from diabcore.views.comparison import instability, tables, transport
-from diabcore.views.comparison.figures import decision_figure, roc_figure
+from diabcore.views.comparison.figures import calibration_figure, decision_figure, roc_figure
 from diabcore.views.comparison.text import by_hand_text, skipped_texts
 from diabcore.views.equation.effects import effect_figures
 from diabcore.views.equation.tables import path_sheet, selection_sheet
+from diabcore.views.external import rival_sentence
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.reading import left_out_sheet
@@ -53,6 +56,7 @@ def appendix(analysis: Analysis, targets: Targets) -> Iterator[Block]:
         "Instability": _instability,
         "Performance in subgroups": _subgroups,
         "Validation by period or centre": _transport,
+        "Beside a published model": _rival,
         "Other models": _other_models,
         "More on the tree": _tree,
         "Fuzzy Composite Programming": _fcp,
@@ -154,6 +158,26 @@ def _transport(analysis: Analysis, targets: Targets) -> Iterator[Block]:
         for page in transport.transport_pages(stage.get(), entry):
             yield Picture(f"{at('AUC and calibration in patients who were left out together', last)}.", [page])
         yield sheet_at(transport.transport_sheet(stage.get(), transport_label(analysis)), last)
+
+
+def _rival(analysis: Analysis, targets: Targets) -> Iterator[Block]:
+    entry, threshold = clinic_entry(analysis), analysis.study.comparison.threshold
+    results, texts = {}, {}
+    for target in targets:
+        try:
+            if found := beside_rival(analysis, target):
+                rival, results[target] = found
+                texts[target] = " ".join([rival_sentence(rival, entry, results[target]), *rival.notes])
+        except InputError as refusal:
+            texts[target] = f"Not available. {cause_of(str(refusal))}"
+    if texts:
+        yield said_once(texts)
+    if results:
+        last = [*results][-1]
+        yield across({target: tables.differences_sheet(each, rival.name) for target, each in results.items()})
+        yield across({target: tables.calibration_sheet(each, threshold) for target, each in results.items()})
+        figures = [roc_figure(results[last]), calibration_figure(results[last])]
+        yield Picture(f"{at('ROC curves and calibration on the same patients', last)}.", figures)
 
 
 def _other_models(analysis: Analysis, targets: Targets) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from diabcore import __version__
+from diabcore.clinic.rival import beside_rival
 from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.executor import steps
@@ -22,6 +23,7 @@ from diabcore.views.cohort import tables as profile
 from diabcore.views.cohort.figures import incidence_figure
 from diabcore.views.comparison import text as comparison_text
 from diabcore.views.equation import text as equation_text
+from diabcore.views.external import rival_sentence
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.reading import changes_sheet
 from diabcore.views.report.appendix import appendix, demographic_columns, grid_blocks
@@ -85,6 +87,9 @@ def _summary(analysis: Analysis) -> Iterator[str]:
         verdict = comparison_text.headline(comparison(analysis, targets[-1]).get(), clinic_entry(analysis))
         harder = transport_text(analysis, targets[-1])
         yield f"{events} {verdict} {harder} {sample_size_text(most_demanding(analysis, targets))}"
+        with suppress(InputError):  # the appendix says why not
+            if found := beside_rival(analysis, targets[-1]):
+                yield rival_sentence(found[0], clinic_entry(analysis), found[1])
     for target in analysis.targets:
         if refusal := analysis.refusal(target, discreet=True):
             yield f"{target.title} was not analysed. {cause_of(refusal)}"
