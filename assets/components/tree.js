@@ -7,7 +7,6 @@ export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   root.pick = (id) => setTriggerValue("picked", id);
   if (root.drawn !== data.svg) draw(root, data);
-  mark(root, data.selected);
 }
 
 function mark(root, id) {
@@ -18,7 +17,7 @@ function mark(root, id) {
   }
 }
 
-function draw(root, { svg: source, names }) {
+function draw(root, { svg: source, names, selected }) {
   root.drawn = source;
   root.innerHTML = `${source.slice(source.indexOf("<svg"))}
     <div class="tools">
@@ -33,6 +32,7 @@ function draw(root, { svg: source, names }) {
     node.setAttribute("role", "button");
     node.setAttribute("aria-label", names[idOf(node)]);
   }
+  mark(root, selected);
 
   // The view is the point of the drawing that lies at the centre, and a scale.
   let x = width / 2, y = height / 2, scale, smallest;

@@ -66,10 +66,18 @@ def show_settings(tab: Tab) -> None:
         st.caption("This test ignores the search for a cutoff, so it splits most cohorts of pure noise too.")
 
 
-def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
-    """Returns the id of the node that is picked."""
-    state = st.session_state
-    picked = tree.nearest(state.get("tree node", 1))
+def picked_node(tree: Tree) -> int:
+    return tree.nearest(st.session_state.get("tree node", 1))
+
+
+def _pick() -> None:
+    if picked := st.session_state["tree drawing"].get("picked"):
+        st.session_state["tree node"] = picked
+        st.rerun("node")  # the script has marked it in the drawing already
+
+
+@st.fragment  # so that a click waits for a run of the whole page, and does not cut it short
+def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> None:
     dot = tree_dot(tree, variables)
     names = {
         node.id: f"Node {node.id}: {tree.rule(node.id, variables)}. Event rate {percent(node.rate.value)}."
@@ -77,8 +85,8 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
     }
     component("tree")(
         key="tree drawing",
-        data={"svg": tab.analysis.stage(inline_svg, dot).get(), "names": names, "selected": picked},
-        on_picked_change=lambda: state.update({"tree node": state["tree drawing"].get("picked") or picked}),
+        data={"svg": tab.analysis.stage(inline_svg, dot).get(), "names": names, "selected": picked_node(tree)},
+        on_picked_change=_pick,
     )
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         timed = " Rates allow for censoring." if tree.node(1).censored else ""
@@ -88,7 +96,6 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> int:
         for kind in ("svg", "png", "pdf"):
             download(kind.upper(), partial(render, dot, kind), f"tree.{kind}")
         download("DOT", lambda: dot, "tree.dot")
-    return picked
 
 
 def show_edits(tab: Tab, model: CartClassifier, variables: Variables) -> None:

@@ -11,30 +11,39 @@ from diabcore.models.cart.inspection import Inspection
 from diabcore.models.cart.split import Split
 from diabcore.models.cart.tree import Node, Tree
 from diabcore.study import trees
+from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
 from diabcore.views.tree.plots import cutoff_figure, stability_figure
 from diabcore.views.tree.text import node_text, stability_text
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import attempt, literal, show_figure, show_refusal, show_sheet
+from pages.tree.controls import picked_node
 
 _QUICK_STABILITY = 20_000  # patients; a larger node's bootstrap waits to be asked for
 
 
-def show_node(tab: Tab, model: CartClassifier, node_id: int, variables: Variables) -> None:
-    tree, node = model.tree_, model.tree_.node(node_id)
-    st.subheader(literal(f"Node {node_id}: {tree.rule(node_id, variables)}"), anchor=False)
+@st.fragment(key="node")
+def show_node(tab: Tab, study: Study, model: CartClassifier, variables: Variables) -> None:
+    if tab.study is not study:  # an edit changes the whole page
+        st.rerun()
+    tree = model.tree_
+    node = tree.node(picked_node(tree))
+    st.subheader(literal(f"Node {node.id}: {tree.rule(node.id, variables)}"), anchor=False)
     st.markdown(literal(node_text(node, model.settings_)))
-    inspection = wait_for(trees.inspection(tab.analysis, tab.target, node_id), "Searching the node")
+    inspection = wait_for(trees.inspection(tab.analysis, tab.target, node.id), "Searching the node")
     if inspection is None or not inspection.candidates:
         return
-    column = _show_editor(tab, tree, node, inspection, variables)
-    competitors, surrogates, stability = st.tabs(
-        ["Competing predictors", "Surrogates", "Stability"], key="tree node view", on_change="rerun"
+    column = (node.fork or inspection.candidates[0]).split.column
+    competitors, editor, surrogates, stability = st.tabs(
+        ["Competing predictors", "Edit the split", "Surrogates", "Stability"], key="tree node view", on_change="rerun"
     )
     if competitors.open:
         with competitors:
             show_sheet(tree_tables.competitors_sheet(inspection, variables))
+    if editor.open:
+        with editor:
+            _show_editor(tab, tree, node, inspection, variables)
     if surrogates.open:
         with surrogates:
             if node.fork and node.fork.surrogates:
@@ -48,8 +57,7 @@ def show_node(tab: Tab, model: CartClassifier, node_id: int, variables: Variable
             _show_stability(tab, node, column, variables)
 
 
-def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, variables: Variables) -> str:
-    """Returns the column on show."""
+def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, variables: Variables) -> None:
     splits = {each.split.column: each.split for each in inspection.candidates}
     if node.fork:
         splits[node.fork.split.column] = node.fork.split
@@ -88,7 +96,6 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
     with both.cell():
         cutoff = typed if field == "cutoff" else None
         show_figure(cutoff_figure(inspection.profiles[column], variables, cutoff), "Improvement by cutoff")
-    return column
 
 
 def _ask_where(split: Split, key: str) -> tuple[str, Any]:

@@ -2,15 +2,12 @@
 
 import streamlit as st
 
-from diabcore.data.meaning.variable import Variables
-from diabcore.models.cart.classifier import CartClassifier
 from diabcore.study import trees
-from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
 from diabcore.views.tree.plots import pruning_figure
 from diabcore.views.tree.text import headline, nearest_text
 from pages.shell.jobs import wait_for
-from pages.shell.state import Tab, current
+from pages.shell.state import current
 from pages.shell.widgets import lead, literal, show_figure, show_sheet
 from pages.tree.controls import show_drawing, show_edits, show_settings
 from pages.tree.inspector import show_node
@@ -20,18 +17,6 @@ SHEETS = {
     "Cutoffs": tree_tables.cutoffs_sheet,
     "Predictor importance": tree_tables.importance_sheet,
 }
-
-
-@st.fragment  # so that a click on a node redraws only this
-def explore(tab: Tab, study: Study, model: CartClassifier, variables: Variables) -> None:
-    if tab.study is not study:  # an edit changes the whole page
-        st.rerun()
-    picked = show_drawing(tab, model.tree_, variables)
-    with st.container():  # always there, so that what follows keeps its place as edits come and go
-        show_edits(tab, model, variables)
-    with st.container(border=True):
-        show_node(tab, model, picked, variables)
-
 
 tab = current()
 cohort = tab.analysis.cohort(tab.target).get()
@@ -48,7 +33,11 @@ if model := wait_for(trees.fitted_tree(tab.analysis, tab.target), "Growing the t
         if not tree.forks:
             root = trees.inspection(tab.analysis, tab.target, 1).get()
             st.markdown(literal(nearest_text(root, model.settings_, variables)))
-    explore(tab, tab.study, model, variables)
+    show_drawing(tab, tree, variables)
+    with st.container():  # always there, so that what follows keeps its place as edits come and go
+        show_edits(tab, model, variables)
+    with st.container(border=True):
+        show_node(tab, tab.study, model, variables)
 
     if model.pruning_ and model.settings_.prune:
         st.subheader("Pruning", anchor=False)

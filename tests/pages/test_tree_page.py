@@ -22,8 +22,14 @@ def labelled(widgets, label):
     return next(widget for widget in widgets if widget.label == label)
 
 
+def in_editor(at):
+    at.session_state["tree node view"] = "Edit the split"  # AppTest forgets the open tab at each run
+    return at.run()
+
+
 def press(at, label):
-    return labelled(at.button, label).click().run()
+    labelled(at.button, label).click()
+    return in_editor(at)
 
 
 def test_the_page_leads_with_the_riskiest_subgroup_and_lists_them_all(app):
@@ -53,8 +59,9 @@ def test_the_papers_preset_and_pruning_are_each_one_choice(app):
 
 
 def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
-    at = app("tree", open_sample("heart"))
-    labelled(at.selectbox, "Predictor").set_value("sbp").run()
+    at = in_editor(app("tree", open_sample("heart")))
+    labelled(at.selectbox, "Predictor").set_value("sbp")
+    in_editor(at)
     labelled(at.number_input, "Cutoff").set_value(140)
     press(at, "Split here")
     assert tree_of(at).forks[1].split.cutoff == 140
@@ -65,14 +72,15 @@ def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
 
 
 def test_levels_can_be_regrouped(app):
-    at = app("tree", open_sample("heart"))
-    labelled(at.selectbox, "Predictor").set_value("smoking").run()
+    at = in_editor(app("tree", open_sample("heart")))
+    labelled(at.selectbox, "Predictor").set_value("smoking")
+    in_editor(at)
     labelled(at.multiselect, "Levels that go left").set_value(["Former"])
     assert tree_of(press(at, "Split here")).forks[1].split.left == ("Former",)
 
 
 def test_an_impossible_cutoff_is_refused_and_stays_in_its_box(app):
-    at = app("tree", open_sample("heart"))
+    at = in_editor(app("tree", open_sample("heart")))
     labelled(at.number_input, "Cutoff").set_value(200)
     press(at, "Split here")
     assert "at least 7 patients" in at.error[0].value
