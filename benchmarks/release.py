@@ -25,7 +25,7 @@ from benchmarks.registry import write_registry
 from diabcore.paths import DASHBOARD
 from tests.browser import driver
 
-LIMIT = float(os.environ.get("LIMIT", 80))  # seconds, after which a command or a cancelled task is given up
+LIMIT = float(os.environ.get("LIMIT", 120))  # seconds, after which a command or a cancelled task is given up
 _READING = 10  # seconds spent on the first page
 
 registry = cache(write_registry)
@@ -110,16 +110,19 @@ class Contest:
         data = registry(1000, self.folder)
         study = self.old_study(data)
 
-        def measure(page: Any, with_ten: bool = False) -> float:
+        def measure(page: Any, with_ten: bool = False) -> tuple[float, float]:
             warmed(page)
             visits.load(page, data)
             if with_ten:
                 driver.upload(page, study)
-            return visits.opening_time(page, "Models")
+            return visits.opening_time(page, "Models"), visits.time_after_a_change(page)
 
         before, now = self.on_pages(measure)
         with_ten = self._visit(DASHBOARD, lambda page: measure(page, with_ten=True))
-        report("Models page complete, 1,000 × 20", before, now, from_fewer_models(before, with_ten, now))
+        for at, work in enumerate(
+            ("Models page complete, 1,000 × 20", "The same with no head start: a change to 11 folds")
+        ):
+            report(work, before[at], now[at], from_fewer_models(before[at], with_ten[at], now[at]))
 
     def clicks(self) -> None:
         """The first chart, a typed value and a tree node, in one visit."""
@@ -183,6 +186,14 @@ class Contest:
             report(f"`diabcore run`, 5,000 patients, {narrow} {shape}", *small)
             report(f"The same with {10 * narrow}", *large, f"{' and '.join(growth)} the time")
 
+    def untidy(self) -> None:
+        data = registry(5000, self.folder, blanks=0.25)
+        report("`diabcore run`, 5,000 × 20, a quarter blank", *(command_time(tree, data) for tree in self.trees))
+        options = ("--outcome", "complication", "--time", "years", "--competing", "Died", "--horizons", "3,5,7")
+        for columns in (20, 100):  # 0.1.0's command has no such options
+            taken = command_time(DASHBOARD, registry(5000, self.folder, columns=columns, timed=True), *options)
+            row(f"The same, 5,000 × {columns}, at three horizons", "", shown(taken), "", "")
+
 
 def warmed(page: Any) -> None:
     """Wait until the server has finished the work that it does ahead."""
@@ -201,7 +212,7 @@ def still_busy(processes: list[psutil.Process], interval: float = 0.2) -> list[p
     return [process for process, was in zip(processes, before, strict=True) if used(process) - was > 0.1 * interval]
 
 
-ROWS = ("paint", "run", "models", "clicks", "cancel", "million", "wide")
+ROWS = ("paint", "run", "models", "clicks", "cancel", "million", "wide", "untidy")
 
 
 def run(arguments: Sequence[str]) -> None:

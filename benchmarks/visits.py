@@ -58,6 +58,13 @@ def typing_time(page: Any, label: str = "Age", repeats: int = 11) -> float:
     return statistics.median(times)
 
 
+def time_after_a_change(page: Any) -> float:
+    """On the Models page: all the models are validated again, and none of it can have begun ahead."""
+    page.get_by_role("button", name="More settings").click()
+    (box := page.get_by_role("spinbutton", name="Folds")).fill("11")
+    return answer_time(page, lambda: box.press("Enter"))
+
+
 def node_time(page: Any) -> float:
     return statistics.median(answer_time(page, page.locator(f"#node-{node}").click) for node in range(2, 8))
 
