@@ -81,7 +81,8 @@ class Consultation:
 
     form: Form
     units: dict[str, str] = field(default_factory=dict)
-    whose: Literal["own", "example", "cohort"] = "own"
+    whose: Literal["own", "example"] = "own"
+    loaded_as: str = ""  # the identifier or the row of a patient from the cohort
     entries: dict[str, TypedValue] = field(default_factory=dict)
     today: dict[str, TypedValue] | None = None  # the real values, while others are being tried
     units_chosen: set[str] = field(default_factory=set)  # the columns whose unit was chosen, and did not just follow

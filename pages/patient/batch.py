@@ -1,6 +1,7 @@
 """Scoring a file of patients."""
 
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,7 @@ import streamlit as st
 from diabcore.clinic.batch import Batch, read_batch
 from diabcore.clinic.model_file import TargetModel
 from diabcore.clinic.scoring import checked, scored_file, scores
+from diabcore.data.meaning.identifiers import is_identifier
 from diabcore.data.reading.source import Source
 from diabcore.formatting import listing, plural
 from diabcore.stage import Stage
@@ -49,7 +51,7 @@ def show_batch(screen: Screen) -> None:
             return
         result = _answer(screen, stage)
     if result is not None:
-        _preview(result)
+        _preview(result, batch)
         show_external(screen, as_given, stage)
 
 
@@ -74,9 +76,9 @@ def _answer(screen: Screen, stage: Stage[Batch]) -> pd.DataFrame | None:
         return None
     scored = int(result["risk"].count())
     causes = Stage(store, _causes, screen.model, stage).get() if scored < len(result) else ""
-    lead(f"{screen.model.target.title}: {scored:,} of {plural(len(result), 'patient')} scored. {causes}")
-    if batch.notes:
-        st.caption(literal(" ".join(batch.notes)))
+    lead(f"{screen.model.target.title}: {scored:,} of {plural(len(result), 'patient')} scored.")
+    if notes := " ".join(filter(None, [causes, *(each.note for each in batch.columns.values())])):
+        st.markdown(literal(notes))
     name = f"{file_stem(batch.table.source.name.rpartition('.')[0])}-scored"
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
@@ -93,20 +95,35 @@ def _causes(model: TargetModel, batch: Batch) -> str:
     return checked(model, batch).causes
 
 
-def _preview(result: pd.DataFrame) -> None:
-    shown = result.head(_PREVIEW_ROWS)
+def _preview(result: pd.DataFrame, batch: Batch) -> None:
+    """The highest risks first, beside the columns that say whose they are."""
+    unscored = result.index[result["risk"].isna()][:_PREVIEW_ROWS]
+    rows = result["risk"].dropna().nlargest(_PREVIEW_ROWS).index.append(unscored)[:_PREVIEW_ROWS]
+    shown, frame, variables = result.loc[rows], batch.table.frame, batch.described.variables
+    naming = (name for name in frame if not variables[name].concept and is_identifier(name, frame[name].head(1000)))
+    whose = {f"whose {place}": name for place, name in enumerate(islice(naming, 2))}
     shares = {"risk": "Risk", "risk_low": "95% low", "risk_high": "95% high", "subgroup_rate": "Subgroup's rate"}
-    columns = {name: st.column_config.NumberColumn(label, format="percent") for name, label in shares.items()}
-    others: dict[str, Any] = {
+    columns: dict[str, Any] = {
+        **whose,
+        **{name: st.column_config.NumberColumn(label, format="%.1f%%") for name, label in shares.items()},
         "subgroup": "Subgroup",
         "fcp_index": "FCP index",
         "note": st.column_config.TextColumn("Note", width="large"),
         "_index": "Row",
     }
+    shown = shown.assign(
+        **{key: frame[name].loc[rows].astype(object).map(_spelt) for key, name in whose.items()},
+        **{name: 100 * shown[name] for name in shares if name in shown},
+    )
     st.dataframe(
-        shown.set_axis(shown.index + 1),
-        column_order=["risk", "risk_low", "risk_high", "note", "fcp_index", "subgroup_rate", "subgroup"],
-        column_config={**columns, **others},
-        height=280,
+        shown.set_axis(rows + 1),
+        column_order=[*whose, "risk", "risk_low", "risk_high", "note", "fcp_index", "subgroup_rate", "subgroup"],
+        column_config=columns,
         placeholder="",
     )
+    if len(result) > _PREVIEW_ROWS:
+        st.caption(f"The {_PREVIEW_ROWS} highest risks. The saved file has every row.")
+
+
+def _spelt(cell: Any) -> str:
+    return "" if pd.isna(cell) else f"{cell:.15g}" if isinstance(cell, float) else str(cell)

@@ -51,7 +51,7 @@ def show_external(screen: Screen, file: ModelFile, stage: Stage[Batch]) -> None:
     batch, name = stage.get(), screen.model.whole.name
     st.header("External validation", anchor=False)
     own = own_outcome(file, name, batch)
-    with st.expander(literal(f"{name} in this file"), expanded=own is None):
+    with st.expander(literal(f"{name} in this file" if own else f"If the file records “{name}”, say how")):
         visits = _visits(file, choices, Stage(store, _repeating, stage).get(), batch)
         outcome = _outcome(file, name, own, choices, batch, visits is not None)
     if outcome is None:

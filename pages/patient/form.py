@@ -10,13 +10,16 @@ import streamlit as st
 from diabcore.clinic.assessment import Values
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.measure import Measure
+from diabcore.data.cohort.patients import Patients
 from diabcore.data.cohort.rare import pooled
+from diabcore.data.cohort.visits import rows_named
+from diabcore.data.meaning.identifiers import names_a_patient
 from diabcore.data.meaning.related import WORKED_OUT_FROM
 from diabcore.errors import InputError
 from diabcore.views.direction import in_order
 from pages.patient.edits import show_editor
 from pages.patient.source import Screen
-from pages.shell.widgets import attempt, bound, show_refusal
+from pages.shell.widgets import attempt, bound, literal, show_refusal
 
 
 def show_form(screen: Screen, values: Values, refusals: Mapping[str, str], view: str) -> None:
@@ -43,36 +46,63 @@ def show_form(screen: Screen, values: Values, refusals: Mapping[str, str], view:
 
 
 def show_loader(screen: Screen) -> None:
+    patients = screen.tab.analysis.patients.get()
+    if column := patients.population.patient or next(filter(names_a_patient, patients.frame), None):
+        st.text_input(
+            literal(patients.variables[column].label),
+            key="identifier",
+            autocomplete="off",
+            on_change=lambda: attempt(_load_named, screen, patients, column, key="identifier"),
+        )
+        show_refusal("identifier")
     st.number_input(
-        "Row of the file",
+        "Or the row of the file" if column else "Row of the file",
         min_value=1,
         value=None,
         key="file row",
         help="Numbered as on the Fuzzy page: the first row of values is 1.",
-        on_change=lambda: attempt(_load, screen, st.session_state["file row"], key="file row"),
+        on_change=lambda: attempt(_load_row, screen, patients, key="file row"),
     )
     show_refusal("file row")
 
 
-def _load(screen: Screen, row: int | None) -> None:
-    st.session_state["file row"] = None  # or it would go on naming a patient who has left the form
-    if row is None:
+def _take(key: str) -> Any:
+    """Empties the box, which would otherwise go on naming a patient who has left the form."""
+    typed, st.session_state[key] = st.session_state[key], None
+    return typed
+
+
+def _load_named(screen: Screen, patients: Patients, column: str) -> None:
+    if not (typed := (_take("identifier") or "").strip()):
         return
-    patients = screen.tab.analysis.patients.get()
+    places = rows_named(patients.frame[column], typed)
+    if len(places) != 1:
+        some = f"{len(places):,} patients in the cohort have" if len(places) else "Nobody in the cohort has"
+        raise InputError(f"{some} the identifier “{typed}”.")
+    _load(screen, patients, places[0], f"{patients.variables[column].label} {typed}")
+
+
+def _load_row(screen: Screen, patients: Patients) -> None:
+    if (row := _take("file row")) is None:
+        return
     places = np.flatnonzero(patients.rows == row - 1)
     if row > (last := patients.flow[0].remaining):
         raise InputError(f"The file has {last:,} rows.")
     if not len(places):
         raise InputError(f"Row {row:,} is not in the cohort: it is a later visit, or a filter leaves it out.")
-    asked = {name: variable for name, variable in patients.variables.items() if name in screen.file.variables}
-    _start_patient(screen, {name: pooled(patients.frame[name], each).iloc[places[0]] for name, each in asked.items()})
+    _load(screen, patients, places[0], f"Row {row:,}")
 
 
-def _start_patient(screen: Screen, row: Mapping[Any, Any] | None = None) -> None:
-    consultation = screen.tab.consultation = (screen.tab.consultation or screen.consultation).next_patient()
-    if row:
-        consultation.whose = "cohort"
-        consultation.load(row)
+def _load(screen: Screen, patients: Patients, place: int, name: str) -> None:
+    asked = {column: each for column, each in patients.variables.items() if column in screen.file.variables}
+    consultation = _start_patient(screen)
+    consultation.loaded_as = name
+    consultation.load({column: pooled(patients.frame[column], each).iloc[place] for column, each in asked.items()})
+
+
+def _start_patient(screen: Screen) -> Consultation:
+    screen.tab.consultation = (screen.tab.consultation or screen.consultation).next_patient()
+    return screen.tab.consultation
 
 
 def _row(measure: Measure) -> dict[str, object]:

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from diabcore.clinic.model_file import ModelFile
-from diabcore.data.cohort.settings import Target
+from diabcore.data.cohort.settings import Target, years
 from diabcore.errors import InputError
 from diabcore.formatting import count, exact, listing, percent
 from diabcore.stage import key_of
@@ -99,14 +99,17 @@ def _switch(
         bound(st.selectbox, "Outcome", chosen.outcome, choose_outcome, key=f"{key} outcome", options=names)
     else:
         st.markdown(f"Outcome: **{literal(chosen.outcome)}**")
-    if chosen.horizon is not None:
+    horizons = [target.horizon for target in targets if target.outcome == chosen.outcome]
+    if chosen.horizon is not None and len(horizons) == 1:
+        st.markdown(f"Horizon: **{years(chosen.horizon)}**")
+    elif chosen.horizon is not None:
         bound(
             st.segmented_control,
             "Horizon, years",
             chosen.horizon,
             lambda horizon: choose(chosen.replace(horizon=horizon)),
             key=f"{key} horizon",
-            options=[target.horizon for target in targets if target.outcome == chosen.outcome],
+            options=horizons,
             format_func=exact,
             required=True,
         )

@@ -39,13 +39,22 @@ def test_columns_and_codes_are_matched_on_the_page_and_the_results_go_with_the_f
     at = scoring(frame.assign(drug=frame.insulin.map({"No": 1, "Yes": 2})).drop(columns="insulin"))
     assert "how the file holds Insulin treatment" in said(at)
     at.selectbox(key="source of insulin").set_value(("drug", None)).run()
-    assert "0 of 50 patients scored. Not scored: Insulin treatment is not coded as No or Yes (50 rows)" in said(at)
+    assert "0 of 50 patients scored" in said(at)
+    assert any("Insulin treatment is not coded as No or Yes" in each.value for each in at.markdown)
     at.selectbox(key="level of insulin 1").set_value("No").run()
     at.selectbox(key="level of insulin 2").set_value("Yes").run()
     assert "50 of 50 patients scored" in said(at)
     press(at, "Remove the file")
     assert "scored" not in said(at)
     assert at.session_state.tab.private_store.size == 0
+
+
+def test_the_highest_risks_come_first_beside_their_identifiers(scoring, clinic_model):
+    frame = clinic(300, seed=4).assign(patient_id=[f"A-{row}" for row in range(300)])
+    risks = clinic_model.targets[0].equation.predict(frame, None)["risk"].nlargest(200)
+    shown = scoring(frame).dataframe[0].value
+    assert list(shown["whose 0"]) == list(frame.patient_id[risks.index])
+    assert list(shown["risk"]) == pytest.approx(list(100 * risks))
 
 
 def test_a_saved_model_is_set_beside_the_cohorts_own_on_the_models_page(app, clinic_model):

@@ -42,6 +42,18 @@ def test_a_row_of_the_cohort_replaces_every_earlier_value(app, clinic_analysis):
     assert at.session_state.tab.consultation.read()[0] == clinic().iloc[2].drop(["patient_id", "retinopathy"]).to_dict()
 
 
+@pytest.mark.parametrize(("spell", "typed"), [(lambda n: 5000 - n, " 4993"), (lambda n: f"Ab-{n}", "aB-7 ")])
+def test_a_patient_is_loaded_by_their_identifier_and_named(app, spell, typed):
+    frame = clinic(200)
+    at = app("patient", analysis_of(frame.assign(patient_id=frame.index.map(spell))))
+    at.text_input(key="identifier").set_value(typed).run()
+    consultation = at.session_state.tab.consultation
+    assert consultation.read()[0] == frame.iloc[7].drop(["patient_id", "retinopathy"]).to_dict()
+    assert consultation.loaded_as.endswith(typed.strip())
+    at.text_input(key="identifier").set_value("7").run()
+    assert "Nobody in the cohort" in at.error[0].value
+
+
 def test_every_view_works_with_several_targets_a_published_model_and_an_empty_form(app):
     at = app("patient", open_sample("simulated"))
     for step in (

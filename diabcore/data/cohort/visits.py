@@ -36,6 +36,15 @@ def patient_numbers(identifier: pd.Series) -> np.ndarray:
     return np.maximum.accumulate(numbers) if is_written_once else numbers
 
 
+def rows_named(identifier: pd.Series, typed: str) -> np.ndarray:
+    """The places of the rows that hold an identifier as someone typed it."""
+    typed = typed.strip()
+    if pd.api.types.is_numeric_dtype(identifier):
+        return np.flatnonzero(identifier == pd.to_numeric(typed.replace(" ", ""), errors="coerce"))
+    numbers = _in_one_spelling(pd.concat([identifier.astype(object), pd.Series([typed], dtype=object)])).to_numpy()
+    return np.flatnonzero(numbers[:-1] == numbers[-1])
+
+
 def _in_one_spelling(identifier: pd.Series) -> pd.Series:
     """Whatever their case, and whether or not a spreadsheet has dropped the zeros in front."""
     if pd.api.types.is_numeric_dtype(identifier):

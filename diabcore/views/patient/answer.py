@@ -21,7 +21,6 @@ from diabcore.views.worth import worth_sentence
 Risks = Mapping[Target, Risk | None]
 
 _MARKS = {"*": "With values assumed.", "†": "Extrapolated.", "‡": "From a model that does no better than the average."}
-_WHOSE = {"example": "Example patient, with invented values.", "cohort": "A patient from the model's own cohort."}
 
 
 @dataclass(frozen=True)
@@ -81,13 +80,19 @@ def answer_html(
         sentence=sentence,
         figure=risk and _figure(model, risk, risks, values),
         table=risk_table(file, risks, values) if len(targets) > 1 else None,
-        whose=_WHOSE.get(consultation.whose),
+        whose=_whose(consultation),
         alerts=alert_sentences(alerts_for(file, consultation)),
         what_if=_what_if(model, consultation, values),
         lines=lines,
         worth=worth_sentence(model),
         percent=percent,
     )
+
+
+def _whose(consultation: Consultation) -> str:
+    if consultation.loaded_as:
+        return f"{consultation.loaded_as} in the model's own cohort, at the first visit."
+    return "Example patient, with invented values." if consultation.whose == "example" else ""
 
 
 def _figure(model: TargetModel, risk: Risk, risks: Risks, values: Values) -> tuple[str, str]:
