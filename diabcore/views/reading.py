@@ -91,7 +91,7 @@ def preview_sheet(described: Described, rows: int = 50) -> Sheet:
 
 
 def _as_text(column: pd.Series) -> pd.Series:
-    return column.map(exact if column.dtype == float else lambda value: value, na_action="ignore").astype("str")
+    return (column.map(exact, na_action="ignore") if column.dtype == float else column).astype("str")
 
 
 def _match(variable: Variable) -> str:

@@ -1,5 +1,6 @@
 """The cohort of one outcome: its patients, predictors and what happened. A horizon is a view of it."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -155,8 +156,11 @@ def _without_rare_levels(cohort: Cohort, characteristics: list[str]) -> Cohort:
     fates: dict[str, list[str]] = {}
     for name in frame[characteristics].select_dtypes("category"):
         before = frame[name]
-        frame[name] = after = pooled(before, variables[name])
+        after = pooled(before, variables[name])
         variables[name] = with_pooled_levels(variables[name], after)
+        if after is before:
+            continue
+        frame[name] = after
         if before.cat.categories[before.value_counts(sort=False) > 0].difference(after.cat.categories).size:
             neighbour = "the nearest level" if before.cat.ordered else "the commonest level"
             fate = f"“{OTHER}”" if OTHER in variables[name].levels and not before.cat.ordered else neighbour
@@ -211,7 +215,9 @@ def learnable_at(cohort: Cohort, horizon: float | None) -> CohortAt:
             + (" A blank is read as unknown. If it means no, say so in the outcome." if blanks else "")
         )
     if view.X.columns.empty:
-        raise InputError(f"No column is left to predict “{view.target.title}” from. Choose a predictor.")
+        reasons = Counter(reason for name, reason in view.left_out.items() if name not in view.outcome.columns)
+        why = "".join(f" {reason}: {plural(columns, 'column')}." for reason, columns in reasons.most_common(3))
+        raise InputError(f"No column is left to predict “{view.target.title}” from.{why} Choose a predictor.")
     return view
 
 

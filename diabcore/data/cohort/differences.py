@@ -89,11 +89,10 @@ def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | No
     each = np.ones(len(codes)) if weight is None else weight
     counts, shares = totals(np.ones(len(codes))), totals(each)
     shares /= shares.sum(axis=1, keepdims=True)
-    difference = (shares[0] - shares[1])[1:]
-    spread = (np.diag(shares.sum(axis=0)) - shares.T @ shares)[1:, 1:] / 2
-    sign = np.sign(difference[0]) if len(seen) == 2 else 1
-    distance = np.sqrt(difference @ np.linalg.pinv(spread, hermitian=True) @ difference)
-    standardised = float(sign * distance) if shares.prod(axis=0).any() else np.nan
+    difference = shares[0] - shares[1]
+    apart = difference**2 @ (1 / shares.sum(axis=0))  # with it, the covariance of the shares needs no inverting
+    sign = np.sign(difference[1]) if len(seen) == 2 else 1
+    standardised = float(sign * np.sqrt(4 * apart / (2 - apart))) if shares.prod(axis=0).any() else np.nan
 
     if weight is not None:
         counts = effective_counts(counts.T, totals(weight).T, totals(weight**2).T).T

@@ -11,7 +11,7 @@ from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import number
 
-_MOST_YEARS, _MOST_WHOLE_YEARS = 50, 20  # whole numbers that go further are as likely to be months
+_MOST_YEARS = 20  # times that go further are as likely to be months
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def _evident_unit(described: Described, time: str) -> str:
         raise InputError(f"“{time}” does not hold numbers, so it cannot be a time.")
     if unit := time_unit_of(described, time):
         return unit
-    times = described.frame[time].dropna()
-    if not times.max() > (_MOST_WHOLE_YEARS if (times % 1 == 0).all() else _MOST_YEARS):
+    longest = described.frame[time].max()
+    if not longest > _MOST_YEARS:
         return "years"
-    raise Unanswered(f"“{time}” runs to {number(times.max())}, and its unit is not evident.", ("time_unit",))
+    raise Unanswered(f"“{time}” runs to {number(longest)}, and its unit is not evident.", ("time_unit",))

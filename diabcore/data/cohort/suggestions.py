@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from itertools import permutations
+from itertools import pairwise, permutations
 from typing import Any
 
 import pandas as pd
 
 from diabcore.data.cohort.conditions import codes_of, is_level, levels_of
 from diabcore.data.cohort.leakage import dated_by
-from diabcore.data.cohort.outcomes import PER_YEAR
 from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
 from diabcore.data.cohort.roles import evident_event
 from diabcore.data.cohort.settings import Population
@@ -25,6 +24,7 @@ _DATE_NAMES = {
     "death": r"death|died|\bdod\b",
 }
 _STATUS_NAME = r"event|status|outcome|death|died"
+_TIME_UNITS = {"years": "year|yr", "months": "month|mth|mo", "weeks": "week|wk", "days": "day"}
 _MOST_DATES = 8  # that are compared with each other
 
 
@@ -47,12 +47,9 @@ def likely_outcomes(described: Described) -> list[str]:
         and len(levels) <= (6 if described.variables[name].levels else 4)
         and not is_form_status(name, described.frame[name])
     ]
-    likely = [
-        name
-        for name in possible
-        if _has_a_no(described, name) or time_of(described, name) or _named([name], _STATUS_NAME)
-    ]
-    return sorted(likely or possible, key=lambda name: not time_of(described, name))
+    timed = status_times(described)
+    likely = [name for name in possible if _has_a_no(described, name) or name in timed or _named([name], _STATUS_NAME)]
+    return sorted(likely or possible, key=lambda name: name not in timed)
 
 
 def _has_a_no(described: Described, name: str) -> bool:
@@ -71,9 +68,9 @@ def suggested_fields(described: Described, column: str | None, population: Popul
     if column is None:
         return fields
     sample = described.frame.head(SCREENED_ROWS)
-    event, time = evident_event(described.frame[column], described.variables[column]), time_of(described, column)
+    event = evident_event(described.frame[column], described.variables[column])
     fields |= {"name": described.variables[column].label, "column": column, "status": column, "event": event}
-    if time:
+    if time := status_times(described).get(column):
         return fields | {"kind": "time", "time": time, "time_unit": time_unit_of(described, time)}
     if event and fields["first_visit"] and (onset := dated_by(sample[column], sample[dates])):
         death = None if fields["death"] == onset else fields["death"]
@@ -111,7 +108,7 @@ def _changes(described: Described, name: str, event: tuple[str, ...], identifier
 def time_unit_of(described: Described, column: str) -> str | None:
     variable = described.variables[column]
     text = phrase(f"{column} {variable.title}")
-    units = [unit for unit in PER_YEAR if re.search(rf"\b{unit}?\b", text)]
+    units = [unit for unit, spellings in _TIME_UNITS.items() if re.search(rf"\b({spellings})s?\b", text)]
     return units[0] if len(units) == 1 else None
 
 
@@ -119,9 +116,8 @@ def _named(columns: Iterable[str], pattern: str) -> str | None:
     return next((name for name in columns if re.search(pattern, phrase(name))), None)
 
 
-def time_of(described: Described, status: str) -> str | None:
-    """The follow-up time that stands before a status, or the only one, if it is named as a status."""
-    names = list(described.variables)
+def status_times(described: Described) -> dict[str, str]:
+    """For each column that could be a status: the follow-up time before it, or the only one if it is named as one."""
     times = [
         name
         for name in columns_of(described, "number")
@@ -129,6 +125,5 @@ def time_of(described: Described, status: str) -> str | None:
         and not described.variables[name].concept
         and not 0 < len(levels_of(described.frame[name])) <= 4
     ]
-    beside = [name for name in times if names.index(status) - names.index(name) == 1]
-    candidates = beside or (times if _named([status], _STATUS_NAME) else [])
-    return candidates[0] if len(candidates) == 1 else None
+    named = {name: times[0] for name in described.variables if len(times) == 1 and _named([name], _STATUS_NAME)}
+    return named | {status: time for time, status in pairwise(described.variables) if time in times}

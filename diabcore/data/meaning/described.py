@@ -18,7 +18,7 @@ from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
 from diabcore.data.reading.findings import Changes, Findings, Note, Question, Topic, found
 from diabcore.data.reading.options import Kind
-from diabcore.data.reading.spelling import NO, UNIT, YES
+from diabcore.data.reading.spelling import UNIT
 from diabcore.data.reading.table import Table
 from diabcore.errors import InputError
 from diabcore.formatting import exact, number, plural
@@ -65,21 +65,6 @@ class Described:
     variables: dict[str, Variable]
     notes: tuple[Note, ...]
     questions: tuple[Question, ...]
-
-
-def yes_no(column: pd.Series) -> pd.Series | None:
-    """The column as nullable booleans, if its coding is evident: 0/1, yes/no, true/false and the like."""
-    if column.dtype.kind in "fiub":
-        yes, blank = column == 1, column.isna()
-        evident = (yes | blank | (column == 0)).all() and not blank.all()
-        return yes.astype("boolean").mask(blank) if evident else None
-    codes, levels = pd.factorize(column)
-    keys = [str(level).strip().casefold() for level in levels[: len(YES | NO) + 1]]
-    # F alone is more often female than false.
-    if not keys or not set(keys) <= YES | NO or set(keys) == {"f"}:
-        return None
-    answers = pd.array([key in YES for key in keys], dtype="boolean")
-    return pd.Series(answers.take(codes, allow_fill=True), index=column.index, name=column.name)
 
 
 def describe_variables(table: Table, choices: Choices) -> dict[str, Variable]:
@@ -205,7 +190,7 @@ def _kind(column: pd.Series, concept: Concept | None, typed_number: bool) -> tup
         return "date" if column.dtype.kind == "M" else "text", ()
     if typed_number or (concept and concept.kind == "number"):
         return "number", ()
-    if yes_no(column) is not None and not (concept and concept.key == "sex"):
+    if _is_flag(column) and not (concept and concept.key == "sex"):
         return "category", ("No", "Yes")
     if concept:
         return "category", _codes_in(column)
@@ -255,8 +240,13 @@ def _median(column: pd.Series) -> float:
 
 def _could_be(concept: Concept, column: pd.Series) -> bool:
     low, high = concept.plausible("")
-    is_flag = yes_no(column) is not None and concept.key != "pregnancies"
-    return low <= _median(column) <= high and not is_flag
+    return low <= _median(column) <= high and (concept.key == "pregnancies" or not _is_flag(column))
+
+
+def _is_flag(column: pd.Series) -> bool:
+    """Whether its numbers are all 0 or 1."""
+    values = column.to_numpy()
+    return bool(0 < np.count_nonzero((values == 0) | (values == 1)) == column.count())
 
 
 def _without_implausible(

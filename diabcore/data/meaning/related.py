@@ -120,7 +120,7 @@ def _known(columns: Columns, variables: Variables, held: Mapping[str, str]) -> d
         if key in held and held[key] in columns:
             values = np.asarray(columns[held[key]], float)
             known[key] = concepts()[key].convert(values, variables[held[key]].unit, _formula_unit(key))
-    if "sex" in held and held["sex"] in columns:
+    if held.get("sex") in columns and any(key in known for key in KIDNEY):
         answers = {level: is_female(level) for level in variables[held["sex"]].levels}
         sexes = np.asarray(columns[held["sex"]], object)
         female = np.select([sexes == level for level in answers], np.array([*answers.values()], float), np.nan)

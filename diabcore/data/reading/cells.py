@@ -31,7 +31,6 @@ class Cells:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     separator: str | None = None
-    encoding: str | None = None
     header_row: int | None = None
 
 

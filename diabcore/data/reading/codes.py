@@ -30,7 +30,7 @@ def ask_about_codes(column: pd.Series, options: ColumnOptions, findings: Finding
         codes = _codes(days, is_usual, _EPOCHS)
         spelled = [str(np.datetime64(int(code), "D")) for code in codes]
     else:
-        is_usual = _is_usual_number
+        is_usual = is_usual_number
         codes = _codes(values, is_usual, _NINES)
         spelled = [exact(code) for code in codes]
         findings.codes = tuple(codes)
@@ -47,7 +47,7 @@ def ask_about_codes(column: pd.Series, options: ColumnOptions, findings: Finding
     )
 
 
-def _is_usual_number(value: float) -> bool:
+def is_usual_number(value: float) -> bool:
     return bool(_USUAL_NUMBER.fullmatch(f"{value:.15g}"))
 
 

@@ -200,8 +200,7 @@ class ColumnReader:
         counts = counts[texts.index]
         if not kind and self.options.keep_missing_codes and fold(texts).isin(MISSING_MARKS | MISSING_WORDS).any():
             return None
-        dated = looks_like_date(texts) & ~texts.str.fullmatch(r"\d+")
-        if dated.any() and (kind == "date" or (not kind and 2 * counts[dated].sum() > counts.sum())):
+        if kind != "number" and _are_dates(texts, counts, least_share=0 if kind else 0.5):
             noun, values = "date", parse_dates(texts, self.options, trial)
         else:
             noun, values = "number", parse_numbers(texts, counts, self.options, self.file_mark, trial)
@@ -289,7 +288,12 @@ def _spell(value: object) -> str:
 
 def _has_figures(texts: pd.Series) -> bool:
     has_digits = any(map(str.isdigit, "".join(texts.tolist())))  # settles most categories, and much sooner
-    return has_digits and bool((fold(texts).str.fullmatch(FIGURES) | looks_like_date(texts)).any())
+    return has_digits and bool(fold(texts).str.fullmatch(FIGURES).any() or looks_like_date(texts).any())
+
+
+def _are_dates(texts: pd.Series, counts: pd.Series, least_share: float) -> bool:
+    others = texts[~texts.str.fullmatch(r"[<>]?\d*[.,]?\d*")]  # plain numbers, which are quickly ruled out
+    return not others.empty and counts[others.index][looks_like_date(others)].sum() > least_share * counts.sum()
 
 
 def _has_padded_codes(texts: pa.Array) -> bool:

@@ -51,7 +51,7 @@ def read_delimited(content: bytes, options: ReadOptions) -> Cells:
         notes.append(Note(None, text, {"It does not": {"row_names": False}}))
     cells = find_table(grid, options)
     format = f"Text separated by {SEPARATORS[separator]}"
-    return replace(cells, format=format, notes=notes + cells.notes, separator=separator, encoding=encoding)
+    return replace(cells, format=format, notes=notes + cells.notes, separator=separator)
 
 
 def _encoding_of(content: bytes) -> str:

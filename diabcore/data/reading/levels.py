@@ -1,6 +1,7 @@
 """The levels of a category: one spelling of each, in a sensible order."""
 
 import re
+from collections import Counter, defaultdict
 
 import numpy as np
 import pandas as pd
@@ -21,22 +22,23 @@ _SCALE = (
 
 def merge_spellings(texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
     """Each distinct text as the commonest spelling of its level."""
-    keys = fold(texts).str.replace(r"([^.\d])\.$", r"\1", regex=True)
+    spellings = texts.tolist()
+    keys = [re.sub(r"([^.\d])\.$", r"\1", key) for key in fold(texts).tolist()]
     for forms in _SHORT_FORMS:
-        if keys.isin([*forms, *forms.values()]).all():
-            keys = keys.replace(forms)
-    if keys.is_unique:
+        if set(keys) <= {*forms, *forms.values()}:
+            keys = [forms.get(key, key) for key in keys]
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, text, count in zip(keys, spellings, counts.tolist(), strict=True):
+        uses[key][text] += count
+    # At a tie, the usual way to write a word wins.
+    chosen = {key: max(own, key=lambda text: (own[text], text in (key, key.capitalize()))) for key, own in uses.items()}
+    changes = {text: chosen[key] for key, text in zip(keys, spellings, strict=True) if text != chosen[key]}
+    if not changes:
         return texts
-    is_usual = (texts == keys) | (texts == keys.str.capitalize())  # breaks ties
-    totals = counts.groupby(texts).transform("sum") + is_usual / 2
-    by_use = totals.sort_values(ascending=False, kind="stable").index
-    merged = texts[by_use].groupby(keys[by_use]).transform("first").reindex(texts.index)
-    if (changed := merged != texts).any():
-        pairs = list(dict.fromkeys(zip(texts[changed], merged[changed], strict=True)))
-        shown = ", ".join(f"“{old}” as “{new}”" for old, new in pairs[:3])
-        rest = f", and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
-        findings.note("Spellings were merged.", {"Keep apart": {"keep_spellings": True}}, f"Read {shown}{rest}.")
-    return merged
+    shown = ", ".join(f"“{old}” as “{new}”" for old, new in list(changes.items())[:3])
+    rest = f", and {len(changes) - 3:,} more" if len(changes) > 3 else ""
+    findings.note("Spellings were merged.", {"Keep apart": {"keep_spellings": True}}, f"Read {shown}{rest}.")
+    return pd.Series([chosen[key] for key in keys], texts.index, "str")
 
 
 def regrouped(column: pd.Series, places: np.ndarray, levels: pd.Index) -> pd.Series:

@@ -47,9 +47,10 @@ def parse_numbers(
     bare = fold(texts).str.replace("^[−–]", "-", regex=True).str.replace(_WITH_UNIT, r"\1", regex=True)
     below, bounded = bare.str.match("[<≤]"), bare.str.match(_BOUND)
     bare = bare.str.replace(_BOUND, "", regex=True)
-    spaced = bare.str.fullmatch(r"[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")
-    bare = bare.mask(spaced, bare[spaced].str.replace("[ '’]", "", regex=True))
-    bare = _with_decimal_points(bare, options.decimal, file_mark, findings)
+    if (spaced := bare.str.fullmatch(r"[+-]?\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?")).any():
+        bare = bare.mask(spaced, bare[spaced].str.replace("[ '’]", "", regex=True))
+    if bare.str.contains(r",|\.\d{3}").any():
+        bare = _with_decimal_points(bare, options.decimal, file_mark, findings)
     numbers = bare.where(bare.str.fullmatch(_PLAIN)).astype("float64[pyarrow]").astype(float)
     numbers = numbers.where(np.isfinite(numbers))
 
@@ -80,9 +81,12 @@ def is_bound(texts: pd.Series) -> pd.Series:
 def other_units(texts: pd.Series, counts: pd.Series, findings: Findings) -> pd.Series:
     """The unit of each text that is not in the column's own: a unit typed on a few cells may mark them out."""
     folded = fold(texts)
-    units = folded[folded.str.match(_WITH_UNIT)].str.replace(_WITH_UNIT, r"\2", regex=True)
+    units = folded[folded.str.match(_WITH_UNIT)]
+    if units.empty:
+        return units
+    units = units.str.replace(_WITH_UNIT, r"\2", regex=True)
     totals = counts[units.index].groupby(units).sum()
-    if 2 * totals.sum() < counts.sum() or units.empty:
+    if 2 * totals.sum() < counts.sum():
         return units
     unit = totals.idxmax()
     example = texts[(units == unit).idxmax()]

@@ -61,7 +61,6 @@ class Table:
     header_row: int | None  # None for the formats that name their own columns
     separator: str | None  # None unless the file is text
     decimal: str  # the mark that a text file writes in its numbers
-    encoding: str | None  # in which to write a text file back
     source: Source
     options: ReadOptions
 
@@ -118,7 +117,6 @@ def typed_table(cells: Cells, source: Source, options: ReadOptions) -> Table:
         header_row=cells.header_row,
         separator=cells.separator,
         decimal=mark or ".",
-        encoding=cells.encoding,
         source=source,
         options=options,
     )

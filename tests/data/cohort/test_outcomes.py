@@ -184,7 +184,11 @@ def test_an_event_is_never_guessed(column, event, message):
         (["Yes"] * 9 + ["No"] * 391, {}, "9 events and 391 non-events. At least 10"),
         ([1, 2] * 200, {}, "no level “Yes”"),
         (["a", "b"] * 200, {}, "no level “Yes”"),
-        (["Yes", "No"] * 200, {"predictors": {"exclude": ["marker", "ward"]}}, "No column is left"),
+        (
+            ["Yes", "No"] * 200,
+            {"predictors": {"exclude": ["marker", "ward"]}},
+            "No column is left.* Left out by choice: 2 columns",
+        ),
         (["Yes", "No"] * 200, {"population": {"patient": "gone"}}, "“gone”, which is not in the file"),
     ],
 )

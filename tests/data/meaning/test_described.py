@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from diabcore.data.meaning.described import VariableChoice, apply_meaning, yes_no
+from diabcore.data.meaning.described import VariableChoice, apply_meaning
 from diabcore.data.reading.options import ReadOptions
 from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import read_table
@@ -97,11 +97,14 @@ def test_labels_are_unique():
     assert labels == ["HbA1c (hba1c)", "HbA1c (A1C)"]
 
 
-@pytest.mark.parametrize("values", [[1, 0, None], ["Y", "n", None], ["TRUE", "False", None]])
-def test_an_evident_coding_is_yes_or_no(values):
-    assert yes_no(pd.Series(values)).tolist() == [True, False, pd.NA]
+@pytest.mark.parametrize(
+    ("values", "levels"), [([1, 0, None], ("No", "Yes")), ([1, 2], ()), ([0, 1, 0.5], ()), ([np.nan], ())]
+)
+def test_only_zeros_and_ones_become_no_and_yes(values, levels):
+    assert described("x", values).variables["x"].levels == levels
 
 
-@pytest.mark.parametrize("values", [[1, 2], ["yes", "no", "maybe"], ["F", "M"], ["F"], [np.nan]])
-def test_any_other_coding_is_not_guessed(values):
-    assert yes_no(pd.Series(values)) is None
+def test_a_bare_duration_may_be_the_follow_up_and_so_is_not_taken_for_that_of_diabetes():
+    years = [2, 5, 9, 14]
+    assert described("duration", years).variables["duration"].concept is None
+    assert described("duration", years, concept="duration").variables["duration"].unit == "years"

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from diabcore.data.meaning.described import yes_no
+from diabcore.data.cohort.roles import says_yes
 from diabcore.data.reading import limits
 from diabcore.data.reading.table import read_cells, read_table
 from diabcore.errors import InputError
@@ -120,8 +120,9 @@ def test_a_named_encoding_is_used(read):
 def test_the_usual_encodings_are_recognised(read, encoding, names, levels):
     rows = [names, *([str(40 + k), levels[k % 2]] for k in range(40))]
     table = read("\n".join(map(",".join, rows)).encode(encoding))
-    assert list(table.frame) == names and table.encoding == encoding
-    assert yes_no(table.frame[names[1]]).tolist() == [True, False] * 20
+    assert list(table.frame) == names
+    assert table.frame[names[1]].tolist() == levels * 20
+    assert says_yes(levels) == (levels[0],)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -131,7 +132,7 @@ def test_an_accent_far_down_a_file_is_read(read, encoding):
 
 
 def test_a_ticked_box_is_yes(column):
-    assert yes_no(column("Checked", "Unchecked").frame["x"]).tolist() == [True, False]
+    assert says_yes(list(column("Checked", "Unchecked").frame["x"].cat.categories)) == ("Checked",)
 
 
 @pytest.mark.parametrize(
