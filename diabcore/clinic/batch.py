@@ -18,6 +18,7 @@ from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, c
 from diabcore.data.meaning.variable import OTHER, Variable
 from diabcore.data.meaning.vocabulary import concepts
 from diabcore.data.reading.cells import Cells
+from diabcore.data.reading.codes import is_usual_number
 from diabcore.data.reading.findings import Question
 from diabcore.data.reading.source import Source
 from diabcore.data.reading.table import Table, read_cells, typed_table
@@ -234,15 +235,19 @@ def _numbers(
     measure = Measure(variable, unit)
     low, high = measure.possible
     impossible = ((values < low) | (values > high)).to_numpy()
-    codes = values.isin([code for code in table.codes.get(own, ()) if not is_in_range(measure.stored(code))]).to_numpy()
+    # A long tail reaches past 999, so the cohort's range vouches only for a value that nobody picks as a code.
+    codes = [
+        code for code in table.codes.get(own, ()) if is_usual_number(code) or not is_in_range(measure.stored(code))
+    ]
+    is_code = values.isin(codes).to_numpy()
     unreadable = np.zeros(len(values), bool)
     unreadable[table.unreadable.get(own, [])] = True
     faults = (
         Fault(name, f"{label} is not a number", unreadable),
         Fault(name, f"{label} is outside {exact(low)} to {exact(high)} {unit}".strip(), impossible),
-        Fault(name, f"{label} seems to be a code for missing", codes & ~impossible),
+        Fault(name, f"{label} seems to be a code for missing", is_code & ~impossible),
     )
-    usable = values.mask(impossible | codes) if (impossible | codes).any() else values
+    usable = values.mask(impossible | is_code) if (impossible | is_code).any() else values
     return Matched(variable, measure.stored(usable), own, unit, faults=faults, note=note)
 
 
@@ -279,7 +284,7 @@ def _without_column(file: ModelFile, matched: Matched, values: pd.Series, said_s
 
 
 def _in_unit_of(variable: Variable, table: Table, described: Described, matching: Matching) -> Described:
-    """With a column that a filter or an outcome's rule compares with a number in that number's unit."""
+    """With a column that a filter or a rule compares with a number: in that number's unit, and blank if impossible."""
     name, units = variable.name, Measure(variable).units
     if name not in described.frame or described.frame[name].dtype != float:
         return described
@@ -288,5 +293,6 @@ def _in_unit_of(variable: Variable, table: Table, described: Described, matching
     if unit not in units:
         question = Question(name, "Which unit is it in?", {each: {"unit": each} for each in units})
         return replace(described, questions=(*described.questions, question))
-    frame = described.frame.assign(**{name: Measure(variable, unit).stored(described.frame[name])})
+    measure, values = Measure(variable, unit), described.frame[name]
+    frame = described.frame.assign(**{name: measure.stored(values.where(values.between(*measure.possible)))})
     return replace(described, frame=frame, variables=described.variables | {name: own.replace(unit=variable.unit)})

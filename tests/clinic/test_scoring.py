@@ -4,6 +4,7 @@ import pytest
 
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.batch import read_batch
+from diabcore.clinic.external import validate_externally
 from diabcore.clinic.levels import usual_levels
 from diabcore.clinic.matching import Matching
 from diabcore.clinic.model_building import model_file
@@ -96,6 +97,26 @@ def test_the_studys_code_for_missing_applies_to_a_scored_file():
     file = model_file(analysis_of(frame, reading={"columns": {"marker": {"missing": ["999"]}}})).get()
     notes = scored_file(file, read_batch(file, as_source(frame))).frame["note"]
     assert set(notes[:41]) == {"Marker assumed"}
+
+
+def test_a_code_for_missing_within_a_long_tail_is_not_scored_as_a_value():
+    frame = clinic()
+    frame["marker"] = np.exp(frame.pop("hba1c") - 3.5 + np.random.default_rng(1).normal(0, 0.1, len(frame))).round(1)
+    assert frame.marker.max() > 999
+    file = model_file(analysis_of(frame)).get()
+    frame.loc[:19, "marker"] = 999
+    notes = scored_file(file, read_batch(file, as_source(frame))).frame["note"]
+    assert set(notes[:20]) == {"Not scored: Marker seems to be a code for missing"}
+
+
+def test_an_impossible_value_does_not_meet_a_models_rule_for_its_outcome():
+    frame = clinic().drop(columns="retinopathy")
+    rule = {"kind": "rule", "name": "Kidney", "conditions": [{"column": "egfr", "comparison": "<", "value": 80}]}
+    frame["egfr"] = 150 - frame.age + np.random.default_rng(1).integers(-40, 40, len(frame))
+    file = model_file(analysis_of(frame, outcomes=[rule])).get()
+    frame.loc[:29, "egfr"] = 0
+    centre = validate_externally(file, "Kidney", read_batch(file, as_source(frame))).results[0].centre
+    assert (centre.patients, centre.events) == (len(frame) - 30, (frame.egfr[30:] < 80).sum())
 
 
 def test_codes_that_were_given_names_are_scored_by_code_or_by_name():
