@@ -45,7 +45,14 @@ class Matched:
     faults: tuple[Fault, ...] = ()  # values that cannot be used, and are blank
     unseen: np.ndarray | None = None  # the rows whose level the model never saw; they hold OTHER
     gap: Gap | None = None
-    note: str = ""
+    note: str = ""  # on anything but a plain match
+
+    @property
+    def origin(self) -> str:
+        """Empty for a column of the model's own name and unit."""
+        if self.own is None or (self.own == self.variable.name and self.unit in (None, self.variable.unit)):
+            return ""
+        return f"{self.variable.label} was taken from “{self.own}”{f', in {self.unit}' if self.unit else ''}."
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class Batch:
     @property
     def notes(self) -> list[str]:
         """How columns were matched and converted."""
-        return [each.note for each in self.columns.values() if each.note]
+        return [note for each in self.columns.values() if (note := each.note or each.origin)]
 
     @property
     def gaps_text(self) -> str:
@@ -157,9 +164,6 @@ def _match(
     else:
         ranges = [ends for model in file.targets if (ends := cohort_range(model, name))]
         matched = _numbers(variable, own, table, described, matching, ranges)
-    if not matched.note and (own != name or matched.unit not in (None, variable.unit)):
-        unit = f", in {matched.unit}" if matched.unit else ""
-        matched = replace(matched, note=f"{variable.label} was taken from “{own}”{unit}.")
     return matched
 
 

@@ -47,16 +47,17 @@ def show_questions(batch: Batch, columns: Iterable[str | None], matching: Matchi
 
 
 def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> None:
-    variable, name = matched.variable, matched.variable.name
+    variable, name, units = matched.variable, matched.variable.name, Measure(matched.variable).units
     # An option is a column of the file, or else a level that everyone has.
     sources: dict[tuple[str | None, str | None], str] = {(NOT_RECORDED, None): "Not recorded"}
     sources |= {(None, level): f"{level}, for everyone" for level in variable.levels[:_MOST_CODES]}
     sources |= {(own, None): own for own in batch.table.frame}
     source = (matched.own or matching.columns.get(name), matching.everyone.get(name))
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
+    place = st.container(gap="xsmall", width="content")  # so that a remark wraps with its column
+    with place.container(horizontal=True, vertical_alignment="bottom", gap="xsmall", width="content"):
         bound(
             st.selectbox,
-            variable.title,
+            variable.label if len(units) > 1 else variable.title,
             source if source in sources else None,
             lambda chosen: keep(matching.with_source(name, *chosen or (None, None))),
             key=f"source of {name}",
@@ -66,7 +67,7 @@ def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> N
             placeholder="Choose a column" if matched.gap else "None",
             width=230,
         )
-        if matched.own and len(units := Measure(variable).units) > 1:
+        if matched.own and len(units) > 1:
             bound(
                 st.segmented_control,
                 "In the file's unit",
@@ -95,7 +96,7 @@ def _column(matched: Matched, batch: Batch, matching: Matching, keep: Keep) -> N
     if matched.gap and matched.gap.kind == "question":
         show_questions(batch, [matched.own], matching, keep)
     elif matched.gap and matched.gap.kind == "unit":
-        st.caption(literal(matched.gap.text), width=230)
+        place.caption(literal(matched.gap.text), width=360)
 
 
 def _say_level(matching: Matching, keep: Keep, name: str, code: str, level: str | None) -> None:
