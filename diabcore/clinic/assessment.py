@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -19,9 +20,45 @@ Values = Mapping[str, Value]  # what is known of a patient, by column
 
 @dataclass(frozen=True)
 class Risk:
+    """With all that is to be said of it, on the screen or on paper."""
+
+    model: TargetModel
+    values: Values
     estimate: Estimate
-    assumed: tuple[Term, ...]
-    could_be: tuple[float, float] | None  # over any ranges, and any blanks that the interval does not allow for
+    blanks: tuple[Term, ...]
+
+    @property
+    def assumed(self) -> dict[str, float | str]:
+        """What stands for each blank."""
+        assumed = self.model.equation.assumed(point_of(self.values)) if self.blanks else {}
+        return {column: value for column, value in assumed.items() if value is not None}
+
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The equation's values that were typed as a range, and count as its middle."""
+        columns = self.model.equation.columns
+        return {column: value for column in columns if isinstance(value := self.values.get(column), tuple)}
+
+    @property
+    def extrapolated(self) -> dict[str, tuple[float, float]]:
+        """The cohort's range, for each value outside it."""
+        numbers = {column: value for column, value in point_of(self.values).items() if not isinstance(value, str)}
+        ranges = {column: _range_of(self.model, column) for column in self.model.columns if column in numbers}
+        return {column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]}
+
+    @cached_property
+    def could_be(self) -> tuple[float, float] | None:
+        """Over any ranges, and any blanks that the interval does not allow for."""
+        model, equation = self.model, self.model.equation
+        reach = {column: equation.term(column).extremes(ends) for column, ends in self.ranges.items()}
+        for term in () if equation.allows_for_blanks else self.blanks:
+            reach[term.column] = term.extremes(model.usual_range(term))
+        if not reach:
+            return None
+        parts = equation.contributions_of(point_of(self.values))
+        rest = equation.intercept + sum(part for column, part in parts.items() if column not in reach)
+        least, most = equation.risk_of_score(rest + np.sum(list(reach.values()), axis=0), model.at.horizon).tolist()
+        return (least, most) if least < most else None
 
 
 def point_of(values: Values) -> dict[str, float | str]:
@@ -36,28 +73,12 @@ def row_of(values: Values, columns: list[str]) -> pd.DataFrame:
 def risk_of(model: TargetModel, values: Values) -> Risk | None:
     """None while every value would have to be assumed, which is nobody's risk, or where `why_no_risk` has a reason."""
     terms, point = model.equation.terms, point_of(values)
-    assumed = tuple(term for term in terms if not term.is_given(point))
-    if not values or (terms and len(assumed) == len(terms)):
+    blanks = tuple(term for term in terms if not term.is_given(point))
+    if not values or (terms and len(blanks) == len(terms)):
         return None
-    if any(term.fill is None for term in assumed) or any(outside_strict_ranges(model, point).values()):
+    if any(term.fill is None for term in blanks) or any(outside_strict_ranges(model, point).values()):
         return None
-    could_be = _could_be(model, values, assumed)
-    return Risk(model.equation.predict_one(point, model.at.horizon), assumed, could_be)
-
-
-def _could_be(model: TargetModel, values: Values, assumed: tuple[Term, ...]) -> tuple[float, float] | None:
-    equation = model.equation
-    ends = {term.column: value for term in equation.terms if isinstance(value := values.get(term.column), tuple)}
-    reach = {column: equation.term(column).extremes(value) for column, value in ends.items()}
-    for term in () if equation.allows_for_blanks else assumed:
-        spread = model.whole.spreads.get(term.column)
-        reach[term.column] = term.extremes(spread.quantiles[1:3] if spread and spread.quantiles else None)
-    if not reach:
-        return None
-    rest = sum(part for column, part in equation.contributions_of(point_of(values)).items() if column not in reach)
-    scores = equation.intercept + rest + np.sum(list(reach.values()), axis=0)
-    least, most = equation.risk_of_score(scores, model.at.horizon).tolist()
-    return (least, most) if least < most else None
+    return Risk(model, values, model.equation.predict_one(point, model.at.horizon), blanks)
 
 
 def cohort_range(model: TargetModel, column: str) -> tuple[float, float] | None:
@@ -70,13 +91,6 @@ def _range_of(model: TargetModel, column: str) -> tuple[float, float] | None:
     if spread and spread.quantiles:
         return spread.quantiles[0], spread.quantiles[-1]
     return next((term.span for term in model.equation.terms if term.column == column and not term.levels), None)
-
-
-def extrapolated(model: TargetModel, values: Values) -> dict[str, tuple[float, float]]:
-    """The cohort's range, for each value outside it."""
-    numbers = {column: value for column, value in point_of(values).items() if not isinstance(value, str)}
-    ranges = {column: _range_of(model, column) for column in model.columns if column in numbers}
-    return {column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]}
 
 
 def falling_with_time(risks: Mapping[Target, Risk | None]) -> list[str]:

@@ -12,7 +12,7 @@ from diabcore.clinic.checks import contradictions
 from diabcore.clinic.goals import ASKED, PatientChoices, guidelines
 from diabcore.clinic.measure import SYSTEMS, Measure, Value, variable_for
 from diabcore.clinic.model_file import ModelFile
-from diabcore.data.meaning.related import is_female, moved_with, worked_out
+from diabcore.data.meaning.related import moved_with, names_both_sexes, worked_out
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
 
@@ -71,7 +71,7 @@ def _can_be_judged(variable: Variable) -> bool:
     if concept is None:
         return False
     if concept.key == "sex":
-        return {True, False} <= set(map(is_female, variable.levels))
+        return names_both_sexes(variable.levels)
     return all(concept.grade_of(level) for level in variable.levels)
 
 
@@ -88,6 +88,11 @@ class Consultation:
     units_chosen: set[str] = field(default_factory=set)  # the columns whose unit was chosen, and did not just follow
     choices: PatientChoices = field(default_factory=PatientChoices)
     identity: str = field(default_factory=lambda: uuid4().hex)  # so that a late keystroke cannot reach the next
+
+    @property
+    def measured(self) -> dict[str, TypedValue]:
+        """The real entries, whether or not others are being tried."""
+        return self.entries if self.today is None else self.today
 
     @property
     def measures(self) -> dict[str, Measure]:
@@ -130,7 +135,7 @@ class Consultation:
         for name, its_unit in units.items():
             if name in self.units_chosen and others[name].sets_system:
                 return {}
-            entry = (self.entries if self.today is None else self.today).get(name)
+            entry = self.measured.get(name)
             if entry and name in sound and not entry.is_loaded:
                 try:
                     self._value(name, TypedValue(entry.text, its_unit))
@@ -141,7 +146,7 @@ class Consultation:
     def _set_unit(self, column: str, unit: str) -> None:
         """A typed number keeps its digits, since people give the unit after it. A loaded one is converted."""
         self.units[column] = unit
-        measured = (self.entries if self.today is None else self.today).get(column)
+        measured = self.measured.get(column)
         if measured and measured.is_loaded:
             return
         for entries in (self.today or {}, self.entries):
@@ -180,7 +185,7 @@ class Consultation:
 
     def _typed(self, real: bool = False) -> tuple[dict[str, Value], dict[str, str]]:
         values, refusals = {}, {}
-        for column, entry in (self.today if real and self.today is not None else self.entries).items():
+        for column, entry in (self.measured if real else self.entries).items():
             if column in self.form.variables:
                 try:
                     values[column] = self._value(column, entry)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from diabcore.data.meaning.related import is_female
+from diabcore.data.meaning.related import is_female, names_both_sexes
 from diabcore.data.meaning.variable import OTHER, Variable
 from diabcore.data.meaning.vocabulary import concepts, words
 from diabcore.data.reading.spelling import MISSING_WORDS, NO, YES
@@ -46,10 +46,10 @@ def _by_meaning(codes: list[str], variable: Variable, heading: str) -> dict[str,
         grades = {code: concepts()["smoking"].grade_of(code) for code in codes}
         if set(variable.levels) == {"No", "Yes"} and "former" in grades.values():
             return {code: "Yes" if grade == "current" else "No" for code, grade in grades.items() if grade}
-    sexes = {is_female(level): level for level in variable.levels}
-    if not {True, False} <= set(sexes):
+    if not names_both_sexes(variable.levels):
         answers = {answer: level for level, answer in _answers(list(variable.levels)).items()}
         return {code: answers[answer] for code, answer in _answers(codes).items()} if len(answers) == 2 else {}
+    sexes = {is_female(level): level for level in variable.levels}
     if (yes_is_female := sex_in_heading(heading)) is not None:
         return {code: sexes[answer == yes_is_female] for code, answer in _answers(codes).items()}
     if "h" in map(str.casefold, codes):  # then M may be mujer

@@ -16,6 +16,7 @@ from diabcore.estimate import Estimate
 from diabcore.models.cart.tree import Tree
 from diabcore.models.fcp.model import FcpModel
 from diabcore.models.risk import RiskModel
+from diabcore.models.terms import Term
 from diabcore.record import Record
 from diabcore.study.saved import check_size, open_saved
 
@@ -120,6 +121,11 @@ class TargetModel(NamedTuple):
     @property
     def columns_with_surrogates(self) -> list[str]:
         return list(dict.fromkeys([*self.columns, *(self.at.tree.columns if self.at.tree else ())]))
+
+    def usual_range(self, term: Term) -> tuple[float, float]:
+        """Of a number: the middle nine tenths of the cohort, or else the term's whole range."""
+        spread = self.whole.spreads.get(term.column)
+        return spread.quantiles[1:3] if spread and spread.quantiles else term.span
 
     @property
     def has_interval(self) -> bool:

@@ -252,9 +252,9 @@ def backwards_columns(model: TargetModel, measures: Mapping[str, Measure]) -> li
 
 def runs_backwards(model: TargetModel, term: Term, measure: Measure) -> bool:
     """Whether it is a known risk factor that gives less risk at the unhealthy end of the usual values."""
-    concept, spread = concepts().get(measure.variable.concept or ""), model.whole.spreads.get(term.column)
+    concept = concepts().get(measure.variable.concept or "")
     if concept is None or concept.healthy is None:
         return False
-    usual = spread.quantiles[1:3] if spread and spread.quantiles else term.span
+    usual = model.usual_range(term)
     ends = concept.ends_of(term.levels) if term.levels else sorted(usual, reverse=concept.healthy == "higher")
     return bool(ends and term.direction(*ends) < 0)

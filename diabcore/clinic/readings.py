@@ -9,7 +9,7 @@ from diabcore.clinic.assessment import Values
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import LevelTest, guidelines, limit_in
 from diabcore.clinic.measure import Measure, Value
-from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, is_female, worked_out
+from diabcore.data.meaning.related import WORKED_OUT_FROM, columns_by_concept, is_female, names_both_sexes, worked_out
 from diabcore.data.meaning.variable import Variables
 from diabcore.data.meaning.vocabulary import concepts
 
@@ -67,15 +67,13 @@ def facts_of(consultation: Consultation) -> PatientFacts:
     values, factors = consultation.read(real=True)[0], guidelines().factors
     results, unreadable, ages, sexes = [], [], list[float](), set()
     answers: dict[str, set[str]] = {}
-    entries = consultation.entries if consultation.today is None else consultation.today
-    typed = {column: value for column, value in values.items() if column in entries}
+    typed = {column: value for column, value in values.items() if column in consultation.measured}
     for column, value in {**_worked_out_ranges(typed, consultation.form.variables), **typed}.items():
         measure = consultation.measure(column)
         key, concept = measure.variable.concept or "", measure.concept
         grade = concept.grade_of(value) if concept and isinstance(value, str) else None
         if key == "sex":
-            # Beside an H, an M is more likely mujer than male.
-            if {True, False} <= set(map(is_female, measure.variable.levels)):
+            if names_both_sexes(measure.variable.levels):
                 sexes.add(is_female(value))
         elif grade:
             answers.setdefault(key, set()).add(grade)

@@ -69,7 +69,7 @@ def checked(model: TargetModel, batch: Batch) -> Checked:
             X[name] = X[name].mask(unseen, OTHER)
             unseen = unseen if column.unseen is None else unseen | column.unseen
             remarks.append(Fault(name, f"{label} is a level that the model never saw, scored as {OTHER}", unseen))
-        elif levels:  # a level that the cohort had too few patients of is blank there too
+        elif levels:  # the equation has no term for a level that was rare in its cohort
             X[name] = X[name].where(X[name].isin(levels))
             faults += [] if column.unseen is None else [miscoded(column.variable, column.unseen)]
         if term:

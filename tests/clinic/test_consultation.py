@@ -120,7 +120,7 @@ def test_a_blank_is_named_and_widens_the_interval(clinic_model, consultation):
     consultation.enter("hba1c", "")
     found = risk(clinic_model, consultation)
     assert found.estimate.high - found.estimate.low > 2 * (known.high - known.low)
-    (line,) = caveats(clinic_model.targets[0], found, consultation.read()[0], consultation.measures)
+    (line,) = caveats(found, consultation.measures)
     assert "Assumed for blanks: HbA1c: 7.9" in line
 
 
@@ -134,9 +134,7 @@ def test_a_range_spans_the_risks_of_its_ends(clinic_model, consultation):
 
 def test_a_value_beyond_the_cohort_is_marked(clinic_model, consultation):
     consultation.enter("age", "97")
-    lines = caveats(
-        clinic_model.targets[0], risk(clinic_model, consultation), consultation.read()[0], consultation.measures
-    )
+    lines = caveats(risk(clinic_model, consultation), consultation.measures)
     assert lines == ["Extrapolation: this patient is outside the model's range for Age (30 to 85 years)."]
 
 

@@ -34,6 +34,11 @@ def is_female(level: object) -> bool | None:
     return word in _FEMALE if word in _FEMALE | _MALE else None
 
 
+def names_both_sexes(levels: Iterable[str]) -> bool:
+    """Only then do the words count: beside an H, an M is more likely mujer than male."""
+    return {True, False} <= set(map(is_female, levels))
+
+
 def columns_by_concept(columns: Iterable[str], variables: Variables) -> dict[str, str]:
     """The column that holds each measurement in a known unit, and the one that holds the sex in plain words.
 
@@ -45,8 +50,7 @@ def columns_by_concept(columns: Iterable[str], variables: Variables) -> dict[str
         concept = concepts().get(variable.concept or "") if variable else None
         if variable is None or concept is None:
             continue
-        # Both sexes must be named: beside an H, an M is more likely mujer than male.
-        is_sex = concept.key == "sex" and {True, False} <= set(map(is_female, variable.levels))
+        is_sex = concept.key == "sex" and names_both_sexes(variable.levels)
         if is_sex or (variable.kind == "number" and variable.unit in concept.units):
             holders.setdefault(concept.key, []).append(column)
     return {key: found[0] for key, found in holders.items() if len(found) == 1}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from diabcore.clinic.assessment import Risk, Values, extrapolated, falling_with_time, point_of, risk_of
+from diabcore.clinic.assessment import Risk, Values, falling_with_time, point_of, risk_of
 from diabcore.clinic.checks import why_no_risk
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.model_file import ModelFile, TargetModel
@@ -35,13 +35,13 @@ class Cell:
     marks: str
 
 
-def risk_table(file: ModelFile, risks: Risks, values: Values) -> dict[str, Any]:
+def risk_table(file: ModelFile, risks: Risks) -> dict[str, Any]:
     """Outcomes down, horizons across."""
     places = [(e, h) for e, whole in enumerate(file.models) for h in range(len(whole.horizons))]
     rows: dict[str, dict[str, Cell]] = {}
     for place, model in enumerate(file.targets):
         risk, skill = risks.get(model.target), model.at.performance and model.at.performance.skill
-        applies = (risk and risk.assumed, risk and extrapolated(model, values), isinstance(skill, float) and skill <= 0)
+        applies = (risk and risk.blanks, risk and risk.extrapolated, isinstance(skill, float) and skill <= 0)
         marks = "".join(mark for mark, it_does in zip(_MARKS, applies, strict=True) if it_does)
         cell = Cell(place, model.target.title, *places[place], risk, marks)
         rows.setdefault(model.whole.name, {})[period_heading(model)] = cell
@@ -63,7 +63,7 @@ def answer_html(
     risk, lines = risks.get(model.target), []
     if risk:
         sentence = f"Of 100 patients like this one, {in_100(risk.estimate.value)} {outcome_phrase(model)}."
-        lines = caveats(model, risk, values, measures)
+        lines = caveats(risk, measures)
     elif refusals:
         sentence = f"No result: {next(iter(refusals.values()))}"
     elif any(column in values for column in model.equation.columns):
@@ -78,8 +78,8 @@ def answer_html(
         horizon=[at.horizon for at in model.whole.horizons].index(model.at.horizon),
         risk=risk and risk.estimate,
         sentence=sentence,
-        figure=risk and _figure(model, risk, risks, values),
-        table=risk_table(file, risks, values) if len(targets) > 1 else None,
+        figure=risk and _figure(risk, risks),
+        table=risk_table(file, risks) if len(targets) > 1 else None,
         whose=_whose(consultation),
         alerts=alert_sentences(alerts_for(file, consultation)),
         what_if=_what_if(model, consultation, values),
@@ -95,14 +95,15 @@ def _whose(consultation: Consultation) -> str:
     return "Example patient, with invented values." if consultation.whose == "example" else ""
 
 
-def _figure(model: TargetModel, risk: Risk, risks: Risks, values: Values) -> tuple[str, str]:
+def _figure(risk: Risk, risks: Risks) -> tuple[str, str]:
     """Its SVG and its caption: the risk over time where the model has more than one time, and otherwise 100 people."""
+    model = risk.model
     average = "" if model.average is None else percent(model.average)
     within = f" within {years(model.at.horizon)}" if model.at.horizon else ""
     caption = f"The cohort's average{within} is {average}." if average else ""
     if len(model.equation.baselines) > 1:
         horizons = [at.horizon for at in model.whole.horizons if at.horizon]
-        return course_svg(model.equation.over_time(point_of(values)), horizons, joined=True), caption
+        return course_svg(model.equation.over_time(point_of(risk.values)), horizons, joined=True), caption
     own = {t.horizon: r.estimate for t, r in risks.items() if r and t.horizon and t.outcome == model.target.outcome}
     if len(own) > 1:
         return course_svg(own, list(own), joined=False), caption

@@ -64,7 +64,7 @@ def calculator_html(file: ModelFile) -> str:
     return render(
         "calculator.html",
         title=f"{file.name}: risk calculator",
-        table=risk_table(file, {}, {}),
+        table=risk_table(file, {}),
         place=0,
         targets=targets,
         bands=BAND_TITLES,

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from diabcore.clinic.assessment import Risk, Values, extrapolated, falling_with_time, point_of, risk_of
+from diabcore.clinic.assessment import Risk, Values, falling_with_time, risk_of
 from diabcore.clinic.checks import why_no_risk
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.goals import GoalsFile, guidelines
@@ -81,7 +81,7 @@ def _risk_part(
     first = next(iter(leading.values()))
     single = risks[first.target] if len(leading) == 1 else None
 
-    doubts = _doubts(models, risks, consultation, values)
+    doubts = _doubts(risks, consultation)
     if single and single.could_be:
         low, high = (_per_100(end) for end in single.could_be)
         doubts.append(f"With your exact values it could be anywhere from {low} to {high}.")
@@ -104,9 +104,7 @@ def _risk_part(
     }
 
 
-def _doubts(
-    models: list[TargetModel], risks: dict[Target, Risk], consultation: Consultation, values: Values
-) -> list[str]:
+def _doubts(risks: dict[Target, Risk], consultation: Consultation) -> list[str]:
     measures, doubts = consultation.measures, []
 
     def labels(columns: list[str]) -> str:
@@ -118,19 +116,18 @@ def _doubts(
         doubts.append("This model does not say how far off its numbers may be.")
     assumed = {
         column: f"{measures[column].variable.label} ({measures[column].text(value, 3)})"
-        for model in models
-        for column, value in model.equation.assumed(point_of(values)).items()
-        if value is not None
+        for risk in risks.values()
+        for column, value in risk.assumed.items()
     }
     if assumed:
         doubts.append(f"Not known, and so assumed: {listing(assumed.values())}.")
-    if any(isinstance(values.get(column), tuple) for model in models for column in model.equation.columns):
+    if any(risk.ranges for risk in risks.values()):
         doubts.append("A result given as a range counts as its middle.")
-    if unusual := [column for model in models for column in extrapolated(model, values)]:
+    if unusual := [column for risk in risks.values() for column in risk.extrapolated]:
         doubts.append(f"No one in the study had values like yours for {labels(unusual)}, so it is less sure.")
     if falling := falling_with_time(dict(risks)):
         doubts.append(f"For {listing(falling)}, the estimates for different lengths of time disagree.")
-    if backwards := [column for model in models for column in backwards_columns(model, measures)]:
+    if backwards := [column for risk in risks.values() for column in backwards_columns(risk.model, measures)]:
         doubts.append(
             f"In this model the link with {labels(backwards)} runs against medical knowledge. "
             "That is no reason to relax a goal."

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import pandas as pd
 
-from diabcore.clinic.assessment import Risk, Values, extrapolated, point_of
+from diabcore.clinic.assessment import Risk, Values
 from diabcore.clinic.consultation import Consultation
 from diabcore.clinic.measure import Measure
 from diabcore.clinic.model_file import ModelFile, TargetModel
@@ -37,24 +37,23 @@ def period_heading(model: TargetModel) -> str:
     return "Now or earlier" if model.whole.design == "present" else "During follow-up"
 
 
-def caveats(model: TargetModel, risk: Risk, values: Values, measures: Mapping[str, Measure]) -> list[str]:
-    lines, unsure = [], []
-    if risk.assumed:
+def caveats(risk: Risk, measures: Mapping[str, Measure]) -> list[str]:
+    model, lines, unsure = risk.model, [], []
+    if risk.blanks:
         assumed = "; ".join(
             f"{measures[column].variable.label}: {measures[column].text(value, 3)}"
-            for column, value in model.equation.assumed(point_of(values)).items()
-            if value is not None
+            for column, value in risk.assumed.items()
         )
         allowed = " The interval allows for that." if model.equation.allows_for_blanks else ""
         unsure.append(f"Assumed for blanks: {assumed}.{allowed}")
-    if any(isinstance(values.get(column), tuple) for column in model.equation.columns):
+    if risk.ranges:
         unsure.append("A range counts as its middle.")
     if risk.could_be:
         low, high = map(percent, risk.could_be)
         unsure.append(f"With the true values, the result could move to anywhere from {low} to {high}.")
     if unsure:
         lines.append(" ".join(unsure))
-    if outside := extrapolated(model, values):
+    if outside := risk.extrapolated:
         ranges = [f"{measures[name].variable.label} ({measures[name].text(ends)})" for name, ends in outside.items()]
         lines.append(f"Extrapolation: this patient is outside the model's range for {listing(ranges)}.")
     if not model.equation.terms:
