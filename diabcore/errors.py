@@ -9,7 +9,8 @@ class InputError(ValueError):
 
     Parameters
     ----------
-    message : the cause, and what to do about it.
+    cause : what is wrong. A report gives this alone, since its reader cannot act on the remedy.
+    remedy : what to do about it, which ends the message.
 
     Examples
     --------
@@ -20,6 +21,10 @@ class InputError(ValueError):
     ...     print(error)
     The outcome must be 1 (or True) for the event and 0 (or False) otherwise.
     """
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(f"{cause} {remedy}" if remedy else cause)
+        self.cause = cause
 
 
 class CannotFit(InputError):

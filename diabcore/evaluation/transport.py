@@ -69,7 +69,7 @@ def first_later(periods: pd.Categorical, chosen: str | None) -> str:
     """The first period to be tested: the one chosen, or else the one that leaves about a third of the patients."""
     names = list(periods.categories)
     if len(names) < 2:
-        raise InputError("All the patients are in one period. Choose another column.")
+        raise InputError("All the patients are in one period.", "Choose another column.")
     later = 1 - periods.value_counts()[names].cumsum().to_numpy()[:-1] / periods.notna().sum()
     return str(chosen if chosen in names[1:] else names[1 + abs(later - _LATER_SHARE).argmin()])
 

@@ -183,5 +183,6 @@ def too_many_parameters(terms: Sequence[Term], patients: int) -> InputError:
     hint = f", such as {widest.column} with {len(widest.levels):,} levels" if widest.levels else ""
     return InputError(
         f"{sum(term.size for term in terms):,} numbers and levels are too many for this model with {patients:,} "
-        f"patients. Leave out some predictors{hint}."
+        "patients.",
+        f"Leave out some predictors{hint}.",
     )

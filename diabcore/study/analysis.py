@@ -10,7 +10,7 @@ import pandas as pd
 
 from diabcore.data.cohort.cohort import Cohort, CohortAt, build_cohort, learnable_at
 from diabcore.data.cohort.patients import Patients, select_patients
-from diabcore.data.cohort.settings import DatesOutcome, Target, Unanswered, outcome_of
+from diabcore.data.cohort.settings import DatesOutcome, Target, outcome_of
 from diabcore.data.meaning.described import Described, apply_meaning
 from diabcore.data.missing.imputation import impute
 from diabcore.data.reading.findings import Question
@@ -108,7 +108,7 @@ class Analysis:
         try:
             self.cohort(target).get()
         except InputError as error:
-            return error.discreet if discreet and isinstance(error, Unanswered) else str(error)
+            return error.cause if discreet else str(error)
         return None
 
     def usable_targets(self) -> list[Target]:

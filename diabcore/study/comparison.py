@@ -1,5 +1,6 @@
 """The models of one target, each validated on the same patients."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -26,7 +27,7 @@ _MOST_REFITS = 1_500  # for leave-one-out of an equation that has no short cut; 
 @dataclass(frozen=True)
 class Comparison:
     results: dict[Entry, Validation] = field(default_factory=dict)
-    skipped: dict[Entry, str] = field(default_factory=dict)  # and why
+    skipped: dict[Entry, InputError] = field(default_factory=dict)  # and why
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Plan:
             try:
                 found.results[entry] = self.stages[entry].get()
             except InputError as refusal:
-                found.skipped[entry] = str(refusal)
+                found.skipped[entry] = copy(refusal)  # without its traceback, which holds the data
         return found
 
     def finished(self) -> "Plan":

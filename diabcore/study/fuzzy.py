@@ -84,8 +84,8 @@ def from_paper(columns: Mapping[str, str | None], variables: Variables) -> Group
         wanted = concept.unit_named(given) if given and unit else unit if len(concept.units) == 1 else None
         if wanted is None:
             raise InputError(
-                f"To stand for {concept.label}, “{column}” must be in {listing(concept.units, 'or')}. "
-                "Set its unit on the Data page."
+                f"To stand for {concept.label}, “{column}” must be in {listing(concept.units, 'or')}.",
+                "Set its unit on the Data page.",
             )
         best, worst = (concept.convert(end, unit, wanted) for end in (best, worst))
         children.append(Indicator(column=column, weight=weight, best=best, worst=worst))

@@ -98,5 +98,5 @@ def _row(analysis: Analysis, target: Target, blanks: Method | None) -> Scenario:
         cohort.events if cohort else None,
         {entry: {"auc": result.auc, **result.at()} for entry, result in found.results.items()},
         {entry: result.method for entry, result in found.results.items()},
-        found.skipped,
+        {entry: refusal.cause for entry, refusal in found.skipped.items()},
     )

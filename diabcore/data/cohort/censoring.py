@@ -11,7 +11,7 @@ from diabcore.errors import CannotFit
 FIT_ROWS = 200_000  # more rows hardly move the coefficients; the baseline uses all
 RARE_LEVEL = 0.01
 _MAX_STEPS = 100
-_NO_FIT = "The model of who left follow-up did not converge. Choose a shorter horizon, or fewer predictors."
+_NO_FIT = "The model of who left follow-up did not converge.", "Choose a shorter horizon, or fewer predictors."
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def _coefficients(sets: _RiskSets, design: np.ndarray) -> np.ndarray:
         step = np.linalg.solve(information, gradient)
         if np.abs(step).max() < 1e-5:
             return slopes + step
-    raise CannotFit(_NO_FIT)
+    raise CannotFit(*_NO_FIT)
 
 
 def _baseline(sets: _RiskSets, relative: np.ndarray) -> np.ndarray:
@@ -125,4 +125,4 @@ def _baseline(sets: _RiskSets, relative: np.ndarray) -> np.ndarray:
         hazard = hazard + step
         if (np.abs(step) <= 1e-10 * hazard).all():
             return hazard
-    raise CannotFit(_NO_FIT)
+    raise CannotFit(*_NO_FIT)

@@ -212,12 +212,13 @@ def learnable_at(cohort: Cohort, horizon: float | None) -> CohortAt:
         raise InputError(
             f"“{view.target.title}” {fault}: {plural(events, 'event')} and {plural(others, 'non-event')}. "
             f"At least {FEWEST_EVENTS} of each are needed.{_exclusions(view.flow)}"
-            + (" A blank is read as unknown. If it means no, say so in the outcome." if blanks else "")
+            + (" A blank is read as unknown." if blanks else ""),
+            "If it means no, say so in the outcome." if blanks else "",
         )
     if view.X.columns.empty:
         reasons = Counter(reason for name, reason in view.left_out.items() if name not in view.outcome.columns)
         why = "".join(f" {reason}: {plural(columns, 'column')}." for reason, columns in reasons.most_common(3))
-        raise InputError(f"No column is left to predict “{view.target.title}” from.{why} Choose a predictor.")
+        raise InputError(f"No column is left to predict “{view.target.title}” from.{why}", "Choose a predictor.")
     return view
 
 

@@ -65,12 +65,13 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
     if (followed := int((time >= horizon).sum())) < FEWEST_FOLLOWED:
         raise InputError(
             f"{refusal}: it leaves {plural(followed, 'patient')} under observation, and {FEWEST_FOLLOWED} "
-            f"are needed. The longest follow-up is {longest}. Choose a shorter horizon."
+            f"are needed. The longest follow-up is {longest}.",
+            "Choose a shorter horizon.",
         )
     if column := _unfollowed_group(covariates, time >= horizon, ~known):
         raise InputError(
-            f"{refusal}: for some values of “{column}”, nobody was followed that long. "
-            "Choose a shorter horizon, or leave that predictor out."
+            f"{refusal}: for some values of “{column}”, nobody was followed that long.",
+            "Choose a shorter horizon, or leave that predictor out.",
         )
     heaviest, time = max(HEAVIEST, HEAVIEST_SHARE * len(time)), np.minimum(time, horizon)
     weight = known / np.maximum(fit_censoring(time, ~known, covariates).observed(time), 1 / heaviest)
@@ -83,7 +84,8 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
         remedy = f", or leave out “{worst}”, on which follow-up depends most" if worst else ""
         raise InputError(
             f"{refusal}: those followed that long are too few or too unlike the rest to stand for "
-            f"{percent(share, 0)} of the patients. Choose a shorter horizon{remedy}."
+            f"{percent(share, 0)} of the patients.",
+            f"Choose a shorter horizon{remedy}.",
         )
     return weight
 

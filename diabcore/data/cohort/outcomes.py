@@ -107,8 +107,8 @@ def _from_rule(patients: Patients, rows: pd.DataFrame, outcome: ColumnOutcome | 
         if outcome.design == "present" and later:
             raise InputError(
                 f"“{outcome.name}” appears only after the first visit in {plural(later, 'patient')}, so it was not "
-                "already there when the predictors were measured. Mark it as developed afterwards, or define it "
-                "by dates."
+                "already there when the predictors were measured.",
+                "Mark it as developed afterwards, or define it by dates.",
             )
         # A value that never changes within a patient sums up the follow-up, and says nothing of the first visit.
         # A blank before a yes is no change, unless the first visit seldom records a no.
@@ -147,7 +147,7 @@ def _from_time(rows: pd.DataFrame, outcome: TimeOutcome, variables: Variables) -
 def _require_dates(rows: pd.DataFrame, variables: Variables, *columns: str | None) -> None:
     for column in columns:
         if column and variables[column].kind != "date" and rows[column].notna().any():
-            raise InputError(f"“{variables[column].label}” was not read as dates. Check its type.")
+            raise InputError(f"“{variables[column].label}” was not read as dates.", "Check its type.")
 
 
 def _dates(rows: pd.DataFrame, column: str | None) -> pd.Series:

@@ -87,8 +87,8 @@ def select_patients(described: Described, population: Population, outcomes: Sequ
         patients = _first_visits(patients, population.patient, outcomes)
     elif repeats := repeated_identifier(frame, described.variables):
         if not population.rows_are_patients:  # counting a patient twice narrows every interval and flatters every model
-            question = f"{repeats}. Say whether the rows are visits or different patients."
-            raise Unanswered(question, ("patient", "rows_are_patients"))
+            remedy = "Say whether the rows are visits or different patients."
+            raise Unanswered(f"{repeats}.", ("patient", "rows_are_patients"), remedy)
         patients = replace(patients, repeating=repeats.column)
 
     selection = Selection(patients.flow)

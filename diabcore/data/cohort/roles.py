@@ -102,14 +102,10 @@ def check_levels(outcome: Outcome, described: Described) -> None:
 
 def _question(variable: Variable, unplaced: dict[str, int], is_timed: bool) -> Unanswered:
     choices = "the event, a competing event, no event, or unknown" if is_timed else "the event, no event, or unknown"
-
-    def text(levels: str) -> str:
-        which = "that" if len(unplaced) == 1 else "each"
-        return f"“{variable.label}” also holds {levels}. Say what {which} means: {choices}."
-
-    names = quoted([variable.name_of(code) for code in unplaced])
+    remedy = f"Say what {'that' if len(unplaced) == 1 else 'each'} means: {choices}."
+    start, names = f"“{variable.label}” also holds", quoted([variable.name_of(code) for code in unplaced])
     settings = ("event", "competing", "non_event", "unknown") if is_timed else ("event", "non_event", "unknown")
-    return Unanswered(text(names), settings, text(discreetly(unplaced, variable)))
+    return Unanswered(f"{start} {names}.", settings, remedy, f"{start} {discreetly(unplaced, variable)}.")
 
 
 def discreetly(counts: dict[str, int], variable: Variable) -> str:

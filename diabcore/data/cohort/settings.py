@@ -24,13 +24,13 @@ BLANK_CELL = ""  # among the codes for no event, where only the event is ticked
 class Unanswered(InputError):
     """A question on which the cohort depends.
 
-    `settings` are the fields, of an outcome or of the population, any of which could answer it. `discreet` is the
-    message for a report, which may not quote a rare level.
+    `settings` are the fields, of an outcome or of the population, any of which could answer it. Where the message
+    quotes a cell or a rare level, `discreet` is its cause without that.
     """
 
-    def __init__(self, message: str, settings: tuple[str, ...] = (), discreet: str = "") -> None:
-        super().__init__(message)
-        self.settings, self.discreet = settings, discreet or message
+    def __init__(self, cause: str, settings: tuple[str, ...] = (), remedy: str = "", discreet: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.settings, self.cause = settings, discreet or cause
 
 
 def years(horizon: float) -> str:

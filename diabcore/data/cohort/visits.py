@@ -181,9 +181,8 @@ def order_of_visits(frame: pd.DataFrame, variables: Variables, patient: np.ndarr
     if not candidates and len(frame.drop_duplicates()) == patient.max() + 1:
         return None
     labels = listing([f"“{variables[name].label}”" for name in candidates], "or")
-    raise Unanswered(
-        f"Which of a patient's visits came first? Say what orders them: {labels}."
-        if candidates
-        else "No date shows which of a patient's visits came first. Name a column, or say the earliest is on top.",
-        ("visit_order",) if dates else ("visit_order", "in_file_order"),
-    )
+    cause, remedy = "Which of a patient's visits came first?", f"Say what orders them: {labels}."
+    if not candidates:
+        cause = "No date shows which of a patient's visits came first."
+        remedy = "Name a column, or say the earliest is on top."
+    raise Unanswered(cause, ("visit_order",) if dates else ("visit_order", "in_file_order"), remedy)

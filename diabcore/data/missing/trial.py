@@ -49,8 +49,8 @@ def compare_imputers(X: pd.DataFrame, seed: int) -> Trial:
         raise InputError("No predictor has blanks, so there is nothing to compare.")
     if len(truth) < FEWEST_ROWS:
         raise InputError(
-            f"Comparing the methods takes {FEWEST_ROWS} patients with no blanks, and there are {len(truth)}. "
-            "Leave out the predictors that are most often blank."
+            f"Comparing the methods takes {FEWEST_ROWS} patients with no blanks, and there are {len(truth)}.",
+            "Leave out the predictors that are most often blank.",
         )
     random = np.random.default_rng(seed)
     truth = truth.sample(min(len(truth), MOST_ROWS), random_state=random).reset_index(drop=True)

@@ -169,7 +169,8 @@ def _refuse_hopeless(parameters: int, y: np.ndarray) -> None:
     if parameters > most:
         raise CannotFit(
             f"Stepwise selection would only fit noise: the predictors have {parameters:,} parameters, and this many "
-            f"patients and events can bear about {most:,}. Use fewer predictors, or a model that shrinks."
+            f"patients and events can bear about {most:,}.",
+            "Use fewer predictors, or a model that shrinks.",
         )
 
 

@@ -46,11 +46,12 @@ def threshold_text(result: Validation, threshold: float | None) -> str:
     )
 
 
-def skipped_texts(found: Comparison) -> list[str]:
+def skipped_texts(found: Comparison, with_remedies: bool = True) -> list[str]:
     """One sentence for each reason."""
+    reasons = {str(entry): str(why) if with_remedies else why.cause for entry, why in found.skipped.items()}
     return [
-        f"Skipped: {'; '.join(str(entry) for entry, why in found.skipped.items() if why == reason)}. {reason}"
-        for reason in dict.fromkeys(found.skipped.values())
+        f"Skipped: {'; '.join(model for model, why in reasons.items() if why == reason)}. {reason}"
+        for reason in dict.fromkeys(reasons.values())
     ]
 
 

@@ -27,7 +27,7 @@ from diabcore.views.external import rival_sentence
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.fcp.figures import hierarchy_dot
 from diabcore.views.reading import left_out_sheet
-from diabcore.views.report.blocks import Block, Picture, across, at, cause_of, horizons_of, said_once, sheet_at
+from diabcore.views.report.blocks import Block, Picture, across, at, horizons_of, said_once, sheet_at
 from diabcore.views.report.outcome import (
     Targets,
     most_demanding,
@@ -75,9 +75,8 @@ def grid_blocks(grid: Grid) -> Iterator[Block]:
         for scenarios in _evenly(grid.scenarios, _GRID_ROWS):
             yield Picture("AUC by scenario.", [grid_views.heat_map(replace(part, scenarios=scenarios))])
         yield grid_views.auc_sheet(part)
-    skipped = grid_views.skipped_sheet(grid)
     yield grid_views.featured_sheet(grid)
-    yield replace(skipped, frame=skipped.frame.assign(Why=skipped.frame["Why"].map(cause_of)))
+    yield grid_views.skipped_sheet(grid)
 
 
 def _evenly(items: list[T], most: int) -> list[list[T]]:
@@ -169,7 +168,7 @@ def _rival(analysis: Analysis, targets: Targets) -> Iterator[Block]:
                 rival, results[target] = found
                 texts[target] = " ".join([rival_sentence(rival, entry, results[target]), *rival.notes])
         except InputError as refusal:
-            texts[target] = f"Not available. {cause_of(str(refusal))}"
+            texts[target] = f"Not available. {refusal.cause}"
     if texts:
         yield said_once(texts)
     if results:
@@ -182,7 +181,7 @@ def _rival(analysis: Analysis, targets: Targets) -> Iterator[Block]:
 
 def _other_models(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     compared = {target: comparison(analysis, target).get() for target in targets}
-    yield said_once({target: " ".join(map(cause_of, skipped_texts(found))) for target, found in compared.items()})
+    yield said_once({target: " ".join(skipped_texts(found, with_remedies=False)) for target, found in compared.items()})
     yield said_once({target: by_hand_text(analysis, target, found.results) for target, found in compared.items()})
     results = {target: found.results for target, found in compared.items() if found.results}
     if not results:

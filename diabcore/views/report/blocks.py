@@ -1,6 +1,5 @@
 """What a report is made of, and how an outcome's horizons are brought together."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -10,8 +9,6 @@ import plotly.graph_objects as go
 from diabcore.data.cohort.settings import Target, years
 from diabcore.formatting import exact, listing
 from diabcore.views.sheet import Compound, Sheet
-
-_REMEDY = re.compile(r"(?<=\.) (Check|Choose|Correct|Give|Leave|Mark|Mend|Name|Say|Set|Use) .*")
 
 
 @dataclass(frozen=True)
@@ -50,11 +47,6 @@ def said_once(texts: Mapping[Target, str]) -> str:
         own = [target for target in texts if texts[target] == text]
         sentences.append(text if len(own) == len(texts) else f"At {horizons_of(own)}: {text}")
     return " ".join(sentences)
-
-
-def cause_of(refusal: str) -> str:
-    """Without the remedy that ends it, which only someone at the dashboard could act on."""
-    return _REMEDY.sub("", refusal)
 
 
 def horizons_of(targets: Iterable[Target]) -> str:

@@ -27,7 +27,7 @@ from diabcore.views.external import rival_sentence
 from diabcore.views.fcp import tables as fuzzy_tables
 from diabcore.views.reading import changes_sheet
 from diabcore.views.report.appendix import appendix, demographic_columns, grid_blocks
-from diabcore.views.report.blocks import Block, Heading, Picture, cause_of
+from diabcore.views.report.blocks import Block, Heading, Picture
 from diabcore.views.report.checklist import checklist_sheet
 from diabcore.views.report.outcome import lead, most_demanding, transport_text
 from diabcore.views.sample_size import sample_size_text
@@ -92,7 +92,7 @@ def _summary(analysis: Analysis) -> Iterator[str]:
                 yield rival_sentence(found[0], clinic_entry(analysis), found[1])
     for target in analysis.targets:
         if refusal := analysis.refusal(target, discreet=True):
-            yield f"{target.title} was not analysed. {cause_of(refusal)}"
+            yield f"{target.title} was not analysed. {refusal}"
 
 
 def _methods(analysis: Analysis) -> Iterator[Block]:

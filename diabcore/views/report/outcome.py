@@ -29,7 +29,7 @@ from diabcore.views.equation import text as equation_text
 from diabcore.views.equation.effects import ratios_sheet
 from diabcore.views.equation.tables import equation_sheet
 from diabcore.views.patient.text import contrary_axes
-from diabcore.views.report.blocks import Block, Heading, Picture, across, at, cause_of, horizons_of, said_once, sheet_at
+from diabcore.views.report.blocks import Block, Heading, Picture, across, at, horizons_of, said_once, sheet_at
 from diabcore.views.report.performance import face_value_text, performance
 from diabcore.views.report.printing import nomogram_parts, tree_parts
 from diabcore.views.sheet import Sheet
@@ -47,7 +47,7 @@ def sections(analysis: Analysis, targets: Targets, parts: Mapping[str, Part]) ->
             for block in part(analysis, targets):
                 blocks.append(block)
         except InputError as refusal:
-            blocks.append(f"Not available. {cause_of(str(refusal))}")
+            blocks.append(f"Not available. {refusal.cause}")
         if blocks:
             yield from (Heading(3, title), *blocks)
 
