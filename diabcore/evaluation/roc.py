@@ -57,12 +57,6 @@ class RocCurve:
     def along(self) -> np.ndarray:
         return self.sensitivity + 1 - self.specificity
 
-    def beside(self, sensitivity: float, specificity: float) -> tuple[float, float]:
-        """The curve's own point, straight across the diagonal from this one."""
-        along = sensitivity + 1 - specificity
-        found = float(np.interp(along, self.along, self.sensitivity))
-        return found, found + 1 - along
-
     def through(self, sensitivity: np.ndarray) -> "RocCurve":
         """The curve with these `sensitivities` in the place of this one's, and the same thresholds along it."""
         # Less its optimism, a curve can dip. Sorting each rate in turn mends that, and keeps the area.

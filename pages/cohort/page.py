@@ -17,8 +17,9 @@ lead(cohort_sentence(cohort))
 show_figure(flow_figure(cohort), "Flow of patients")
 for note in cohort.notes:
     st.caption(literal(note))
-with st.expander("The flow as a table"):
-    show_sheet(flow_sheet(cohort))
+if len(cohort.flow) > 1:
+    with st.expander("The flow as a table"):
+        show_sheet(flow_sheet(cohort))
 
 profile_section(tab)
 baseline_section(tab)

@@ -68,9 +68,9 @@ def baseline_section(tab: Tab) -> None:
                 partial(choose, summary),
                 key=f"baseline {summary}",
                 options=numbers,
+                help="It needs values above zero, or the median is shown." if summary == "geometric" else None,
                 format_func=lambda name: cohort.variables[name].label,
             )
-        st.caption("The rest show mean (SD). A geometric mean needs values above zero, or the median is shown.")
 
 
 def distribution_section(tab: Tab) -> None:

@@ -68,7 +68,8 @@ def _choose_parts(tab: Tab, columns: list[str]) -> str:
     if column is None:
         return ""
     designs = {"options": list(_DESIGNS), "format_func": _DESIGNS.get, "required": True}
-    control(st.segmented_control, "Test on", "design", settings.design, **designs)
+    if variables[column].kind != "date" or settings.design == "centre":
+        control(st.segmented_control, "Test on", "design", settings.design, **designs)
     if settings.design == "period":
         periods = robustness.periods(tab.analysis, tab.target, column).get()
         first = first_later(periods, settings.first_period)

@@ -104,7 +104,7 @@ def test_scores_that_cannot_be_ranked_are_refused(y, score, message):
         ("logistic", {"scheme": "bootstrap", "bootstrap_samples": 20}),
     ],
 )
-def test_the_curve_drawn_has_the_area_in_the_legend_and_carries_the_thresholds_point(name, settings):
+def test_the_curve_drawn_has_the_area_in_the_legend_and_its_point_is_the_tables(name, settings):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(80, 4))
     y = rng.logistic(size=80) < 2 * X[:, 0] + X[:, 1] - 1
@@ -112,4 +112,6 @@ def test_the_curve_drawn_has_the_area_in_the_legend_and_carries_the_thresholds_p
     _, curve, point = roc_figure({name: result}, name).data
     assert np.trapezoid(curve.y, curve.x) == pytest.approx(result.auc.value, abs=0.002)
     assert min(np.diff(curve.x).min(), np.diff(curve.y).min()) > -1e-12
-    assert np.hypot(curve.x - point.x[0], curve.y - point.y[0]).min() < 0.005
+    assert (point.y[0], 1 - point.x[0]) == pytest.approx(
+        [result.at()[each].value for each in ("sensitivity", "specificity")]
+    )

@@ -21,6 +21,7 @@ from diabcore.views.comparison import tables as performance_tables
 from diabcore.views.comparison.figures import roc_figure
 from diabcore.views.comparison.grid import grid_sheets, heat_map
 from diabcore.views.comparison.text import by_hand_text, headline, skipped_texts
+from tests.data.cohorts import study_of
 
 LOGISTIC = Entry("logistic")
 QUICK = {"models": ("logistic", "bayes"), "with_balanced": False, "resampling": {"folds": 3}}
@@ -126,6 +127,23 @@ def test_subgroups_share_out_every_patient_including_the_blanks():
     assert table["Predicted"].iloc[-1] == pytest.approx(result.risk[:20].mean())
 
 
+def test_a_subgroup_that_is_no_predictor_is_weighted_by_its_own_follow_up():
+    rng = np.random.default_rng(0)
+    site = np.repeat(["old", "restless", "new"], [1500, 1200, 150])
+    onset = rng.exponential(20, len(site))
+    leaves = np.select([site == "old", site == "restless"], [30, rng.exponential(5, len(site))], 3)
+    frame = pd.DataFrame({"years": np.minimum(onset, leaves), "ill": 1 * (onset <= leaves), "site": site})
+    outcome = {"kind": "time", "name": "Ill", "time": "years", "status": "ill", "event": ["1"], "horizons": [5]}
+    frame["x"] = rng.normal(size=len(site))
+    analysis = study_of(frame, outcome, predictors={"exclude": ["site"]}, comparison=QUICK)
+    (target,) = analysis.targets
+    result, cohort = validation(analysis, target, LOGISTIC).get(), analysis.cohort(target).get()
+    sheet = performance_tables.subgroups_sheet(result, cohort, "site")
+    assert sheet.frame["Subgroup"].tolist() == ["old", "restless"]
+    assert_allclose(sheet.numbers()["Observed"], 1 - np.exp(-5 / 20), atol=0.025)
+    assert "followed to the horizon in new" in sheet.note
+
+
 def test_an_edited_tree_is_reported_as_apparent_and_never_validated():
     analysis, target = opened(patients())
     edited = trees.with_edit(analysis, target, Edit(action="split", node=1, column="noise"))
@@ -138,7 +156,7 @@ def test_the_roc_figure_marks_the_thresholds_point():
     results = comparison(*opened(patients())).get().results
     (point,) = roc_figure(results, LOGISTIC, 0.4).select_traces({"mode": "markers"})
     flagged, y = results[LOGISTIC].risk >= 0.4, results[LOGISTIC].truth == 1
-    assert (*point.x, *point.y) == pytest.approx((flagged[~y].mean(), flagged[y].mean()), abs=0.02)
+    assert (*point.x, *point.y) == pytest.approx((flagged[~y].mean(), flagged[y].mean()))
 
 
 def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it():

@@ -8,6 +8,7 @@ from diabcore.data.cohort.profile import centre_profile, distribution, gaps
 from diabcore.data.cohort.settings import BaselineSettings
 from diabcore.study.analysis import open_sample
 from diabcore.views.cohort.baseline import baseline_table
+from diabcore.views.cohort.figures import incidence_figure
 from tests.data.cohorts import ILL, clinic, cohort_of, study_of
 
 
@@ -111,6 +112,25 @@ def test_a_test_that_cannot_run_says_why():
     assert table.loc["Site, n (%)", "Test"] == "None: all values are the same"
 
 
+def test_a_rare_level_takes_a_simulated_test_as_in_r():
+    codes, event = np.repeat([0, 1, 2, 0, 1, 2], [20, 12, 4, 90, 30, 3]), np.arange(159) < 36
+    # chisq.test(rbind(c(20, 12, 4), c(90, 30, 3)), simulate.p.value = TRUE, B = 1e6)
+    assert compare_levels(codes, event, None).p == pytest.approx(0.0275, abs=0.004)
+
+
+def test_a_number_that_is_a_code_or_a_grade_is_counted():
+    table = table_of(clinic().assign(arm=[1, 2, 2, 2] * 100, dose=[1, 2, 2, 2] * 99 + [1, 2, 2, 3]))
+    assert table.loc[["\u20031", "\u20032"], "All (n = 400)"].tolist() == ["100 (25.0%)", "300 (75.0%)"]
+    assert "Dose, n (%)" not in table.index, "or one patient would have a line"
+
+
+def test_the_incidence_curve_prints_the_numbers_at_risk():
+    frame = clinic().assign(years=np.arange(400) / 40)
+    analysis = study_of(frame, {"kind": "time", "name": "Ill", "time": "years", "status": "ill", "event": ["Yes"]})
+    axis = incidence_figure(centre_profile(analysis.patients.get(), analysis.study.outcomes), "Ill").layout.xaxis
+    assert axis.ticktext[1:] == ("2<br>(320)", "4<br>(240)", "6<br>(160)", "8<br>(80)")
+
+
 def test_each_summary_is_named_and_a_geometric_mean_needs_positive_values():
     table = table_of(clinic().assign(fat=[1, 100] * 200), fat="geometric", marker="geometric")
     assert table.loc["Fat, geometric mean (range)", "All (n = 400)"] == "10 (1 to 100)"
@@ -133,11 +153,13 @@ def test_median_follow_up_equals_reverse_kaplan_meier(reference):
     assert profile.timing.follow_up == reference("cohort")["follow_up"]
 
 
-def test_distributions_add_up_within_each_group_and_gaps_are_counted_by_pattern():
+def test_distributions_are_shares_of_each_group_and_gaps_are_counted_by_pattern():
     frame = clinic()
     frame.loc[:29, "marker"], frame.loc[20:39, "ward"] = np.nan, None
     cohort = cohort_of(frame, ILL)
-    assert list(distribution(cohort, "marker").sum()) == pytest.approx([1, 1])
+    shares, ill = distribution(cohort, "marker")[1], frame.marker[frame.ill == "Yes"].dropna()
+    half = (shares.index[1] - shares.index[0]) / 2
+    assert list(shares) == pytest.approx([ill.between(x - half, x + half, "left").mean() for x in shares.index])
     assert list(distribution(cohort, "ward").sum()) == pytest.approx([1, 1])
     found = gaps(cohort)
     assert (found.complete, list(found.patterns.index)) == (360, [20, 10, 10])

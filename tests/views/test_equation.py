@@ -90,6 +90,13 @@ def test_a_ratio_is_never_stated_against_a_value_below_every_patients():
     assert contrasts["creatinine_umol"] == "200 vs 100 µmol/L"
 
 
+def test_a_ratio_of_a_graded_number_is_between_grades_that_exist():
+    frame = clinic().assign(oedema=[0] * 720 + [0.5] * 135 + [1] * 45)
+    fit, cohort = fitted(analysis_of(frame, clinic={"kind": "logistic"}))
+    contrasts = {each.column: each.contrast for each in effects.ratios(fit.for_inference, cohort, {})}
+    assert contrasts["oedema"] == "0.5 vs 0"
+
+
 def test_a_two_valued_number_takes_a_reference_and_a_level_stays_text():
     frame = clinic()
     frame = frame.assign(

@@ -12,6 +12,8 @@ from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import Summary
 from diabcore.estimate import effective_counts
 
+_DRAWS = 10_000
+
 
 class GroupDifference(NamedTuple):
     standardised: float
@@ -100,4 +102,13 @@ def compare_levels(codes: np.ndarray, event: np.ndarray, weight: np.ndarray | No
         return GroupDifference(standardised, stats.chi2_contingency(counts, correction=False).pvalue, "χ²")
     if len(seen) == 2:
         return GroupDifference(standardised, stats.fisher_exact(counts.round()).pvalue, "Fisher's exact")
-    return GroupDifference(standardised, np.nan, "None: too few patients in a level")
+    return GroupDifference(standardised, _simulated_p(counts.round().astype(int)), "χ², simulated")
+
+
+def _simulated_p(counts: np.ndarray) -> float:
+    """Among random tables with the same margins, as R's `simulate.p.value` does."""
+    counts = counts[:, counts.any(axis=0)]
+    expected = stats.contingency.expected_freq(counts)
+    drawn = np.random.default_rng(0).multivariate_hypergeometric(counts.sum(axis=0), counts[0].sum(), _DRAWS)
+    statistics = (np.vstack([counts[0], drawn]) - expected[0]) ** 2 @ (1 / expected).sum(axis=0)
+    return float(np.mean(statistics >= statistics[0] * (1 - 1e-9)))

@@ -15,6 +15,7 @@ from diabcore.data.cohort.patients import Patients
 from diabcore.data.cohort.settings import Outcome
 from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
+from diabcore.formatting import round_ticks
 
 CURVE_POINTS, BINS, LEVELS_SHOWN, PATTERNS_SHOWN, GAPS_SHOWN = 200, 16, 15, 8, 25
 
@@ -26,7 +27,7 @@ class Timing:
     competing: int
     onset: np.ndarray  # quartiles, among those who had the event
     follow_up: float  # the median, by reverse Kaplan–Meier
-    curve: pd.DataFrame  # time, at_risk, risk, low, high
+    curve: pd.DataFrame  # time, at_risk, risk, low, high, and is_round for the few times at which to print at_risk
     incidence: dict[float, Estimate] = field(default_factory=dict)  # at the horizons that follow-up reaches
     with_undated: dict[float, Estimate] = field(default_factory=dict)
 
@@ -73,9 +74,10 @@ def _timing(past: History, kept: np.ndarray, horizons: tuple[float, ...]) -> Tim
     time, status = everyone[kept], past.status[kept]
     ordered = np.sort(time)
     end = ordered[-min(FEWEST_FOLLOWED, len(time))]  # beyond it the curve rests on too few
-    follow_up, grid = FollowUp.coded(time, status), np.linspace(0, end, CURVE_POINTS)
+    ticks = np.round(round_ticks(0, end, 7), 9)
+    follow_up, grid = FollowUp.coded(time, status), np.union1d(np.linspace(0, end, CURVE_POINTS), ticks)
     curve = pd.DataFrame([vars(point) for point in follow_up.curve(grid)]).rename(columns={"value": "risk"})
-    curve = curve.assign(time=grid, at_risk=len(time) - np.searchsorted(ordered, grid))
+    curve = curve.assign(time=grid, at_risk=len(time) - np.searchsorted(ordered, grid), is_round=np.isin(grid, ticks))
     onset = np.quantile(time[status == EVENT], [0.25, 0.5, 0.75])
     reached = np.array([h for h in horizons if h <= end or follow_up.at(h).known.all()])
     timing = Timing(int((status == COMPETING).sum()), onset, _median_follow_up(time, status), curve)
@@ -98,7 +100,7 @@ def _median_follow_up(time: np.ndarray, status: np.ndarray) -> float:
 def distribution(cohort: CohortAt, name: str) -> pd.DataFrame:
     """The share of each outcome group (columns 1 and 0) by level, or by the middle of a bin.
 
-    The shares use the censoring weights. The outermost bins take in the far tails.
+    The shares use the censoring weights. The far tails, whose bins would each be one patient, have none.
     """
     used = cohort.frame[name].notna().to_numpy() & cohort.known
     column = cohort.frame[name][used]
@@ -112,7 +114,8 @@ def distribution(cohort: CohortAt, name: str) -> pd.DataFrame:
         # A round width, so that rounded measurements fall evenly into the bins.
         tens = 10 ** np.floor(np.log10(width))
         width = tens * min(step for step in (1, 2, 5, 10) if step * tens >= width * 0.8)
-        keys = (np.floor(column.clip(low, high).to_numpy() / width + 1e-9) + 0.5) * width
+        first, last, bins = (np.floor(each / width + 1e-9) for each in (low, high, column.to_numpy()))
+        keys = np.where((bins >= first) & (bins <= last), (bins + 0.5) * width, np.nan)
     weight = np.ones(used.sum()) if cohort.weight is None else cohort.weight[used]
     table = pd.DataFrame({1: weight * cohort.y[used], 0: weight * (1 - cohort.y[used])}, index=column.index)
     shares = table.groupby(keys, observed=True).sum() / table.sum()

@@ -11,11 +11,12 @@ from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.differences import GroupDifference, compare_levels, compare_numbers, moments, quartiles
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
 from diabcore.data.cohort.settings import BaselineSettings, Summary
-from diabcore.formatting import Format, count, decimals, number, p_value, rounded_outwards
+from diabcore.formatting import Format, count, decimals, exact, number, p_value, rounded_outwards
 from diabcore.views.sheet import Compound, Sheet, count_cell, quartiles_cell
 
 SUMMARIES: dict[Summary, str] = {"mean": "mean (SD)", "median": "median (IQR)", "geometric": "geometric mean (range)"}
 SKEWED = 1.0
+MOST_COUNTED = 4  # a number with no more values than this is a code or a grade
 
 
 def outcome_groups(cohort: CohortAt) -> dict[str, np.ndarray]:
@@ -23,10 +24,14 @@ def outcome_groups(cohort: CohortAt) -> dict[str, np.ndarray]:
     return {"With the outcome": cohort.y == 1, "Without": (cohort.y == 0) & cohort.known}
 
 
-def summary_of(values: pd.Series, settings: BaselineSettings) -> Summary:
-    """The geometric mean needs values above zero; the median stands in for it."""
+def summary_of(values: pd.Series, settings: BaselineSettings) -> Summary | None:
+    """None if each value is to be counted. The geometric mean needs values above zero; the median stands in for it."""
     chosen = settings.summaries.get(str(values.name))
     if chosen is None:
+        if values.head(1000).nunique() <= MOST_COUNTED:
+            counts = values.value_counts()
+            if 1 < len(counts) <= MOST_COUNTED and counts.min() >= FEWEST_IN_A_LEVEL:
+                return None
         return "median" if abs(values.skew()) > SKEWED else "mean"
     return "median" if chosen == "geometric" and (values <= 0).any() else chosen
 
@@ -62,21 +67,24 @@ def _lines(cohort: CohortAt, name: str, groups: list[np.ndarray], settings: Base
     def line(title: str, cells: list[Any], difference: GroupDifference) -> list[Any]:
         return [title, *cells, int((~present).sum()), *difference]
 
-    if variable.kind == "number":
-        values, summary = column.to_numpy(), summary_of(column, settings)
-        show = _format_for(column.std())
+    if variable.kind == "number" and (summary := summary_of(column, settings)):
+        values = column.to_numpy()
+        show = _format_for(column.quantile(0.75) - column.quantile(0.25) if summary == "median" else column.std())
         cells = [_summarise(values[rows], weights, summary, show) for rows, weights in members]
         difference = compare_numbers(values[used], event, weight, summary)
         yield line(f"{variable.title}, {SUMMARIES[summary]}", cells, difference)
         return
+    if variable.kind == "number":
+        column = column.astype("category").cat.rename_categories(exact)
     column = column.cat.remove_unused_categories()
     codes, levels = column.cat.codes.to_numpy(), column.cat.categories
-    title, difference = f"{variable.label}, n (%)", compare_levels(codes[used], event, weight)
+    title, difference = f"{variable.title}, n (%)", compare_levels(codes[used], event, weight)
     tallies = [_tally(codes[rows], weights, len(levels)) for rows, weights in members]
     if tuple(levels) == ("No", "Yes"):  # one line, as journals print it
         yield line(title, [yes for _, yes in tallies], difference)
         return
-    yield line(title, [Compound(f"n = {count(len(weights))}", len(weights)) for _, weights in members], difference)
+    sizes = [None if present.all() else Compound(f"n = {count(len(each))}", len(each)) for _, each in members]
+    yield line(title, sizes, difference)
     if present.sum() >= FEWEST_IN_A_LEVEL:
         for level, *counts in zip(levels, *tallies, strict=True):
             yield [f"\u2003{level}", *counts, None, None, None, None]
@@ -90,7 +98,7 @@ def _tally(codes: np.ndarray, weight: np.ndarray, levels: int) -> list[Compound 
 
 
 def _format_for(spread: float) -> Format:
-    """The same decimals along a row: those that give the SD two digits."""
+    """The same decimals along a row: those that give the SD, or the IQR, two digits."""
     return decimals(max(1 - math.floor(math.log10(spread)), 0)) if spread > 1e-9 else number
 
 
@@ -98,7 +106,7 @@ def _summarise(values: np.ndarray, weight: np.ndarray, summary: Summary, show: F
     if len(values) < FEWEST_IN_A_LEVEL:
         return None
     if summary == "median":
-        return quartiles_cell(*quartiles(values, weight).tolist())
+        return quartiles_cell(*quartiles(values, weight).tolist(), show=show)
     if summary == "mean":
         mean, variance, _ = moments(values, weight)
         return Compound(f"{show(mean)} ({show(variance**0.5)})", mean, {"SD": variance**0.5})

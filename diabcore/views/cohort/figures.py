@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.profile import Gaps, OutcomeProfile
 from diabcore.data.meaning.variable import Variable, Variables
-from diabcore.formatting import count, percent
+from diabcore.formatting import count, exact, percent
 from diabcore.views.style import (
     BLUE,
     EVENT,
@@ -19,6 +19,7 @@ from diabcore.views.style import (
     plain,
     row_axis,
     rows_height,
+    wrapped,
 )
 
 GROUPS = ((0, "Without", NO_EVENT), (1, "With the outcome", EVENT))
@@ -26,7 +27,8 @@ GROUPS = ((0, "Without", NO_EVENT), (1, "With the outcome", EVENT))
 
 def flow_figure(cohort: CohortAt) -> go.Figure:
     """A bar for the file, one for each exclusion where it cuts the bar, and one for the analysis."""
-    labels = [*(step.reason for step in cohort.flow), "Patients analysed"]
+    flow = cohort.flow if len(cohort.flow) > 1 else ()  # with no exclusion, the file's bar is the analysis's
+    labels = [*(step.reason for step in flow), "Patients analysed"]
     drawing = figure(
         height=90 + max(52 * len(labels), rows_height(labels)),
         barmode="overlay",
@@ -36,15 +38,15 @@ def flow_figure(cohort: CohortAt) -> go.Figure:
         margin={"t": 25},
     )
     bar = {"orientation": "h", "width": 0.6, "hoverinfo": "skip"}
-    rows, remaining = list(range(len(cohort.flow))), [step.remaining for step in cohort.flow]
+    rows, remaining = list(range(len(flow))), [step.remaining for step in flow]
     drawing.add_bar(x=remaining, y=rows, marker_color=GREY, opacity=0.3, showlegend=False, **bar)
-    removed = [step.removed for step in cohort.flow]
+    removed = [step.removed for step in flow]
     drawing.add_bar(x=removed, base=remaining, y=rows, marker_color=ORANGE, showlegend=False, **bar)
-    excluded = (f" −{count(step.removed)}" for step in cohort.flow[1:])
+    sizes = [f" −{count(step.removed)}" if row else f" {count(step.remaining)}" for row, step in enumerate(flow)]
     drawing.add_scatter(
-        x=[remaining[0], *remaining],
+        x=[*remaining[:1], *remaining[:-1], len(cohort.y)],
         y=[*rows, len(rows)],
-        text=[f" {count(remaining[0])}", *excluded, f" {count(len(cohort.y))}"],
+        text=[*sizes, f" {count(len(cohort.y))}"],
         mode="text",
         textposition="middle right",
         showlegend=False,
@@ -64,13 +66,21 @@ def flow_figure(cohort: CohortAt) -> go.Figure:
 
 
 def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
-    """Every timed outcome's curve, with the 95% band of the chosen one."""
+    """Every timed outcome's curve, with the 95% band and the numbers at risk of the chosen one."""
     drawing = figure("Years from the first visit", "Cumulative incidence", 380, hovermode="x", showlegend=True)
     timed = [(profile.name, profile.timing.curve) for profile in outcomes if profile.timing]
     for place, (name, curve) in enumerate(timed):
         colour = PALETTE[place % len(PALETTE)]
         if name == chosen:
             add_band(drawing, curve.time, curve.low, curve.high, colour)
+            ticks = curve[curve.is_round]
+            whose = f": {name}" if len(timed) > 1 else ""
+            drawing.update_xaxes(
+                title_text=wrapped(f"Years from the first visit (at risk{whose})", 45),
+                tickvals=ticks.time,
+                ticktext=[f"{exact(row.time)}<br>({count(row.at_risk)})" for row in ticks.itertuples()],
+                tickangle=0,
+            )
         drawing.add_scatter(
             x=curve.time,
             y=curve.risk,

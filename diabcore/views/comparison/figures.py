@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from diabcore.evaluation.result import Validation
+from diabcore.formatting import percent
 from diabcore.study.models import Entry
 from diabcore.views.style import GREY, GUIDE, PALETTE, add_band, figure, plain
 
@@ -32,15 +33,13 @@ def roc_figure(results: Mapping[Any, Validation], focus: Any = None, threshold: 
         )
         if key == focus:
             at = result.at(threshold)
-            sensitivity, specificity = curve.beside(at["sensitivity"].value, at["specificity"].value)
             drawing.add_scatter(
-                x=[1 - specificity],
-                y=[sensitivity],
+                x=[1 - at["specificity"].value],
+                y=[at["sensitivity"].value],
                 mode="markers",
                 marker={"size": 14, "color": style["line"]["color"], "line": {"color": "white", "width": 2}},
-                name="At the threshold",
+                name=f"Threshold of {percent(result.threshold(threshold))}",
                 hoverinfo="name",
-                showlegend=False,
                 cliponaxis=False,
             )
     return drawing

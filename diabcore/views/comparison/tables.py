@@ -1,6 +1,7 @@
 """Tables of validated performance. `Results` are keyed by an Entry, or by a plain label."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import CohortAt
+from diabcore.data.cohort.horizon import censoring_weights
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL
+from diabcore.errors import InputError
 from diabcore.estimate import Estimate, proportion
 from diabcore.evaluation.result import Validation
-from diabcore.formatting import Format, count, decimals, exact, number, p_value, percent
+from diabcore.formatting import Format, count, decimals, exact, listing, number, p_value, percent
 from diabcore.views.sheet import Sheet
 
 Results = Mapping[Any, Validation]
@@ -129,11 +132,18 @@ def subgroup_columns(cohort: CohortAt) -> list[str]:
 
 
 def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold: float | None = None) -> Sheet:
-    title, rows = cohort.variables[column].title, []
+    title, rows, short = cohort.variables[column].title, [], []
     for label, members in _subgroups(cohort.frame[column]):
         if (members & result.scored).sum() < FEWEST_IN_A_LEVEL:
             continue
-        part = result.among(members & result.tested)
+        weights = result.weights.copy()
+        if cohort.follow_up and column not in cohort.X:  # the cohort's weights allow only for its predictors
+            try:
+                weights[members] = censoring_weights(cohort.follow_up[members], cohort.X[members])
+            except InputError:
+                short.append(label)
+                continue
+        part = replace(result, weights=weights).among(members & result.tested)
         cells = classification_cells(part, threshold)
         rows.append(
             {
@@ -147,6 +157,8 @@ def subgroups_sheet(result: Validation, cohort: CohortAt, column: str, threshold
             }
         )
     note = "The whole cohort's model, judged on each subgroup's held-out patients. One of fewer than five is left out."
+    if short:
+        note += f" Too few were followed to the horizon in {listing(short)}."
     return Sheet(f"Performance by {title}", pd.DataFrame(rows), FORMATS, note)
 
 

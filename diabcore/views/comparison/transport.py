@@ -35,8 +35,8 @@ def transport_sentence(found: Transport, entry: Entry, label: str) -> str:
     if later := found.later:
         predicted, observed = _predicted(later), proportion(later.truth, later.weights)
         return (
-            f"Fitted on the {plural(found.earlier, 'patient')} before {label} “{found.first_period}” and tested on "
-            f"{count(len(later.truth))} from then on, {name} has an AUC of {interval(later.auc, _TWO)}. "
+            f"Fitted on the {plural(found.earlier, 'patient')} with {label} before “{found.first_period}”, and tested "
+            f"on {count(len(later.truth))} from then on, {name} has an AUC of {interval(later.auc, _TWO)}. "
             f"It predicts {percent(predicted)} for them, where {interval(observed, percent)} is observed. "
             + face_value_sentence(Performance.of(later))
         )

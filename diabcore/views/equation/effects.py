@@ -21,6 +21,7 @@ from diabcore.views.style import BLUE, GREY, figure, wrapped
 References = Mapping[str, str]  # the code of the level to compare with, by column
 
 _MOST_LEVELS_DRAWN, _BINS = 12, 20
+_UPRIGHT_LETTERS = 24
 _WIDEST_RATIO = 100.0
 
 
@@ -134,6 +135,8 @@ def _draw(curve: _Curve, column: pd.Series, variable: Variable, name: str, scale
             },
         ]
         xaxis |= {"tickvals": places, "ticktext": [wrapped(level, 12) for level in curve.values]}
+        if len(places) * max(map(len, curve.values)) > _UPRIGHT_LETTERS:  # plotly's own slant drops the last label
+            xaxis |= {"tickangle": -40, "ticklabeloverflow": "allow"}
     else:
         x = curve.values
         counts, edges = np.histogram(column.dropna(), x[::3])
@@ -189,11 +192,11 @@ def _shown(value: float | str) -> str:
 
 
 def _sensible_step(column: pd.Series) -> float:
-    """The largest of 1, 5, 10, 50 … (or 0.5, 0.1 …) that is not much above one standard deviation."""
+    """The largest of 1, 5, 10, 50 … (or 0.5 …) not much above one SD, or else the least gap between values."""
     limit = 1.25 * column.std()
     step = 10.0 ** math.floor(math.log10(limit))
     step *= 5 if 5 * step <= limit else 1
-    return 1.0 if step < 1 and (column.dropna() % 1 == 0).all() else step
+    return max(step, float(f"{np.diff(np.unique(column.dropna())).min():.6g}"))
 
 
 def _ratio(value: float) -> str:

@@ -28,7 +28,7 @@ def equation_sheet(equation: RiskModel, variables: Variables, horizons: tuple[fl
         "L is the constant, plus each term times its coefficient; a level counts as 1 if it applies.",
     ]
     if curved := [term for term in equation.terms if term.knots]:
-        knots = "; ".join(f"{variables[t.column].label}: {listing(number(k, 6) for k in t.knots)}" for t in curved)
+        knots = "; ".join(f"{_scale(t, variables[t.column])}: {listing(number(k, 6) for k in t.knots)}" for t in curved)
         notes.append(f"Splines are restricted cubic ones, as R's rms::rcs defines them, with knots at {knots}.")
     frame = pd.DataFrame(rows, columns=["Term", "Coefficient"])
     return Sheet("Equation", frame, {"Coefficient": partial(number, digits=6)}, " ".join(notes))
@@ -59,7 +59,11 @@ def selection_sheet(fit: ClinicFit, cohort: Cohort, result: Instability | Valida
 def _multiplied(term: Term, parameter: Parameter, variable: Variable) -> str:
     if parameter.role == "level":
         return f"{variable.label}: {parameter.of}"
-    name = variable.title
-    if term.log_shift is not None:
-        name = f"ln({name} + {exact(term.log_shift)})" if term.log_shift else f"ln({name})"
+    name = _scale(term, variable)
     return name if parameter.role == "slope" else f"{name}, spline from {number(float(parameter.of or 0), 6)}"
+
+
+def _scale(term: Term, variable: Variable) -> str:
+    if term.log_shift is None:
+        return variable.title
+    return f"ln({variable.title} + {exact(term.log_shift)})" if term.log_shift else f"ln({variable.title})"
