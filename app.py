@@ -2,11 +2,9 @@
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
 
 from diabcore.paths import ASSETS, DASHBOARD
-from pages.shell.server import KeepLocal, lifespan, on_script_error
+from pages.shell.server import ROUTES, KeepLocal, lifespan, on_script_error
 
 PAGES = ("data", "cohort", "tree", "models", "fuzzy", "patient", "report", "learn")
 
@@ -24,7 +22,7 @@ def main() -> None:
 
 app = st.App(
     main,
-    routes=[Mount("/fonts", StaticFiles(directory=ASSETS / "fonts"))],
+    routes=ROUTES,
     middleware=[Middleware(KeepLocal)],
     lifespan=lifespan,
     on_script_error=on_script_error,

@@ -25,16 +25,9 @@ function arrive() {
   const tab = { tokens: isCopy ? [] : tokens, hasLeft, isCopy };
   addEventListener("pagehide", () => store(tab, true));
   addEventListener("pageshow", () => store(tab, false));
-  setTimeout(() => (window.requestIdleCallback ?? setTimeout)(loadCharts), 1000);
   return tab;
 }
 
 function store({ tokens }, left) {
   sessionStorage.setItem(NAME, JSON.stringify({ tokens, left }));
-}
-
-// plotly takes seconds to load, so that happens while the first page is being read.
-async function loadCharts() {
-  const parts = Object.values(await (await fetch("manifest.json")).json());
-  await import(new URL(parts.find((part) => part.name === "PlotlyChart").file, location));
 }

@@ -49,11 +49,12 @@ export default function ({ parentElement, data, setTriggerValue }) {
     announce(isLookedUp ? risks : null);
   }
 
-  function print() {
+  async function print() {
     const { equation, drawings, page } = root.nomogram;
     const { said, unseen, reading } = root.latest;
+    const faces = await (await fetch("/fonts.css")).text();
     root.querySelector("iframe")?.remove();
-    const frame = Object.assign(document.createElement("iframe"), { srcdoc: page, tabIndex: -1 });
+    const frame = Object.assign(document.createElement("iframe"), { srcdoc: page.replace("<style>", `<style>${faces}`), tabIndex: -1 });
     frame.onload = () => {
       frame.contentDocument.querySelector(".said").innerHTML = said;
       frame.contentDocument.querySelector(".unseen").textContent = unseen;

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from plotly.offline import get_plotlyjs
 
 from diabcore.clinic.model_building import model_file
 from diabcore.study.study_file import study_json
@@ -54,4 +55,5 @@ for name, (title, purpose) in _CARDS.items():
         download(f"Save the {title.lower()}", make or str, f"{stem}-{name}", type="primary", disabled=not make)
 
 if files:
-    component("preview")(data={"title": "The report", "html": files["report.html"].decode()}, key="report preview")
+    before, _, after = files["report.html"].decode().partition(get_plotlyjs())
+    component("preview")(data={"before": before, "after": after}, key="report preview")

@@ -1,4 +1,4 @@
-"""The server's side of privacy: response headers, foreign pages, the log, and closed tabs."""
+"""The server: its own files, its start, and its side of privacy (headers, foreign pages, the log, closed tabs)."""
 
 import asyncio
 import logging
@@ -13,12 +13,17 @@ from typing import Any
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit import delta_generator
 
 from diabcore.errors import whereabouts
 from diabcore.executor import use_one_thread
+from diabcore.views import font
+from diabcore.workers import load
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -27,6 +32,11 @@ HEADERS = {
     ),
     "Referrer-Policy": "no-referrer",
 }
+ROUTES = [
+    Mount("/fonts", StaticFiles(directory=font.FOLDER)),
+    Route("/fonts.css", lambda _: Response(font.embedded_faces(), media_type="text/css")),
+    Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")])),
+]
 first_page_shown, warmed_up = threading.Event(), threading.Event()
 
 
@@ -70,7 +80,7 @@ def on_script_error(error: Exception) -> bool:
 
 def _warm_up() -> None:
     """Have the default sample's results ready before they are asked for, without delaying the first page."""
-    import_module("pages.shell.frame")
+    load("pages.shell.frame")
     import_module("diabcore.study.analysis").open_sample().first_usable()
     first_page_shown.wait()
     time.sleep(0.5)
@@ -92,6 +102,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     os.environ["PYTHONWARNINGS"] = "ignore"
     logging.setLogRecordFactory(without_values)
     threading.excepthook = lambda fault: logging.error("", exc_info=fault.exc_value)
+    # Before its first element, Streamlit would search every loaded module to learn if it runs at a prompt.
+    delta_generator._use_warning_has_been_displayed = True
     threading.Thread(target=_warm_up, daemon=True).start()
     sweeper = asyncio.create_task(_sweep())
     yield

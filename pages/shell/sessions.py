@@ -60,7 +60,8 @@ def resume() -> bool:
         link.step = "asked"
     with st.container(key="unseen keeper"):
         data = {"token": link.token, "cookie": _COOKIE, "must_answer": may_have_work, "cleared": link.step == "cleared"}
-        answer = component("keeper")(data=data, key="keeper", on_answer_change=lambda: None).get("answer")
+        keeper = component("keeper", "save", "frame")
+        answer = keeper(data=data, key="keeper", on_answer_change=lambda: None).get("answer")
         _run_again_on_reconnecting()
     if link.step == "asked" and answer and answer["to"] == link.token:
         link.step = "answered"

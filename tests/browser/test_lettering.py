@@ -1,5 +1,7 @@
 """The shipped font and right-to-left names, as a browser lays them out."""
 
+from xml.etree import ElementTree
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -91,3 +93,10 @@ def test_the_dashboard_serves_the_font_and_keeps_a_rule_in_order(open_page, tmp_
     driver.go(page, "Tree")
     edges = page.locator(".lead").first.evaluate(LEFT_EDGES, [AGE, ">"])
     assert edges == sorted(edges)
+
+
+def test_a_saved_chart_carries_the_font(open_page, page, tmp_path):
+    saved = driver.save(open_page("/cohort"), "Download plot", tmp_path)
+    assert saved.name == "flow-of-patients.svg"
+    assert ElementTree.parse(saved).getroot().tag.endswith("svg")
+    assert show(page, saved.read_text(encoding="utf-8"))
