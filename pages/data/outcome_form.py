@@ -14,7 +14,7 @@ from diabcore.data.cohort.settings import (
     RuleOutcome,
     TimeOutcome,
 )
-from diabcore.data.cohort.suggestions import coded_columns, columns_of, time_unit_of
+from diabcore.data.cohort.suggestions import coded_columns, columns_of, outcome_name, time_unit_of
 from diabcore.errors import InputError
 from diabcore.formatting import exact
 from pages.data.fields import NO_ROLES, Fields, as_condition
@@ -60,7 +60,10 @@ def outcome_from(values: dict[str, Any]) -> Outcome:
 def outcome_form(form: Fields, has_visits: bool) -> None:
     choices = {"options": list(KINDS), "format_func": KINDS.get, "required": True}
     kind = form.ask(st.segmented_control, "Defined by", "kind", "column", **choices)
-    {"column": _column, "rule": _rule, "time": _time, "dates": _dates}[kind](form)
+    if kind == "dates":
+        _dates(form, has_visits)
+    else:
+        {"column": _column, "rule": _rule, "time": _time}[kind](form)
     if kind == "rule" or (kind == "dates" and not form.values.get("onset")):
         if has_visits or form.values.get("confirmed"):
             help = "As for albuminuria, which needs two samples. A single finding at the last visit stays unknown."
@@ -143,16 +146,15 @@ def _time(form: Fields) -> None:
     status = _coded(form, "Status", "status")
     form.levels("Competing event, such as death", "competing", status, placeholder="None")
     form.other_levels(status, form.values["event"], form.values["competing"])
-    st.caption("A patient with no event is censored: their follow-up ended at that time.")
 
 
-def _dates(form: Fields) -> None:
+def _dates(form: Fields, has_visits: bool) -> None:
     dates = columns_of(form.described, "date")
     if not dates:
         st.info("No column was read as dates.")
 
     def name_it(name: str) -> None:
-        form.values["name"] = form.values.get("name") or form.described.variables[name].label
+        form.values["name"] = form.values.get("name") or outcome_name(form.described.variables[name])
 
     left, right = st.columns(2)
     with left:
@@ -163,11 +165,9 @@ def _dates(form: Fields) -> None:
         form.column("Date of a competing event, such as death", "death", dates, placeholder="None")
     form.values["recorded"] = form.values.get("recorded") or {}
     recorded = Fields(form.values["recorded"], form.described, f"{form.key} recorded")
-    recorded.condition("Also recorded in (optional)", of_outcome=True)
-    st.caption(
-        "This finds onsets that have no date. With a row per visit and no date of onset, choose the visit's "
-        "date as both first visit and last contact: the onset is then the first visit that records it."
-    )
+    recorded.condition("Also recorded in (to find undated onsets)", of_outcome=True)
+    if has_visits and not form.values.get("onset"):
+        st.caption("With no date of onset, choose the visit's date as both first visit and last contact.")
     form.ask(
         st.checkbox,
         "Keep only patients followed beyond the horizon, as Dagliati et al. do",

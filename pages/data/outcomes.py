@@ -9,7 +9,7 @@ import streamlit as st
 from diabcore.data.cohort.outcomes import definition
 from diabcore.data.cohort.roles import check_levels
 from diabcore.data.cohort.settings import Design, Outcome, targets_of, years
-from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
+from diabcore.data.cohort.suggestions import likely_outcomes, outcome_name, suggested_fields
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import count, percent, plural
@@ -82,10 +82,10 @@ def _offers(tab: Tab, described: Described) -> None:
     used = {column for outcome in tab.draft.study.outcomes for column in outcome.columns}
     likely = tab.draft.stage(likely_outcomes, tab.draft.described).get()
     if offered := [column for column in likely if column not in used][:MOST_OFFERED]:
-        st.write("Pick the column that holds the outcome.")
+        st.write("Pick the outcome.")
     with st.container(horizontal=True):
         for column in offered:
-            label = literal(described.variables[column].label)
+            label = literal(outcome_name(described.variables[column]))
             st.button(label, key=f"outcome offer {column}", on_click=choose, args=(column,))
     st.button(
         f"Define it from {'another' if offered else 'a'} column, a rule, a time or dates",
@@ -143,16 +143,16 @@ def _card(tab: Tab, described: Described, outcome: Outcome) -> None:
 def _counts(tab: Tab, outcome: Outcome) -> None:
     lines, refusals = [], []
     for target in targets_of([outcome]):
+        within = f"Within {years(target.horizon)}: " if target.horizon else ""
         if refusal := tab.draft.refusal(target):
             refusals.append(refusal)
+            lines.append(f"{within}not analysed")
             continue
         cohort = tab.draft.cohort(target).get()
-        within = f"Within {years(target.horizon)}: " if target.horizon else ""
         rate = ("risk " if target.horizon else "") + percent(cohort.rate.value)
         lines.append(f"{within}{plural(cohort.events, 'event')} in {count(len(cohort.y))} patients ({rate})")
-    if lines:
+    if len(lines) > len(refusals):
         lines += [f"{step.reason}: {count(step.removed)} left out" for step in cohort.flow[1:] if step.is_exclusion]
         st.text(in_order("\n".join(lines)))
-    for refusal in dict.fromkeys(refusals):
-        if refusal != tab.problem:  # the page shows that one
-            st.warning(literal(refusal))
+    if refusals and refusals[0] != tab.problem:  # the page shows that one
+        st.warning(literal(refusals[0]))

@@ -182,12 +182,12 @@ def predictor_section(tab: Tab, described: Described) -> None:
     )
     if tab.target in draft.targets and draft.refusal(tab.target) is None:
         cohort = draft.cohort(tab.target).get()
-        st.markdown(literal(sample_size_text(cohort)))
-        st.caption(literal(assumptions_text(cohort)))
+        st.markdown(literal(sample_size_text(cohort)), help=literal(assumptions_text(cohort)))
     leaks = [name for name, objection in objections.items() if objection.kind == "leak"]
     if kept := [variables[name].label for name in leaks if name in chosen]:
         st.warning(literal(f"{listing(kept)} may give the outcome away, and make every model look too good."))
     sheet = left_out_sheet(reasons, variables)
-    with st.expander(f"Left out: {plural(len(sheet.frame), 'column')}", expanded=bool(leaks)):
+    surprising = any(objection.kind in ("leak", "unfollowed") for objection in objections.values())
+    with st.expander(f"Left out: {plural(len(sheet.frame), 'column')}", expanded=surprising):
         show_sheet(sheet, downloadable=False)
         st.caption("To put one back, add it above. Dates, text and an outcome's own columns cannot predict.")

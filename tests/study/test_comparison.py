@@ -188,4 +188,4 @@ def test_a_learner_that_cannot_be_validated_leaves_the_clinics_model_standing(mo
 
     monkeypatch.setattr(NaiveBayes, "fit", decline)
     found = comparison(*opened(patients(), clinic={"kind": "additive"})).get()
-    assert found.skipped == {Entry("bayes"): "Too few."} and Entry("additive") in found.results
+    assert found.skipped[Entry("bayes")].cause == "Too few." and Entry("additive") in found.results

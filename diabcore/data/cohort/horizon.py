@@ -1,5 +1,7 @@
 """From times and statuses to a weighted yes/no outcome at a horizon."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,12 +13,13 @@ from diabcore.data.cohort.follow_up import COMPETING, EVENT, FollowUp, FollowUpA
 from diabcore.data.cohort.handover import handed_on
 from diabcore.data.cohort.settings import years
 from diabcore.errors import InputError
-from diabcore.formatting import exact, number, percent, plural
+from diabcore.formatting import exact, listing, number, percent, plural
 
 FEWEST_FOLLOWED = 10
 HEAVIEST, HEAVIEST_SHARE = 50, 0.01  # the most patients one may stand for, or share of the cohort if more
 MOST_UNSEEN = 0.15
 LEAST_GROUP = 0.01  # of the cohort
+_BLANK = "a blank"
 
 
 def at_horizon(
@@ -68,9 +71,9 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
             f"are needed. The longest follow-up is {longest}.",
             "Choose a shorter horizon.",
         )
-    if column := _unfollowed_group(covariates, time >= horizon, ~known):
+    if group := next(unfollowed_groups(follow_up, covariates), None):
         raise InputError(
-            f"{refusal}: for some values of “{column}”, nobody was followed that long.",
+            f"{refusal}: nobody with {group.values} in “{group.column}” was followed that long.",
             "Choose a shorter horizon, or leave that predictor out.",
         )
     heaviest, time = max(HEAVIEST, HEAVIEST_SHARE * len(time)), np.minimum(time, horizon)
@@ -90,21 +93,33 @@ def censoring_weights(follow_up: FollowUpAt, covariates: pd.DataFrame, in_years:
     return weight
 
 
-def _unfollowed_group(covariates: pd.DataFrame, followed: np.ndarray, left: np.ndarray) -> str | None:
-    """A covariate with values that no followed patient has. Only their events are known: a risk of 100%."""
-    decided = followed | left
+@dataclass(frozen=True)
+class Unfollowed:
+    """The values of a covariate that no followed patient has. Only their events are known: a risk of 100%."""
+
+    column: str
+    values: str
+    share: float  # of the cohort, who left with nobody to stand for them
+    are_blanks: bool
+
+
+def unfollowed_groups(follow_up: FollowUpAt, covariates: pd.DataFrame) -> Iterator[Unfollowed]:
+    """Those that chance does not explain."""
+    left = ~follow_up.known
+    decided = (follow_up.whole.time >= follow_up.horizon) | left
     has_left, least = left[decided], max(FEWEST_FOLLOWED, LEAST_GROUP * len(covariates))
     for name, column in covariates[decided].items():
         seen, unseen = column[~has_left], column[has_left]
         blanks = 0 if seen.isna().any() else unseen.isna().sum()
-        groups = [(blanks, has_left.mean())]  # a size and its chance of leaving
+        groups = {_BLANK: (blanks, has_left.mean())}  # a size and its chance of leaving
         if pd.api.types.is_numeric_dtype(column):
-            for end in (unseen[unseen < seen.min()], unseen[unseen > seen.max()]):
+            for side, end in (("lowest", unseen[unseen < seen.min()]), ("highest", unseen[unseen > seen.max()])):
                 if len(end) >= least:  # leaving may rise smoothly with the number, so judge by the neighbours
                     distance = (column - end.median()).abs().to_numpy(float, na_value=np.inf)
-                    groups.append((len(end), has_left[np.argsort(distance)[len(end) : 3 * len(end)]].mean()))
+                    neighbours = np.argsort(distance)[len(end) : 3 * len(end)]
+                    groups[f"the {side} values"] = len(end), has_left[neighbours].mean()
         else:
-            groups += [(size, has_left.mean()) for size in unseen[~unseen.isin(seen.unique())].value_counts()]
-        if any(size >= least and chance**size < 1e-7 for size, chance in groups):
-            return str(name)
-    return None
+            sizes = unseen[~unseen.isin(seen.unique())].value_counts()
+            groups |= {f"“{level}”": (size, has_left.mean()) for level, size in sizes[sizes >= least].items()}
+        if found := {who: size for who, (size, chance) in groups.items() if size >= least and chance**size < 1e-7}:
+            yield Unfollowed(str(name), listing(found, "or"), sum(found.values()) / len(covariates), _BLANK in found)

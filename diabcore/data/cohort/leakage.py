@@ -106,12 +106,18 @@ def _sharp_edge(hits: np.ndarray, sizes: np.ndarray, outcome: np.ndarray) -> int
     return edge if _suspect(size, outcome) and hits[beside].sum() < JUMP * sizes[beside].sum() else None
 
 
-def restates_time(column: pd.Series, time: np.ndarray) -> bool:
-    """The follow-up in another unit, or the year of entry where all are followed to one date."""
+def restates_time(column: pd.Series, time: np.ndarray, censored: np.ndarray) -> bool:
+    """The follow-up in another unit, the year of entry where all are followed to one date, or another event's time.
+
+    That last is the same as this one's in those who had neither.
+    """
     if not pd.api.types.is_float_dtype(column):
         return False
     pairs = pd.DataFrame({"column": column.to_numpy(), "time": time})
-    return bool(abs(pairs.corr("spearman", min_periods=20).iloc[0, 1]) > 0.9)
+    return any(
+        abs(among.corr("spearman", min_periods=20).iloc[0, 1]) > least
+        for among, least in ((pairs, 0.9), (pairs[censored], 0.98))
+    )
 
 
 def dated_by(column: pd.Series, dates: pd.DataFrame) -> str | None:

@@ -4,18 +4,21 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.follow_up import COMPETING, EVENT
+from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.data.cohort.horizon import FEWEST_FOLLOWED, MOST_UNSEEN, unfollowed_groups
 from diabcore.data.cohort.leakage import dated_by, gives_away, nearly_gives_away, restates_time
 from diabcore.data.cohort.outcomes import history
 from diabcore.data.cohort.patients import Patients
 from diabcore.data.cohort.rare import FEWEST_IN_A_LEVEL, pooled
-from diabcore.data.cohort.settings import DatesOutcome, Outcome, PredictorChoice
+from diabcore.data.cohort.settings import DatesOutcome, Outcome, PredictorChoice, years
 from diabcore.data.meaning.identifiers import is_form_status, is_identifier, phrase
+from diabcore.data.meaning.variable import Variables
 from diabcore.errors import InputError
 from diabcore.formatting import percent
 
@@ -34,7 +37,7 @@ TOO_RARE = f"Fewer than two of its levels have {FEWEST_IN_A_LEVEL} patients"
 
 @dataclass(frozen=True)
 class Objection:
-    kind: Literal["unusable", "constant", "identifier", "leak", "missing", "doubt"]
+    kind: Literal["unusable", "constant", "identifier", "leak", "missing", "unfollowed", "doubt"]
     reason: str
 
     @property
@@ -50,6 +53,19 @@ class Objection:
 
 def names_follow_up(column: str) -> bool:
     return bool(_FOLLOW_UP_NAME.search(phrase(column)))
+
+
+def events_timed_by_name(frame: pd.DataFrame, variables: Variables) -> dict[str, str]:
+    """Each status, with the time before it that is named after it: `rtime` and `recur`, `stroke_time` and `stroke`."""
+    return {
+        status: time
+        for time, status in pairwise(variables)
+        if (stem := re.fullmatch(r"(.+?) ?time", phrase(time)))
+        and phrase(status).startswith(stem[1])
+        and variables[time].kind == "number"
+        and not variables[status].concept
+        and frame[status].nunique() <= 4
+    }
 
 
 def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Outcome) -> dict[str, Objection]:
@@ -87,10 +103,29 @@ def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Out
             found[name] = Objection("missing", f"{percent(missing, 0)} missing, above {percent(MOST_MISSING, 0)}")
     rows = _screened(kept)
     sample, event = patients.frame.iloc[rows], past.status[rows] == EVENT
+    if past.time is not None and not (isinstance(outcome, DatesOutcome) and outcome.exclude_short_follow_up):
+        others = [name for name in candidates if name not in found and not patients.variables[name].concept]
+        found |= _unfollowed(FollowUp.coded(past.time[rows], past.status[rows]), outcome.horizons, sample[others])
     for name in (name for name in candidates if name not in found):
         if how := nearly_gives_away(sample[name], event, _is_kin(name, outcome)):
             found[name] = Objection("doubt", how)
     return found
+
+
+def _unfollowed(follow_up: FollowUp, horizons: Sequence[float], columns: pd.DataFrame) -> dict[str, Objection]:
+    """The year of entry, or a small group that came late, such as a new centre, costs its column and not a horizon."""
+    reached = [horizon for horizon in horizons if (follow_up.time >= horizon).sum() >= FEWEST_FOLLOWED]
+    if not reached:
+        return {}
+    return {
+        group.column: Objection("unfollowed", f"Nobody with {group.values} was followed for {years(max(reached))}")
+        for group in unfollowed_groups(follow_up.at(max(reached)), columns)
+        if not group.are_blanks and (group.share <= MOST_UNSEEN or _is_a_year(columns[group.column]))
+    }
+
+
+def _is_a_year(column: pd.Series) -> bool:
+    return pd.api.types.is_float_dtype(column) and bool(column.dropna().between(1900, 2100).all())
 
 
 def _screened(kept: np.ndarray) -> np.ndarray:
@@ -128,16 +163,17 @@ def _leaks(patients: Patients, outcomes: Sequence[Outcome], candidates: list[str
                     leaks[name] = f"Gives away “{outcome.name}”: {how}"
                 elif gives_away(sample[name], status == COMPETING):
                     leaks[name] = f"Gives away the event that competes with “{outcome.name}”"
-                elif past.time is not None and restates_time(sample[name], past.time[rows][kept]):
+                elif past.time is not None and restates_time(sample[name], past.time[rows][kept], status == CENSORED):
                     leaks[name] = f"Restates the follow-up time of “{outcome.name}”"
     starts = [o.first_visit for o in outcomes if isinstance(o, DatesOutcome)]
     dates = frame.select_dtypes("datetime")
     if starts and starts[0] in dates:
         dates = dates.loc[:, dates.gt(dates[starts[0]], axis=0).any()]
+    later_events = {name for pair in events_timed_by_name(frame, variables).items() for name in pair}
     for name in (name for name in candidates if name not in leaks):
         if date := dated_by(frame[name], dates):
             leaks[name] = f"Goes with “{variables[date].label}”, so may not be known at the first visit"
-        elif not variables[name].concept and names_follow_up(name):
+        elif name in later_events or (not variables[name].concept and names_follow_up(name)):
             leaks[name] = "Its name suggests follow-up, which is not known at the first visit"
     return leaks
 

@@ -9,12 +9,13 @@ import pandas as pd
 
 from diabcore.data.cohort.conditions import codes_of, is_level, levels_of
 from diabcore.data.cohort.leakage import dated_by
-from diabcore.data.cohort.predictors import SCREENED_ROWS, names_follow_up
+from diabcore.data.cohort.predictors import SCREENED_ROWS, events_timed_by_name, names_follow_up
 from diabcore.data.cohort.roles import evident_event
 from diabcore.data.cohort.settings import Population
 from diabcore.data.cohort.visits import patient_numbers
 from diabcore.data.meaning.described import Described
-from diabcore.data.meaning.identifiers import is_form_status, phrase
+from diabcore.data.meaning.identifiers import is_form_status, is_identifier, phrase
+from diabcore.data.meaning.variable import Variable
 from diabcore.data.reading.options import Kind
 from diabcore.data.reading.spelling import NO, PLAIN_NO
 
@@ -38,7 +39,7 @@ def coded_columns(described: Described) -> dict[str, list[str]]:
 
 
 def likely_outcomes(described: Described) -> list[str]:
-    """Yes/no columns and statuses, or failing those any with a few levels: timed ones, then from the file's last."""
+    """Timed statuses, onset dates and yes/no columns, or failing those any with a few levels; the file's last first."""
     possible = [
         name
         for name, levels in reversed(coded_columns(described).items())
@@ -46,10 +47,35 @@ def likely_outcomes(described: Described) -> list[str]:
         and (len(levels) > 1 or described.frame[name].hasnans)
         and len(levels) <= (6 if described.variables[name].levels else 4)
         and not is_form_status(name, described.frame[name])
+        and not is_identifier(name, described.frame[name])
     ]
     timed = status_times(described)
     likely = [name for name in possible if _has_a_no(described, name) or name in timed or _named([name], _STATUS_NAME)]
-    return sorted(likely or possible, key=lambda name: name not in timed)
+    return sorted([*_onsets(described, likely), *likely] or possible, key=lambda name: name not in timed)
+
+
+def _onsets(described: Described, flags: list[str]) -> list[str]:
+    """Dates that only some have, and mostly after the first visit, unless a yes/no column already stands for them."""
+    sample, roles = described.frame.head(SCREENED_ROWS), _date_roles(described)
+    if not (roles["first_visit"] and roles["last_contact"]):
+        return []
+    dates, first = sample[columns_of(described, "date")], sample[roles["first_visit"]]
+    taken = {roles["last_contact"], *(dated_by(sample[flag], dates) for flag in flags)}
+    return [
+        name
+        for name, date in dates.items()
+        if name not in taken and date.notna().mean() < 0.9 and (date > first).sum() > date.count() / 2
+    ]
+
+
+def _date_roles(described: Described) -> dict[str, Any]:
+    return {role: _named(columns_of(described, "date"), pattern) for role, pattern in _DATE_NAMES.items()}
+
+
+def outcome_name(variable: Variable) -> str:
+    """“Retinopathy date” and “Date of retinopathy” are about retinopathy."""
+    name = re.sub(r"(?i)^date( of)? | date$", "", variable.label) if variable.kind == "date" else variable.label
+    return name[:1].upper() + name[1:]
 
 
 def _has_a_no(described: Described, name: str) -> bool:
@@ -63,13 +89,16 @@ def suggested_fields(described: Described, column: str | None, population: Popul
     The kind is a timed one if the file times the column, since ignoring unequal follow-up misstates risk.
     """
     dates = columns_of(described, "date")
-    fields: dict[str, Any] = {role: _named(dates, pattern) for role, pattern in _DATE_NAMES.items()}
-    fields["kind"] = "column"
+    fields = _date_roles(described) | {"kind": "column"}
     if column is None:
         return fields
+    fields["name"] = outcome_name(described.variables[column])
+    if column in dates:
+        death = None if fields["death"] == column else fields["death"]
+        return fields | {"kind": "dates", "onset": column, "death": death}
     sample = described.frame.head(SCREENED_ROWS)
     event = evident_event(described.frame[column], described.variables[column])
-    fields |= {"name": described.variables[column].label, "column": column, "status": column, "event": event}
+    fields |= {"column": column, "status": column, "event": event}
     if time := status_times(described).get(column):
         return fields | {"kind": "time", "time": time, "time_unit": time_unit_of(described, time)}
     if event and fields["first_visit"] and (onset := dated_by(sample[column], sample[dates])):
@@ -126,4 +155,5 @@ def status_times(described: Described) -> dict[str, str]:
         and not 0 < len(levels_of(described.frame[name])) <= 4
     ]
     named = {name: times[0] for name in described.variables if len(times) == 1 and _named([name], _STATUS_NAME)}
-    return named | {status: time for time, status in pairwise(described.variables) if time in times}
+    beside = {status: time for time, status in pairwise(described.variables) if time in times}
+    return named | beside | events_timed_by_name(described.frame, described.variables)

@@ -16,6 +16,7 @@ _FEWEST_PATIENTS = 10
 _STEADY = 0.9  # the share of a patient's pairs of rows in which a steady column must be close
 _EVIDENCE = 18  # minus the log of the chance that so many pairs are close
 _FEW_VISITS = 8  # with more rows than this to a value, one steady column may only be a clinic's region
+_MANY_VISITS = 30
 _MOST_MISTYPED = 0.25  # the share of patients whose sex may differ between their rows
 
 
@@ -105,6 +106,9 @@ def _is_steady_within(column: pd.Series, witnesses: list[np.ndarray], are_age_or
     same = np.diff(numbers[order]) == 0
     if not same.any():
         return False
+    if len(order) > _MANY_VISITS * (numbers.max() + 1):  # in a file sorted by age, a large group's next row is alike
+        order = np.random.default_rng(0).permutation(order)
+        order = order[np.argsort(numbers[order], kind="stable")]
     shuffled = np.random.default_rng(0).permutation(order)
     evidence = []
     for values in witnesses:

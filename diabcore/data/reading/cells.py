@@ -46,7 +46,8 @@ def unique_names(headings: Iterable[str]) -> tuple[list[str], list[Note]]:
                 copy += 1
                 name = f"{heading or f'Column {position}'} ({copy})"
             taken.add(name)
-            fault = "the same name as an earlier one" if heading else "no name"
-            notes.append(Note(name, f"Column {position} has {fault}, so it is called “{name}”."))
+            if heading:
+                text = f"Column {position} has the same name as an earlier one, so it is called “{name}”."
+                notes.append(Note(name, text))
         names[name] = None
     return list(names), notes

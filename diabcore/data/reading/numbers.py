@@ -60,11 +60,14 @@ def parse_numbers(
             numbers = numbers.mask(below & (numbers > 0), numbers / 2)
         first = bounded.idxmax()
         result = "missing" if options.detection_limits == "missing" else exact(numbers[first])
-        fate = _FATES[options.detection_limits]
         ways = {"half": "Halve lower limits", "limit": "Use the limit", "missing": "Make missing"}
+        used = options.detection_limits
+        if not (bounded & below).any():  # halving is then the same as using the limit
+            used = "limit" if used == "half" else used
+            del ways["half"]
         findings.note(
-            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit {fate}.",
-            {label: {"detection_limits": way} for way, label in ways.items() if way != options.detection_limits},
+            f"{plural(counts[bounded].sum(), 'value')} beyond a detection limit {_FATES[used]}.",
+            {label: {"detection_limits": way} for way, label in ways.items() if way != used},
             f"“{texts[first]}” is {result}.",
         )
     return numbers

@@ -83,7 +83,7 @@ def test_a_group_that_nobody_was_followed_in_is_refused_by_name(as_level):
     recent = np.arange(2000) < 120
     status, time = np.where(recent & (time > 3), 0, status), np.where(recent, np.minimum(time, 3), time)
     site = np.where(recent, "new", "old") if as_level else np.arange(2000)
-    with pytest.raises(InputError, match="values of “site”, nobody was followed"):
+    with pytest.raises(InputError, match=f"nobody with {'“new”' if as_level else 'the lowest values'} in “site” was"):
         at_horizon(time, status, 5, covariates=pd.DataFrame({"site": site}))
 
 

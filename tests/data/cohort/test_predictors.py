@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from diabcore.data.cohort.leakage import gives_away
 from diabcore.data.simulation import simulated_clinic
-from tests.data.cohorts import ILL, clinic, cohort_of
+from tests.data.cohorts import ILL, clinic, cohort_of, study_of
 
 RNG = np.random.default_rng(3)
 FRAME = clinic()
@@ -42,6 +42,43 @@ def test_a_suspect_column_is_left_out_with_its_reason_and_can_be_put_back(name):
 
 def test_a_plain_outcome_beside_a_follow_up_time_is_pointed_out():
     assert "by time and status" in cohort_of(FRAME.assign(fu_years=RNG.random(400)), ILL).notes[-1]
+
+
+TIMED = {"kind": "time", "name": "Ill", "time": "years", "status": "ill", "event": ["1"], "horizons": [2, 5]}
+
+
+def followed(leaves):
+    rng = np.random.default_rng(0)
+    onset = rng.exponential(10, len(leaves))
+    columns = {"years": np.minimum(onset, leaves), "ill": 1 * (onset <= leaves), "marker": rng.normal(size=len(leaves))}
+    return pd.DataFrame(columns)
+
+
+def test_another_event_and_its_time_are_no_predictors():
+    leaves = np.random.default_rng(1).uniform(3, 12, 600)
+    other = {"rtime": np.resize(NOISE, 600), "recur": np.resize(COIN * 1, 600)}
+    cohort = cohort_of(followed(leaves).assign(span=(leaves * 365).round(), **other), TIMED)
+    assert list(cohort.X) == ["marker"]
+
+
+def test_the_year_of_entry_does_not_cost_the_horizon():
+    rng = np.random.default_rng(1)
+    year = rng.integers(2010, 2020, 900)
+    analysis = study_of(followed(np.minimum(2020.5 - year, rng.exponential(15, 900))).assign(entered=year), TIMED)
+    assert "was followed for 5 years" in analysis.cohort(analysis.targets[1]).get().left_out["entered"]
+
+
+@pytest.mark.parametrize(("late", "include", "is_dropped"), [(100, [], True), (100, ["site"], False), (400, [], False)])
+def test_a_small_centre_that_came_late_costs_its_column_and_a_large_one_the_horizon(late, include, is_dropped):
+    is_late = np.arange(1000) < late
+    frame = followed(np.where(is_late, 3, 8)).assign(site=np.where(is_late, "new", "old"))
+    analysis = study_of(frame, TIMED, predictors={"include": include})
+    short, long = analysis.targets
+    assert ("site" in analysis.cohort(short).get().left_out) == is_dropped
+    if is_dropped:
+        assert analysis.cohort(long).get().rate.value == pytest.approx(1 - np.exp(-5 / 10), abs=0.03)
+    else:
+        assert "nobody with “new” in “Site”" in str(analysis.refusal(long))
 
 
 def test_another_outcomes_column_stays_out_even_if_asked_for():

@@ -63,6 +63,12 @@ def test_measurements_and_clinics_are_not_taken_for_identifiers(seed, age):
     assert not said_of(pd.DataFrame(columns).assign(region=clinic % 3, lab=rng.integers(50, 900, 600)))
 
 
+def test_the_groups_of_a_file_that_is_sorted_by_age_are_not_taken_for_patients():
+    rng = np.random.default_rng(0)
+    chapter = rng.choice(list("abcdefghijklmnop"), 3000, p=(odds := 0.7 ** np.arange(16)) / odds.sum())
+    assert not said_of(pd.DataFrame({"age": np.sort(rng.integers(50, 95, 3000)), "chapter": chapter}))
+
+
 def test_a_repeating_number_does_not_predict_even_if_the_rows_are_different_patients():
     assert "identifier" in cohort_of(visits(), ILL, population={"rows_are_patients": True}).left_out["Akte"]
 

@@ -99,7 +99,7 @@ def test_the_header_row_and_the_separator_can_be_chosen(read):
 def test_blank_and_repeated_names_become_unique(read):
     table = read(",a,a,a (2)\n1,2,3,4\n5,6,7,8\n")
     assert list(table.frame) == ["Column 1", "a", "a (3)", "a (2)"]
-    assert len(table.notes) == 2
+    assert [note.column for note in table.notes] == ["a (3)"]
 
 
 def test_a_named_encoding_is_used(read):
