@@ -1,7 +1,7 @@
 // Picks nodes in the tree that Graphviz drew, and zooms and pans it.
-const LARGEST_FIT = 1.15; // pixels for each of the drawing's points
+const LARGEST_FIT = 1.5; // pixels for each of the drawing's points
 const READABLE = 1.1;
-const TALLEST = 680;
+const tallest = () => Math.max(600, innerHeight - 300); // what a projector has left below the page's answer
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
@@ -45,7 +45,7 @@ function draw(root, { svg: source, names, selected }) {
   };
   const fit = () => {
     if (!root.clientWidth) return;
-    scale = smallest = Math.min(LARGEST_FIT, root.clientWidth / width, TALLEST / height);
+    scale = smallest = Math.min(LARGEST_FIT, root.clientWidth / width, tallest() / height);
     root.style.height = `${Math.max(height * scale, Math.min(height * READABLE, 440))}px`;
     show();
   };

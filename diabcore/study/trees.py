@@ -5,6 +5,7 @@ from diabcore.data.cohort.settings import Target
 from diabcore.errors import InputError
 from diabcore.evaluation.roc import auc
 from diabcore.models.cart.classifier import CartClassifier
+from diabcore.models.cart.editing import in_force
 from diabcore.models.cart.inspection import Inspection, Stability, inspect_node, node_stability
 from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.cart.settings import Edit, TreeSettings
@@ -31,8 +32,9 @@ def with_edits(analysis: Analysis, target: Target, edits: tuple[Edit, ...]) -> A
 
 
 def with_edit(analysis: Analysis, target: Target, edit: Edit) -> Analysis:
-    """One more edit, or an InputError that says why it cannot be made."""
-    changed = with_edits(analysis, target, (*edits_of(analysis, target), edit))
+    """One more edit, or an InputError that says why it cannot be made. To regrow is to forget a branch's edits."""
+    kept = in_force((*edits_of(analysis, target), edit))
+    changed = with_edits(analysis, target, tuple(each for each in kept if each.action != "regrow"))
     if reason := fitted_tree(changed, target).get().dropped_.get(edit):
         raise InputError(reason)
     return changed

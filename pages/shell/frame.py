@@ -25,6 +25,8 @@ def show(page: st.Page) -> None:
         tab = current()
         if tab.model and page.url_path == "patient":
             show_model(tab, tab.model)
+        elif page.title == "Learn":
+            st.caption("The lessons use the diabetes screening sample and random numbers, whichever cohort is open.")
         elif page.title == "Data" and tab.draft.source.digest != tab.analysis.source.digest:
             show_new_file(tab)
         else:

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 # Streamlit makes arrows, dashes, links and emoji of these even when escaped; a word joiner stops it.
 _LIGATURES = re.compile(r"(?<=[<>~-])(?=[=>-])|(?<=www)(?=\.)|(?<=[:@])(?=\S)", re.IGNORECASE)
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# A screen reader speaks a label's backslashes, so the marks that Markdown never acts on go without.
+_PUNCTUATION = re.compile(r"(?![,/%?;'])[!-/:-@\[-`{-~]")
 _LONGEST_HTML_TABLE = 300
 _NO_CHOICE = "\u2060"
 

@@ -88,14 +88,13 @@ def show_drawing(tab: Tab, tree: Tree, variables: Variables) -> None:
         data={"svg": tab.analysis.stage(inline_svg, dot).get(), "names": names, "selected": picked_node(tree)},
         on_picked_change=_pick,
     )
-    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+    with st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"):
         timed = " Rates allow for censoring." if tree.node(1).censored else ""
-        st.caption(
-            f"Click a node, or use the arrow keys, to inspect it below. Ctrl + wheel zooms.{timed}", width="stretch"
-        )
-        for kind in ("svg", "png", "pdf"):
-            download(kind.upper(), partial(render, dot, kind), f"tree.{kind}")
-        download("DOT", lambda: dot, "tree.dot")
+        st.caption(f"Click a node to inspect or edit it.{timed}", width="content")
+        with st.container(horizontal=True, width="content"):
+            for kind in ("svg", "png", "pdf"):
+                download(kind.upper(), partial(render, dot, kind), f"tree.{kind}")
+            download("DOT", lambda: dot, "tree.dot")
 
 
 def show_edits(tab: Tab, model: CartClassifier, variables: Variables) -> None:

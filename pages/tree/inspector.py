@@ -9,11 +9,11 @@ from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.editing import edit_of
 from diabcore.models.cart.inspection import Inspection
 from diabcore.models.cart.split import Split
-from diabcore.models.cart.tree import Node, Tree
+from diabcore.models.cart.tree import Node, Tree, is_within
 from diabcore.study import trees
 from diabcore.study.study import Study
 from diabcore.views.tree import tables as tree_tables
-from diabcore.views.tree.plots import cutoff_figure, stability_figure
+from diabcore.views.tree.plots import cutoff_figure
 from diabcore.views.tree.text import node_text, stability_text
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
@@ -89,8 +89,10 @@ def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, varia
                 disabled=typed == [],
             )
             button("Split at the best", lambda: edit("split", column=column))
-            button("Regrow", lambda: edit("regrow"), help="Hand this node, and all below it, back to the tree's rules.")
-            button("Collapse", lambda: edit("collapse"), disabled=not node.fork, help="Make this node a subgroup.")
+            if node.fork:
+                button("Collapse", lambda: edit("collapse"), help="Make this node a subgroup.")
+            if any(is_within(each.node, node.id) for each in trees.edits_of(tab.analysis, tab.target)):
+                button("Regrow", lambda: edit("regrow"), help="Forget your edits to this node and all below it.")
         show_refusal("tree edit")
         st.caption("Below a split of yours, the tree grows again by its usual rules.")
     with both.cell():
@@ -116,8 +118,4 @@ def _show_stability(tab: Tab, node: Node, column: str, variables: Variables) -> 
     stage = trees.stability(tab.analysis, tab.target, node.id)
     if stability := wait_for(stage, "Resampling the node", start=node.n <= _QUICK_STABILITY):
         st.markdown(literal(stability_text(stability, column, variables)))
-        both = st.grid(2, min_column_width=420, gap="medium")
-        with both.cell():
-            show_figure(stability_figure(stability, variables), "Stability of the split")
-        with both.cell():
-            show_sheet(tree_tables.stability_sheet(stability, variables))
+        show_sheet(tree_tables.stability_sheet(stability, variables))

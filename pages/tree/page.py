@@ -30,18 +30,18 @@ if model := wait_for(trees.fitted_tree(tab.analysis, tab.target), "Growing the t
     tree = model.tree_
     with answer:
         lead(headline(model, cohort))
-        if not tree.forks:
+        if tree.node(1).stop in ("not_significant", "unconfirmed"):
             root = trees.inspection(tab.analysis, tab.target, 1).get()
             st.markdown(literal(nearest_text(root, model.settings_, variables)))
     show_drawing(tab, tree, variables)
     with st.container():  # always there, so that what follows keeps its place as edits come and go
         show_edits(tab, model, variables)
+        if model.pruning_ and model.settings_.prune:
+            st.subheader("Pruning", anchor=False)
+            show_figure(pruning_figure(model.pruning_, model.settings_.prune), "Error by size of tree")
     with st.container(border=True):
         show_node(tab, tab.study, model, variables)
 
-    if model.pruning_ and model.settings_.prune:
-        st.subheader("Pruning", anchor=False)
-        show_figure(pruning_figure(model.pruning_, model.settings_.prune), "Error by size of tree")
     if tree.forks:
         st.subheader("The whole tree", anchor=False)
         views = st.tabs(list(SHEETS), key="tree table", on_change="rerun")

@@ -32,4 +32,4 @@ def test_each_predictor_has_its_own_cutoffs(app):
 
 def test_the_switches_turn_to_the_sound_method(app):
     assert "Allowing for the search" in sentences(lesson(app, 2).toggle[0].set_value(True).run())[0]
-    assert "mapped back" in sentences(lesson(app, 4).radio[0].set_value("After splitting").run())[0]
+    assert "give or take chance" in sentences(lesson(app, 4).radio[0].set_value("After splitting").run())[0]

@@ -46,6 +46,12 @@ def test_an_edit_whose_predictor_has_gone_is_dropped_by_name(heart):
     assert not trees.fitted_tree(later, target).get().tree_.edited
 
 
+def test_regrowing_forgets_a_branchs_edits_and_leaves_none_of_its_own(heart):
+    analysis, target = heart
+    regrown = trees.with_edit(trees.with_edit(analysis, target, AT_65), target, Edit(action="regrow", node=1))
+    assert regrown.study == analysis.study
+
+
 def test_an_impossible_edit_is_refused(heart):
     with pytest.raises(InputError, match="at least 7 patients"):
         trees.with_edit(*heart, AT_65.replace(cutoff=200))

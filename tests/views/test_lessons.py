@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -5,12 +7,19 @@ from diabcore.study.analysis import open_sample
 from diabcore.views.lessons import results as lessons
 
 
-def test_the_improvement_is_the_fall_in_the_gini_index():
+@pytest.mark.parametrize("column", lessons.CUT_PREDICTORS)
+def test_the_improvement_is_what_a_student_works_out_at_the_printed_cutoff(column):
     analysis = open_sample("screening")
-    cohort, profile = analysis.cohort(analysis.targets[0]).get(), lessons.cutoff_profile("age")
-    left = (cohort.X["age"] <= profile.cutoffs[20]).to_numpy()
-    whole, below, above = (2 * y.var() for y in (cohort.y, cohort.y[left], cohort.y[~left]))
-    assert profile.improvements[20] == pytest.approx(whole - left.mean() * below - (~left).mean() * above)
+    cohort, profile = analysis.cohort(analysis.targets[0]).get(), lessons.cutoff_profile(column)
+    measured = cohort.X[column].notna().to_numpy()
+    y = cohort.y[measured]
+    for position in (20, 21, 22):
+        cutoff, fall = re.match(
+            r"Up to (\S+) .* falls by (\S+)\. ", lessons.cutoff_sentence(profile, position)
+        ).groups()
+        left = cohort.X[column].to_numpy()[measured] <= float(cutoff)
+        whole, below, above = (2 * each.var() for each in (y, y[left], y[~left]))
+        assert float(fall) == pytest.approx(whole - left.mean() * below - (~left).mean() * above, rel=0.006)
 
 
 def test_only_the_adjusted_p_value_keeps_its_promise_on_noise():

@@ -18,32 +18,35 @@ from diabcore.views.tree.plots import cutoff_figure
 
 
 def _large(plot: go.Figure) -> go.Figure:
-    return plot.update_layout(height=410, font_size=18, legend_font_size=17)
+    title = {"font_size": 16, "standoff": 12}
+    plot.update_xaxes(title=title).update_yaxes(title=title)
+    return plot.update_layout(height=410, font_size=16, legend_font_size=15)
 
 
 def gini_figure(profile: Profile, variable: Variable, position: int) -> go.Figure:
     plot = cutoff_figure(profile, {variable.name: variable}, profile.cutoffs[position], ("No diabetes", "Diabetes"))
     here = {"x": [profile.cutoffs[position]], "y": [profile.improvements[position]]}
     plot.add_scatter(**here, mode="markers", marker={"color": ORANGE, "size": 20}, name="Your cutoff")
-    return _large(plot)
+    return _large(plot.update_traces(showlegend=False, selector={"name": "Best split"}))
 
 
 def noise_figure(subgroups: np.ndarray) -> go.Figure:
     """A tile for each cohort, with the number of subgroups that its tree found."""
-    plot = figure(xaxis_visible=False, yaxis={"visible": False, "autorange": "reversed"}, showlegend=True)
-    row, column = np.divmod(np.arange(len(subgroups)), 10)
-    kinds = (("Rightly, no split", subgroups == 1, GREY), ("False subgroups, and how many", subgroups > 1, EVENT))
-    for name, cohorts, colour in kinds:
-        plot.add_scatter(
-            x=column[cohorts],
-            y=row[cohorts],
-            text=[str(found) if found > 1 else "" for found in subgroups[cohorts]],
-            textfont_color="white",
-            mode="markers+text",
-            marker={"symbol": "square", "size": 28, "color": colour},
-            name=name,
-            hoverinfo="skip",
-        )
+    tiles = subgroups.reshape(10, -1)
+    plot = figure(xaxis_visible=False, yaxis_visible=False)
+    plot.add_heatmap(
+        z=(tiles > 1).astype(int),
+        zmin=0,
+        zmax=1,
+        colorscale=[GREY, EVENT],
+        showscale=False,
+        text=np.where(tiles > 1, tiles.astype(str), "").tolist(),
+        texttemplate="%{text}",
+        textfont={"color": "white", "size": 16},
+        xgap=4,
+        ygap=4,
+        hoverinfo="skip",
+    )
     return _large(plot)
 
 

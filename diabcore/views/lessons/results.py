@@ -11,16 +11,16 @@ from diabcore.evaluation.metrics import confusion, threshold_metrics
 from diabcore.evaluation.result import Validation
 from diabcore.evaluation.roc import auc
 from diabcore.evaluation.validation import validate
-from diabcore.formatting import number, percent
+from diabcore.formatting import exact, number, percent
 from diabcore.models.additive.classifier import AdditiveModel
 from diabcore.models.cart.classifier import CartClassifier
-from diabcore.models.cart.inspection import Profile
+from diabcore.models.cart.inspection import Profile, inspect_node
+from diabcore.models.cart.sample import CodedCohort
 from diabcore.models.fcp.classifier import FcpClassifier
 from diabcore.models.fcp.model import FcpAssessment, FcpModel
 from diabcore.models.fcp.spec import Group, Indicator
 from diabcore.models.forest import RandomForest
 from diabcore.models.stepwise.logistic import StepwiseLogistic
-from diabcore.study import trees
 from diabcore.study.analysis import open_sample
 
 _SAMPLE = open_sample("screening")  # public, so its store may serve a whole classroom
@@ -35,7 +35,7 @@ def variable(column: str) -> Variable:
 
 
 def cutoff_profile(column: str) -> Profile:
-    return trees.inspection(_SAMPLE, _TARGET, 1).get().profiles[column]
+    return _SAMPLE.stage(_search_measured, _SAMPLE.cohort(_TARGET), column).get()
 
 
 def cutoff_sentence(profile: Profile, position: int) -> str:
@@ -49,8 +49,8 @@ def cutoff_sentence(profile: Profile, position: int) -> str:
         else f"That is {share} of the best improvement. CART tries every cutoff and keeps the peak."
     )
     return (
-        f"Up to {number(cutoff, 4)} {variable(profile.column).unit}, {below} have diabetes; above it, "
-        f"{above}. The Gini index falls by {profile.improvements[position]:.4f}. {verdict}"
+        f"Up to {exact(cutoff)} {variable(profile.column).unit}, {below} have diabetes; above it, "
+        f"{above}. The Gini index falls by {number(profile.improvements[position], 3)}. {verdict}"
     )
 
 
@@ -85,7 +85,7 @@ def screening(threshold: float, prevalence: float) -> Screening:
 def screening_sentence(result: Screening) -> str:
     caught, cleared, right = (percent(result.measures[name], 0) for name in ("sensitivity", "specificity", "ppv"))
     return (
-        f"Sensitivity is {caught} and specificity {cleared}, yet of those flagged, {right} have diabetes. "
+        f"Sensitivity is {caught} and specificity {cleared}. Of those flagged, {right} have diabetes. "
         "Prevalence moves that last figure, and never the curve."
     )
 
@@ -102,7 +102,7 @@ def oversampling_sentence(result: Validation, before_splitting: bool, event_rate
     )
     if before_splitting:
         return f"{found} It is tested on copies of the very patients that it was trained on."
-    return f"{found} No tested patient was seen in training, and the risks are mapped back to the real rate."
+    return f"{found} With no tested patient seen in training, the AUC is 0.5 give or take chance."
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,8 @@ def overfitting_sentence(clinic: SmallClinic, shrink: bool) -> str:
     )
     if shrink:
         return f"{found} Shrinkage believes each effect only as far as the data can bear it out."
+    if clinic.unseen.calibration_slope.value > 0.8:
+        return f"{found} With this many patients, even a plain fit has few accidents to learn."
     return f"{found} With few patients, a plain fit learns their accidents and is too sure of itself."
 
 
@@ -160,6 +162,14 @@ def sampling_sentence(aucs: dict[str, np.ndarray], patients: int) -> str:
     )
 
 
+def _search_measured(cohort: CohortAt, column: str) -> Profile:
+    """Without the blanks, which would scale the improvement down from what a student works out by hand."""
+    measured = cohort.X[column].notna().to_numpy()
+    sample = CodedCohort(cohort.X.loc[measured, [column]], cohort.y[measured])
+    stump = CartClassifier(max_depth=1).fit_sample(sample)
+    return inspect_node(sample, stump.settings_, stump.tree_, 1).profiles[column]
+
+
 def _noise(seed: int, patients: int, predictors: int, event_rate: float) -> tuple[pd.DataFrame, np.ndarray]:
     X = pd.DataFrame(np.random.default_rng(seed).normal(size=(predictors, patients)).T).add_prefix("x")
     return X, (np.arange(patients) < round(patients * event_rate)).astype(int)
@@ -172,7 +182,7 @@ def _grow_on_noise(predictors: int, adjust: bool) -> np.ndarray:
 
 
 def _validate_on_noise(before_splitting: bool, event_rate: float) -> Validation:
-    X, y = _noise(0, 600, 7, event_rate)
+    X, y = _noise(0, 1200, 7, event_rate)
     if before_splitting:  # the faulty order, which exists nowhere else
         rows = np.r_[np.flatnonzero(y == 0), np.resize(np.flatnonzero(y), np.sum(y == 0))]
         X, y = X.iloc[rows], y[rows]

@@ -1,15 +1,14 @@
 """Plots of the search behind a tree."""
 
-import numpy as np
 import plotly.graph_objects as go
 
-from diabcore.data.meaning.variable import Variables, label_of, title_of
-from diabcore.models.cart.inspection import Profile, Stability
+from diabcore.data.meaning.variable import Variables, title_of
+from diabcore.models.cart.inspection import Profile
 from diabcore.models.cart.pruning import PruningPath
 from diabcore.models.cart.settings import Pruning
 from diabcore.views.style import BLUE, EVENT, GREY, NO_EVENT, figure, plain
 
-MOST_BARS, MOST_TICKS, LONGEST_TICK = 10, 30, 30
+MOST_TICKS, LONGEST_TICK = 30, 30
 
 
 def _upright(x: float) -> dict[str, object]:
@@ -39,7 +38,7 @@ def cutoff_figure(
         bargap=0.15,
         xaxis={"anchor": "y2", **(_ticks(profile.levels) if profile.levels else {})},
         yaxis={"domain": [0.48, 1], "rangemode": "tozero", "exponentformat": "none", "title_standoff": 10},
-        yaxis2={"domain": [0, 0.42], "title_text": "Share of class", "tickformat": ".0%"},
+        yaxis2={"domain": [0, 0.42], "title_text": "Share", "tickformat": ".0%"},
         shapes=[] if cutoff is None else [_upright(cutoff)],
     )
     hover = ("" if profile.levels else "Cutoff %{x:.6~g}<br>") + "Improvement %{y:.4f}<extra></extra>"
@@ -64,7 +63,7 @@ def cutoff_figure(
 
 
 def pruning_figure(path: PruningPath, rule: Pruning) -> go.Figure:
-    plot = figure("Subgroups", "Brier score, relative to no split", xaxis_tickformat="d")
+    plot = figure("Subgroups", "Brier score, relative to no split", 340, xaxis_dtick=path.leaves.max() // 15 + 1)
     errors = {"array": path.standard_error, "thickness": 1, "width": 3}
     hover = "%{x} subgroups: %{y:.3f}"
     plot.add_scatter(
@@ -101,23 +100,5 @@ def pruning_figure(path: PruningPath, rule: Pruning) -> go.Figure:
         mode="markers",
         marker=ring,
         hoverinfo="skip",
-    )
-    return plot
-
-
-def stability_figure(stability: Stability, variables: Variables) -> go.Figure:
-    wins = dict(list(stability.wins.items())[:MOST_BARS])
-    plot = figure(
-        "Bootstrap samples won",
-        height=110 + 28 * len(wins),
-        xaxis={"tickformat": ".0%", "range": [0, 1]},
-        yaxis={"autorange": "reversed", "showgrid": False, **_ticks([label_of(column, variables) for column in wins])},
-    )
-    plot.add_bar(
-        x=list(wins.values()),
-        y=np.arange(len(wins)),
-        orientation="h",
-        marker_color=BLUE,
-        hovertemplate="%{x:.0%}<extra></extra>",
     )
     return plot

@@ -21,11 +21,11 @@ def subgroups_sheet(tree: Tree, variables: Variables) -> Sheet:
         {
             "Node": leaf.id,
             "If": tree.rule(leaf.id, variables),
+            "Then event rate (95% interval)": leaf.rate,
+            "Relative risk": leaf.rate.value / root.rate.value,
             "Patients": leaf.n,
             "Events": leaf.events,
             **({"Censored": leaf.censored} if root.censored else {}),
-            "Then event rate (95% interval)": leaf.rate,
-            "Relative risk": leaf.rate.value / root.rate.value,
             "Assumed": leaf.inferred,
         }
         for leaf in sorted(tree.leaves, key=lambda leaf: -leaf.rate.value)
@@ -76,9 +76,7 @@ def competitors_sheet(inspection: Inspection, variables: Variables) -> Sheet:
     frame = pd.DataFrame(rows, columns=["Predictor", "Best split", *_EVIDENCE, "Eligible"])
     note = f"The eligible predictor with the largest improvement splits the node. {_ADJUSTED}"
     if any(each.significant and not each.eligible for each in inspection.candidates):
-        note += (
-            " Unconfirmed: the weighted test passes, but the two groups' own incidence curves do not clearly differ."
-        )
+        note += " Unconfirmed: the two groups' own incidence curves do not clearly differ."
     return Sheet("Competing predictors", frame, _FORMATS, note)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from diabcore.data.cohort.cohort import CohortAt
 from diabcore.data.cohort.settings import Target
 from diabcore.data.meaning.variable import Variables, label_of
-from diabcore.formatting import count, exact, listing, p_value, percent, plural
+from diabcore.formatting import count, exact, listing, p_value, percent, plural, with_unit
 from diabcore.models.cart.classifier import CartClassifier
 from diabcore.models.cart.inspection import SAMPLES, Inspection, Stability
 from diabcore.models.cart.settings import Edit, TreeSettings
@@ -73,11 +73,11 @@ def _why_leaf(node: Node, settings: TreeSettings) -> str:
 
 def stability_text(stability: Stability, column: str, variables: Variables) -> str:
     text = (
-        f"{label_of(column, variables)} splits this node in {stability.wins.get(column, 0):.0%} of "
+        f"{label_of(column, variables)} splits this node in {percent(stability.wins.get(column, 0), 0)} of "
         f"{SAMPLES} bootstrap samples of its patients."
     )
     if cutoff := stability.cutoffs.get(column):
-        ends = f"{digits(cutoff.low)} and {digits(cutoff.high)} {variables[column].unit}".rstrip()
+        ends = f"{digits(cutoff.low)} and {with_unit(digits(cutoff.high), variables[column].unit)}"
         text += f" In 95% of them its best cutoff lies between {ends}."
     return text
 
