@@ -43,7 +43,8 @@ class Risk:
     def extrapolated(self) -> dict[str, tuple[float, float]]:
         """The cohort's range, for each value outside it."""
         numbers = {column: value for column, value in point_of(self.values).items() if not isinstance(value, str)}
-        ranges = {column: _range_of(self.model, column) for column in self.model.columns if column in numbers}
+        known = (*self.model.columns, *self.model.whole.spreads)
+        ranges = {column: _range_of(self.model, column) for column in known if column in numbers}
         return {column: ends for column, ends in ranges.items() if ends and not ends[0] <= numbers[column] <= ends[1]}
 
     @cached_property

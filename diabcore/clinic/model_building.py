@@ -102,6 +102,9 @@ def _outcome_model(analysis: Analysis, target: Target, horizons: list[HorizonRes
     )
     terms = {term.column: term for term in equation.terms}
     asked = dict.fromkeys(column for each in model.targets for column in each.columns)
+    # A model says nothing of patients older or younger than its own, even where age earned no place in it.
+    if age := columns_by_concept(cohort.X, cohort.variables).get("age"):
+        asked[age] = None
     spreads = {
         name: _spread(cohort.X[name], terms.get(name))
         for name in asked

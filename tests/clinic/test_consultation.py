@@ -2,8 +2,10 @@ import pytest
 
 from diabcore.clinic.assessment import risk_of
 from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.model_building import model_file
 from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
+from diabcore.study.analysis import open_sample
 from diabcore.views.patient.text import caveats, outcome_phrase
 from tests.cohorts import with_changes
 
@@ -113,6 +115,16 @@ def test_a_laboratory_can_mix_its_units(typed, chosen, in_mg):
         consultation.choose_unit(column, unit)
     units = {column: consultation.measure(column).unit for column in ("total_chol_mgdl", "uacr_mg_g", "+glucose")}
     assert [column for column, unit in units.items() if unit in ("mg/dL", "mg/g")] == in_mg
+
+
+def test_an_age_beyond_the_cohorts_is_an_extrapolation_though_no_model_uses_age():
+    model = model_file(open_sample("simulated"), draft=True).get().targets[0]
+    assert "age" not in model.columns
+    assert [list(risk_of(model, {"hba1c": 8.0, "age": age}).extrapolated) for age in (12.0, 60.0, 95.0)] == [
+        ["age"],
+        [],
+        ["age"],
+    ]
 
 
 def test_a_blank_is_named_and_widens_the_interval(clinic_model, consultation):

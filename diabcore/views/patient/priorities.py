@@ -138,7 +138,7 @@ def goals_sheet(profile: str, clinic: GoalsFile, consultation: Consultation) -> 
         unit = unit_on_show(limit.concept, consultation)
         shown = "no number" if level is None else with_unit(_limit(limit.concept, unit, level), unit)
         rows.append((limit.label, shown, source))
-    note = "A model gathered these figures, and no clinician has reviewed them."
+    note = "An AI model gathered these figures, and no clinician has reviewed them."
     return Sheet("Goals", pd.DataFrame(rows, columns=["Goal", "Level", "Source"]), note=note)
 
 
