@@ -99,7 +99,7 @@ def _plain_loop(cohort: CohortAt) -> float:
     known = cohort.known
     terms = [pd.get_dummies(cohort.X[[name]], drop_first=True, dtype=float).to_numpy()[known] for name in cohort.X]
     X, y = np.hstack(terms), cohort.y[known]
-    weight = np.ones(len(y)) if cohort.weight is None else cohort.weight[known]
+    weight = cohort.weight[known]
     start = time.perf_counter()
     for left in range(SAMPLED_FOLDS):
         rows = np.arange(len(y)) != left

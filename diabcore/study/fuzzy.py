@@ -17,7 +17,6 @@ from diabcore.formatting import listing
 from diabcore.models.fcp.classifier import FcpClassifier, suggested_indicator
 from diabcore.models.fcp.model import rank_index
 from diabcore.models.fcp.spec import PAPER_TABLE, Group, Indicator
-from diabcore.models.inputs import as_weights
 from diabcore.stage import Stage
 from diabcore.study.analysis import Analysis
 from diabcore.study.models import Entry, estimator, known_directions
@@ -62,7 +61,7 @@ def levels_in(cohort: CohortAt, column: str) -> list[str]:
 def new_indicator(cohort: CohortAt, column: str, group: Group) -> Indicator:
     """With its ends from the data, and the average weight of the group that it will join."""
     known = known_directions(cohort.variables).get(column)
-    indicator = suggested_indicator(cohort.X[column], cohort.y, as_weights(cohort.weight, len(cohort.y)), known)
+    indicator = suggested_indicator(cohort.X[column], cohort.y, cohort.weight, known)
     if indicator is None:
         raise InputError(f"“{column}” is the same for every patient.")
     return indicator.replace(weight=float(np.mean([child.weight for child in group.children])))

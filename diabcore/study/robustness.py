@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.pipeline import make_pipeline
 
@@ -75,7 +74,7 @@ def _last_horizon(analysis: Analysis, target: Target, entry: Entry) -> float | N
 
 
 def _refitter(model: Any, X: pd.DataFrame, last_horizon: float | None, cohort: CohortAt) -> Refitter:
-    weight, follow_up = np.ones(len(X)) if cohort.weight is None else cohort.weight, cohort.follow_up
+    weight, follow_up = cohort.weight, cohort.follow_up
     timed = follow_up.whole.until(last_horizon) if follow_up and last_horizon else None
     horizons = (follow_up.horizon,) if follow_up else ()
     return Refitter(model, X, cohort.y[None], weight[None], follow_up, cohort.groups, timed=timed, horizons=horizons)

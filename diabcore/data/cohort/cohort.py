@@ -51,7 +51,7 @@ class CohortAt(Cohort):
 
     target: Target
     y: np.ndarray
-    weight: np.ndarray | None  # None if untimed; 0 for a patient censored before the horizon
+    weight: np.ndarray  # 1 if untimed; 0 for a patient censored before the horizon
     follow_up: FollowUpAt | None
     rate: Estimate
 
@@ -67,7 +67,7 @@ class CohortAt(Cohort):
     @property
     def known(self) -> np.ndarray:
         """Whether each patient's outcome is known."""
-        return np.ones(len(self.y), bool) if self.weight is None else self.weight > 0
+        return self.weight > 0
 
 
 def cohort_with(
@@ -177,8 +177,8 @@ def view_at(cohort: Cohort, horizon: float | None) -> CohortAt:
     """Censoring is modelled on the predictors."""
     target = Target(id=cohort.outcome.id, outcome=cohort.outcome.name, horizon=horizon)
     if not isinstance(cohort.truth, FollowUp):
-        y = cohort.truth
-        return CohortAt(**vars(cohort), target=target, y=y, weight=None, follow_up=None, rate=proportion(y))
+        y, weight = cohort.truth, np.ones(len(cohort.truth))
+        return CohortAt(**vars(cohort), target=target, y=y, weight=weight, follow_up=None, rate=proportion(y))
     assert horizon is not None, "a timed outcome has horizons"
     follow_up, notes = cohort.truth.at(horizon), cohort.notes
     y = follow_up.event.astype(int)

@@ -120,6 +120,13 @@ class FollowUpAt:
         return self.whole.curve(np.array([self.horizon]))[0]
 
 
+def still_followed(time: np.ndarray, left: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct times, and Kaplan–Meier's chance of being followed: before the first, and after each."""
+    times, place = np.unique(time, return_inverse=True)
+    at_risk = np.bincount(place, weight)[::-1].cumsum()[::-1]
+    return times, np.r_[1.0, np.cumprod(1 - np.bincount(place, weight * left) / at_risk)]
+
+
 def checked_horizon(horizon: Any) -> Any:
     if not (isinstance(horizon, Real) and 0 < float(horizon) < np.inf):
         raise InputError("`horizon` must be a number above zero.")

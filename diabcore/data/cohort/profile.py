@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from diabcore.data.cohort.cohort import CohortAt
-from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp, still_followed
 from diabcore.data.cohort.horizon import FEWEST_FOLLOWED
 from diabcore.data.cohort.outcomes import PREVALENT, UNDATED, History, history
 from diabcore.data.cohort.patients import Patients
@@ -92,9 +92,10 @@ def _timing(past: History, kept: np.ndarray, horizons: tuple[float, ...]) -> Tim
 
 
 def _median_follow_up(time: np.ndarray, status: np.ndarray) -> float:
-    order = np.lexsort((status == CENSORED, time))
-    staying = np.cumprod(1 - (status[order] == CENSORED) / np.arange(len(time), 0, -1))
-    return float(time[order][np.argmax(staying <= 0.5)]) if staying[-1] <= 0.5 else np.nan
+    left = status == CENSORED
+    time = np.where(left, time, np.nextafter(time, -1))  # at a tie, an event comes first
+    times, followed = still_followed(time, left, np.ones(len(time)))
+    return float(times[np.argmax(followed[1:] <= 0.5)]) if followed[-1] <= 0.5 else np.nan
 
 
 def distribution(cohort: CohortAt, name: str) -> pd.DataFrame:
@@ -116,7 +117,7 @@ def distribution(cohort: CohortAt, name: str) -> pd.DataFrame:
         width = tens * min(step for step in (1, 2, 5, 10) if step * tens >= width * 0.8)
         first, last, bins = (np.floor(each / width + 1e-9) for each in (low, high, column.to_numpy()))
         keys = np.where((bins >= first) & (bins <= last), (bins + 0.5) * width, np.nan)
-    weight = np.ones(used.sum()) if cohort.weight is None else cohort.weight[used]
+    weight = cohort.weight[used]
     table = pd.DataFrame({1: weight * cohort.y[used], 0: weight * (1 - cohort.y[used])}, index=column.index)
     shares = table.groupby(keys, observed=True).sum() / table.sum()
     if isinstance(column.dtype, pd.CategoricalDtype):

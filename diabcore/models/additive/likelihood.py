@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp
+from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT, FollowUp, still_followed
 from diabcore.models import newton
 
 _PATIENTS_AT_ONCE = 4096
@@ -76,7 +76,7 @@ class Timed:
         self._first_competing = int((status != COMPETING).sum())
         self._followed, self._followed_at_exit = np.ones(len(self.times)), np.empty(0)
         if self._first_competing < len(time):
-            times, followed = _still_followed(time, status == CENSORED, self.weight)
+            times, followed = still_followed(time, status == CENSORED, self.weight)
             self._followed = followed[np.searchsorted(times, self.times)]
             self._followed_at_exit = followed[np.searchsorted(times, time[self._first_competing :])]
         self.null_information = self.events.sum()
@@ -137,13 +137,6 @@ Likelihood = YesOrNo | Timed
 def _effective(weight: np.ndarray) -> np.ndarray:
     """Weights are no counts, so they are scaled to add up to Kish's effective number of patients."""
     return weight * (weight.sum() / (weight @ weight))
-
-
-def _still_followed(time: np.ndarray, left: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct times, and Kaplan–Meier's chance of being followed until just before each."""
-    times, place = np.unique(time, return_inverse=True)
-    at_risk = np.bincount(place, weight)[::-1].cumsum()[::-1]
-    return times, np.r_[1.0, np.cumprod(1 - np.bincount(place, weight * left) / at_risk)]
 
 
 def _running(steps: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ def summary_of(values: pd.Series, settings: BaselineSettings) -> Summary | None:
 
 
 def baseline_table(cohort: CohortAt, settings: BaselineSettings) -> Sheet:
-    weight = np.ones(len(cohort.y)) if cohort.weight is None else cohort.weight
+    weight = cohort.weight
     # A group is a weight for each patient, and zero for those outside it.
     groups = {"All": np.ones(len(weight)), **{name: weight * rows for name, rows in outcome_groups(cohort).items()}}
     lines = [line for name in cohort.characteristics for line in _lines(cohort, name, [*groups.values()], settings)]
@@ -61,7 +61,7 @@ def _lines(cohort: CohortAt, name: str, groups: list[np.ndarray], settings: Base
     column, variable = cohort.frame[name], cohort.variables[name]
     present = column.notna().to_numpy()
     used = present & cohort.known
-    event, weight = cohort.y[used] == 1, None if cohort.known.all() else np.asarray(cohort.weight)[used]
+    event, weight = cohort.y[used] == 1, None if cohort.known.all() else cohort.weight[used]
     members = [(rows, weights[rows]) for weights in groups for rows in [present & (weights > 0)]]
 
     def line(title: str, cells: list[Any], difference: GroupDifference) -> list[Any]:
