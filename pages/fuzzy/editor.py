@@ -141,7 +141,8 @@ class Editor:
         with st.container(horizontal=True):
             if not indicator.levels:
                 self._button("Swap best and worst", lambda: editing.turned_round(self.spec, indicator))
-            self._button("Remove", lambda: editing.removed(self.spec, [indicator]))
+            if len(self.spec.indicators()) > 1:
+                self._button("Remove", lambda: editing.removed(self.spec, [indicator]))
 
     def _level(self, indicator: Indicator, level: str) -> None:
         def valued(value: float | None) -> Group:

@@ -25,7 +25,7 @@ _THRESHOLDS = (0.001, 0.002, 0.005, *(step / 100 for step in range(1, 100)))
 @st.fragment
 def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
     result, threshold = results[focus], tab.study.comparison.threshold
-    curves, point = panels(600, 380)
+    curves, point = panels(570, 370)
     with curves:
         show_figure(roc_figure(balanced_as(focus, results), focus, threshold), "ROC curves")
     with point:
@@ -42,7 +42,7 @@ def show_performance(tab: Tab, results: dict[Entry, Validation], focus: Entry) -
 
 
 def show_calibration(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None:
-    calibration, benefit = panels(480, 480)
+    calibration, benefit = panels(470, 470)
     with calibration:
         st.subheader("Are the probabilities right?", anchor=False)
         show_figure(calibration_figure({focus: results[focus]}), "Calibration")

@@ -19,15 +19,27 @@ def launch(host: str, port: int | None, open_browser: bool) -> None:
     options = [f"--server.address={host}", f"--server.port={port}", f"--browser.serverAddress={name}"]
     if host not in _LOOPBACK:
         options.append("--server.allowedHosts=*")
-        address = socket.gethostname() if host == "0.0.0.0" else host
+        addresses = " or ".join(f"http://{each}:{port}" for each in network_names(host))
         print(
-            f"Serving the network at http://{address}:{port}. Anyone who can reach this address can use diabcore:\n"
+            f"Serving the network at {addresses}\nAnyone who can reach it can use diabcore: "
             "there is no login, and uploads travel unencrypted. Each browser sees only its own data.",
             flush=True,
         )
     if open_browser:
         threading.Thread(target=_open_when_ready, args=(name, port), daemon=True).start()
     streamlit(["run", str(DASHBOARD / "app.py"), *options], standalone_mode=False)
+
+
+def network_names(host: str) -> list[str]:
+    """What others can type. Numbers come first, since a phone seldom knows a laptop by its name."""
+    if host != "0.0.0.0":
+        return [host]
+    name = socket.gethostname()
+    try:
+        numbers = socket.gethostbyname_ex(name)[2]
+    except OSError:
+        numbers = []
+    return [*(number for number in numbers if not number.startswith("127.")), name]
 
 
 def _free_port(host: str, ports: list[int] | range) -> int:

@@ -46,8 +46,7 @@ def show_settings(tab: Tab) -> None:
             width=240,
         )
         if sizing == "pruned":
-            rules = [rule for rule in _PRUNINGS if rule or not settings.prune]
-            control(st.selectbox, "Prune to", "prune", options=rules, format_func=_PRUNINGS.get, width=220)
+            control(st.selectbox, "Prune to", "prune", options=list(_PRUNINGS), format_func=_PRUNINGS.get, width=220)
         else:
             control(
                 st.selectbox, "Split if p is below", "alpha", options=sorted({*_LEVELS, settings.alpha or 1}), width=140
