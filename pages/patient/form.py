@@ -95,14 +95,13 @@ def _load_row(screen: Screen, patients: Patients) -> None:
 
 def _load(screen: Screen, patients: Patients, place: int, name: str) -> None:
     asked = {column: each for column, each in patients.variables.items() if column in screen.file.variables}
-    consultation = _start_patient(screen)
+    consultation = screen.tab.consultation = (screen.tab.consultation or screen.consultation).next_patient()
     consultation.loaded_as = name
     consultation.load({column: pooled(patients.frame[column], each).iloc[place] for column, each in asked.items()})
 
 
-def _start_patient(screen: Screen) -> Consultation:
+def _start_patient(screen: Screen) -> None:
     screen.tab.consultation = (screen.tab.consultation or screen.consultation).next_patient()
-    return screen.tab.consultation
 
 
 def _row(measure: Measure) -> dict[str, object]:
