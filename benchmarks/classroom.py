@@ -56,7 +56,7 @@ def run() -> None:
                     driver.go(page, "Tree")
             for page in pages[:RUNNING_GRIDS]:
                 driver.link(page, "Models").click()
-                page.get_by_role("tab", name="Scenario grid").click()
+                page.get_by_role("radio", name="Scenario grid").click()
                 page.get_by_role("button", name="Run the grid").click()
             row("The same during the grids", f"{typing_time(teacher):.2f} s")
             running = sum(page.get_by_test_id("stProgress").count() > 0 for page in pages)

@@ -50,7 +50,8 @@ function mountNomogram(box, equation, drawing, onMove) {
     if (!place) return;
     element.setAttribute("transform", `translate(${place.x} ${place.y})`);
     const text = element.querySelector("text");
-    if (!text) return;
+    if (!text || (text.textContent === label && text.at === place.x)) return; // measuring lays the page out again
+    text.at = place.x;
     text.textContent = label;
     const half = text.getComputedTextLength() / 2 + 1;
     text.setAttribute("x", clamp(place.x, half, width - half) - place.x);

@@ -5,9 +5,7 @@ export default function ({ data, setTriggerValue }) {
   const saved = (window.diabcoreSaved ??= new Set());
   if (!saved.has(heading)) {
     saved.add(heading);
-    const href = URL.createObjectURL(new Blob([data.subarray(end + 1)], { type: "application/octet-stream" }));
-    Object.assign(document.createElement("a"), { href, download: heading.split("/").pop() }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    save(data.subarray(end + 1), heading.split("/").pop());
   }
   setTriggerValue("saved", true);
 }

@@ -20,7 +20,7 @@ from diabcore.study.study import Study
 from diabcore.views.reading import KIND_NAMES, alike, changes_sheet, columns_sheet, preview_sheet
 from pages.data.file import change_reading
 from pages.shell.state import Tab
-from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet
+from pages.shell.widgets import attempt, bound, literal, show_refusal, show_sheet, tabs
 
 _MOST_QUESTIONS = 5
 _MOST_NOTES = 10
@@ -97,10 +97,10 @@ def reading_section(tab: Tab) -> None:
             show_sheet(changes_sheet(described, quote_cells=True))
     with st.container(border=True):
         _column_editor(tab, described)
-    columns, rows = st.tabs(["Columns", "First rows"])
-    with columns.container(key="columns-sheet"):
-        show_sheet(draft.stage(columns_sheet, draft.described).get())
-    with rows:
+    if tabs(["Columns", "First rows"], of="file") == "Columns":
+        with st.container(key="columns-sheet"):
+            show_sheet(draft.stage(columns_sheet, draft.described).get())
+    else:
         st.dataframe(draft.stage(preview_sheet, draft.described).get().frame, hide_index=True)
 
 

@@ -8,7 +8,7 @@ from pages.models import views
 from pages.models.controls import choose_focus, run_comparison, show_settings
 from pages.models.equation import show_equation
 from pages.shell.state import current
-from pages.shell.widgets import lead, literal
+from pages.shell.widgets import lead, literal, tabs
 
 OF_THE_COMPARISON = {
     "ROC and metrics": views.show_performance,
@@ -35,12 +35,8 @@ with answer:
     for sentence in skipped_texts(found):
         st.caption(literal(sentence))
 
-names = [*OF_THE_COMPARISON, *ON_THEIR_OWN]
-for name, view in zip(names, st.tabs(names, key="models view", on_change="rerun"), strict=True):
-    if not view.open:
-        continue
-    with view:
-        if name in ON_THEIR_OWN:
-            ON_THEIR_OWN[name](tab)
-        elif focus in found.results:
-            OF_THE_COMPARISON[name](tab, found.results, focus)
+view = tabs([*OF_THE_COMPARISON, *ON_THEIR_OWN], of="models")
+if view in ON_THEIR_OWN:
+    ON_THEIR_OWN[view](tab)
+elif focus in found.results:
+    OF_THE_COMPARISON[view](tab, found.results, focus)

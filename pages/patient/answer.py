@@ -12,6 +12,7 @@ from pages.patient.others import show_fcp, show_subgroup
 from pages.patient.priorities import show_priorities
 from pages.patient.source import Screen
 from pages.shell.components import component
+from pages.shell.widgets import tabs
 
 _VIEWS = {"Priorities": show_priorities, "Subgroup": show_subgroup, "FCP score": show_fcp}
 
@@ -24,14 +25,13 @@ def consult(screen: Screen) -> None:
     has = {"Subgroup": screen.model.at.tree is not None, "FCP score": screen.model.at.fcp is not None}
     views = [name for name in ("Nomogram", *_VIEWS) if has.get(name, True)]
     with st.container(key="consultation"):  # style.css lays out its three parts
-        with st.container():
-            _show_answer(screen, answer)
-        form = st.container()
-        tabs = dict(zip(views, st.tabs(views, key="patient view", on_change="rerun"), strict=True))
-    view = next((name for name, tab in tabs.items() if tab.open), views[0])
+        _show_answer(screen, answer)
+        form, below = st.container(), st.container()
+    with below:
+        view = tabs(views, of="patient")
     with form:
         show_form(screen, values, refusals, view)
-    with tabs[view]:
+    with below:
         if view == "Nomogram":
             show_nomogram(screen, values, refusals, answer)
         elif refusals:

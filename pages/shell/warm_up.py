@@ -4,10 +4,13 @@ Every thread loads those libraries by importing this module, which makes the oth
 them by different doors can each get a half-loaded module.
 """
 
+import pandas as pd
+
 from diabcore.evaluation.settings import Resampling
 from diabcore.study.analysis import open_sample
 from diabcore.study.comparison import comparison
 from diabcore.views.report.bundle import bundle
+from diabcore.views.style import figure
 from diabcore.workers import POOL, Share
 from pages.shell.background import Job
 from pages.shell.state import Tab
@@ -18,6 +21,7 @@ _FEW_CELLS = 50_000  # a second or two of work
 
 def warm_up() -> None:
     POOL.warm(bundle.__module__)
+    figure().add_scatter(x=pd.Series([0])).add_bar().to_json()  # plotly loads its parts on first use
     Job(bundle(open_sample()), Share())
 
 

@@ -4,7 +4,7 @@ import html
 import logging
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -104,6 +104,15 @@ def _with_no_choice(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def tabs(names: Iterable[str], of: str) -> str:
+    """The open tab's name. `st.tabs` would be redrawn whenever anything runs, which is a third of a click's time."""
+    options = list(names)
+    opened = st.segmented_control(
+        "View", options, default=options[0], required=True, key=f"{of} view", label_visibility="collapsed"
+    )
+    return opened or options[0]
+
+
 def upload(label: str, take: Callable[[Source], object], *, key: str, **options: Any) -> None:
     """Hands a new file to `take`, and keeps any InputError for `show_refusal(key)`."""
 
@@ -131,7 +140,7 @@ def download(label: str, make: Callable[[], bytes | str], file_name: str, **opti
         show_error(error)
     else:  # sent in every run until the browser has it, since a run can be cut short
         key = f"unseen {file_stem(options['key'])}"
-        component("saver")(data=state[wanted], key=key, on_saved_change=lambda: state.pop(wanted, None))
+        component("saver", "save")(data=state[wanted], key=key, on_saved_change=lambda: state.pop(wanted, None))
 
 
 def file_stem(title: str) -> str:

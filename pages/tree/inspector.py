@@ -17,7 +17,7 @@ from diabcore.views.tree.plots import cutoff_figure
 from diabcore.views.tree.text import node_text, stability_text
 from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
-from pages.shell.widgets import attempt, literal, show_figure, show_refusal, show_sheet
+from pages.shell.widgets import attempt, literal, show_figure, show_refusal, show_sheet, tabs
 from pages.tree.controls import picked_node
 
 _QUICK_STABILITY = 20_000  # patients; a larger node's bootstrap waits to be asked for
@@ -34,27 +34,19 @@ def show_node(tab: Tab, study: Study, model: CartClassifier, variables: Variable
     inspection = wait_for(trees.inspection(tab.analysis, tab.target, node.id), "Searching the node")
     if inspection is None or not inspection.candidates:
         return
-    column = (node.fork or inspection.candidates[0]).split.column
-    competitors, editor, surrogates, stability = st.tabs(
-        ["Competing predictors", "Edit the split", "Surrogates", "Stability"], key="tree node view", on_change="rerun"
-    )
-    if competitors.open:
-        with competitors:
-            show_sheet(tree_tables.competitors_sheet(inspection, variables))
-    if editor.open:
-        with editor:
-            _show_editor(tab, tree, node, inspection, variables)
-    if surrogates.open:
-        with surrogates:
-            if node.fork and node.fork.surrogates:
-                show_sheet(tree_tables.surrogates_sheet(node.fork, variables))
-            elif node.fork:
-                st.write("No other predictor imitates this split, so a blank goes with the larger group.")
-            else:
-                st.write("A node that is not split needs no surrogates.")
-    if stability.open:
-        with stability:
-            _show_stability(tab, node, column, variables)
+    view = tabs(["Competing predictors", "Edit the split", "Surrogates", "Stability"], of="tree node")
+    if view == "Competing predictors":
+        show_sheet(tree_tables.competitors_sheet(inspection, variables))
+    elif view == "Edit the split":
+        _show_editor(tab, tree, node, inspection, variables)
+    elif view == "Stability":
+        _show_stability(tab, node, (node.fork or inspection.candidates[0]).split.column, variables)
+    elif node.fork is None:
+        st.write("A node that is not split needs no surrogates.")
+    elif node.fork.surrogates:
+        show_sheet(tree_tables.surrogates_sheet(node.fork, variables))
+    else:
+        st.write("No other predictor imitates this split, so a blank goes with the larger group.")
 
 
 def _show_editor(tab: Tab, tree: Tree, node: Node, inspection: Inspection, variables: Variables) -> None:

@@ -8,7 +8,7 @@ from diabcore.views.tree.plots import pruning_figure
 from diabcore.views.tree.text import headline, nearest_text
 from pages.shell.jobs import wait_for
 from pages.shell.state import current
-from pages.shell.widgets import lead, literal, show_figure, show_sheet
+from pages.shell.widgets import lead, literal, show_figure, show_sheet, tabs
 from pages.tree.controls import show_drawing, show_edits, show_settings
 from pages.tree.inspector import show_node
 
@@ -44,8 +44,4 @@ if model := wait_for(trees.fitted_tree(tab.analysis, tab.target), "Growing the t
 
     if tree.forks:
         st.subheader("The whole tree", anchor=False)
-        views = st.tabs(list(SHEETS), key="tree table", on_change="rerun")
-        for view, sheet in zip(views, SHEETS.values(), strict=True):
-            if view.open:
-                with view:
-                    show_sheet(sheet(tree, variables))
+        show_sheet(SHEETS[tabs(SHEETS, of="whole tree")](tree, variables))

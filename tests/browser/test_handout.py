@@ -18,7 +18,7 @@ def test_an_old_patients_handout_waits_for_a_profile_and_prints_on_one_page_with
     settle(page)
     values = {"Fasting glucose": 45, "HbA1c": 9.1, "Systolic blood pressure": 155, "Diastolic blood pressure": 85}
     fill(page, Age=85, BMI=31, **values)
-    page.get_by_role("tab", name="Priorities").click()
+    page.get_by_role("radio", name="Priorities").click()
     button = page.get_by_role("button", name="Print the handout")
     expect(button).to_be_disabled()
 

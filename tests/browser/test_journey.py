@@ -76,7 +76,7 @@ def test_the_papers_example_patient(open_page):
     expect(page.locator(".risk")).to_have_text("46.1%")
     assert risk(page) == pytest.approx(0.4606, abs=5e-5)
     page.keyboard.press("Escape")
-    page.get_by_role("tab", name="FCP score").click()
+    page.get_by_role("radio", name="FCP score").click()
     expect(page.locator(".lead")).to_contain_text("0.3274")
 
 

@@ -18,10 +18,10 @@ def test_the_slider_moves_the_point_the_matrix_and_the_table_together(open_page)
 
 def test_the_grid_carries_on_through_a_change_of_page(open_page):
     page = driver.on_sample(open_page(), "Heart attack", "Models")
-    page.get_by_role("tab", name="Scenario grid").click()
+    page.get_by_role("radio", name="Scenario grid").click()
     page.get_by_role("button", name="Run the grid").click()
     driver.go(page, "Tree")
     driver.go(page, "Models")
-    page.get_by_role("tab", name="Scenario grid").click()
+    page.get_by_role("radio", name="Scenario grid").click()
     driver.settle(page)
     expect(page.get_by_role("region", name="AUC in every scenario")).to_contain_text("Complete rows")

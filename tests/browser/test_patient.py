@@ -65,12 +65,12 @@ def test_only_a_drag_changes_a_value_and_the_risk_follows_it_and_paper_says_the_
         assert paper.locator(".marker:visible").count() == 7
         assert len(re.findall(rb"/Type\s*/Page\b", paper.pdf(format="A4"))) == 1
 
-    page.get_by_role("tab", name="Priorities").click()
-    expect(page.get_by_role("tabpanel").filter(visible=True)).to_contain_text("8.4%")
+    page.get_by_role("radio", name="Priorities").click()
+    expect(page.locator(".st-key-consultation > *").last).to_contain_text("8.4%")
     page.get_by_text("What if", exact=True).click()
     expect(field(page, "HbA1c")).to_have_value("8.44")
 
-    page.get_by_role("tab", name="Nomogram").click()
+    page.get_by_role("radio", name="Nomogram").click()
     page.get_by_title("Stroke").click()
     expect(page.locator(".risk")).to_have_text(percent(risk_of(FILE.targets[3], PATIENT | {"dbp": 115}).estimate.value))
     expect(page.get_by_role("slider", name="Systolic")).to_be_visible()
@@ -108,6 +108,6 @@ def test_on_a_phone_a_swipe_scrolls_a_drag_can_be_undone_and_the_risk_stays_in_v
     expect(strip).to_be_in_viewport()
     expect(strip).to_contain_text(percent(risk_of(FILE.targets[0], PATIENT | {"smoking": "Current"}).estimate.value))
 
-    page.get_by_role("tab", name="Priorities").tap()
+    page.get_by_role("radio", name="Priorities").tap()
     settle(page)
-    expect(page.get_by_role("tab", name="Priorities")).to_be_in_viewport()
+    expect(page.get_by_role("radio", name="Priorities")).to_be_in_viewport()

@@ -75,7 +75,8 @@ def test_recode_is_one_click_from_the_first_page(app, monkeypatch):
     assert [page.parent.name for page in pages if page.exists()] == ["patient"]
     at = app("patient", like=at)
     assert (len(at.session_state.tab.model.targets), at.session_state.tab.consultation.entries) == (6, {})
-    assert (len(at.exception), len(at.toggle), [tab.label for tab in at.tabs]) == (0, 0, ["Nomogram", "Priorities"])
+    views = at.segmented_control(key="patient view").options
+    assert (len(at.exception), len(at.toggle), views) == (0, 0, ["Nomogram", "Priorities"])
 
 
 def test_the_fuzzy_pages_row_is_the_files_and_opens_that_patient(app):

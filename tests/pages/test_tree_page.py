@@ -23,13 +23,11 @@ def labelled(widgets, label):
 
 
 def in_editor(at):
-    at.session_state["tree node view"] = "Edit the split"  # AppTest forgets the open tab at each run
-    return at.run()
+    return at.segmented_control(key="tree node view").set_value("Edit the split").run()
 
 
 def press(at, label):
-    labelled(at.button, label).click()
-    return in_editor(at)
+    return labelled(at.button, label).click().run()
 
 
 def test_the_page_leads_with_the_riskiest_subgroup_and_lists_them_all(app):
@@ -60,8 +58,7 @@ def test_the_papers_preset_and_pruning_are_each_one_choice(app):
 
 def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
     at = in_editor(app("tree", open_sample("heart")))
-    labelled(at.selectbox, "Predictor").set_value("sbp")
-    in_editor(at)
+    labelled(at.selectbox, "Predictor").set_value("sbp").run()
     labelled(at.number_input, "Cutoff").set_value(140)
     press(at, "Split here")
     assert tree_of(at).forks[1].split.cutoff == 140
@@ -73,8 +70,7 @@ def test_edits_are_made_marked_as_apparent_and_undone_in_turn(app):
 
 def test_levels_can_be_regrouped(app):
     at = in_editor(app("tree", open_sample("heart")))
-    labelled(at.selectbox, "Predictor").set_value("smoking")
-    in_editor(at)
+    labelled(at.selectbox, "Predictor").set_value("smoking").run()
     labelled(at.multiselect, "Levels that go left").set_value(["Former"])
     assert tree_of(press(at, "Split here")).forks[1].split.left == ("Former",)
 
@@ -92,8 +88,8 @@ def test_an_impossible_cutoff_is_refused_and_stays_in_its_box(app):
     [
         ("tree node view", "Surrogates", "Agreement"),
         ("tree node view", "Stability", "Best cutoff"),
-        ("tree table", "Cutoffs", "Higher rate if"),
-        ("tree table", "Predictor importance", "As a surrogate"),
+        ("whole tree view", "Cutoffs", "Higher rate if"),
+        ("whole tree view", "Predictor importance", "As a surrogate"),
     ],
 )
 def test_each_view_shows_its_table(app, key, view, heading):
