@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from diabcore.data.cohort.named import NamedOutcome
+from diabcore.data.cohort.settings import Population
 from diabcore.data.reading.source import Source
 from diabcore.study.analysis import Analysis
 from diabcore.study.study import Study
@@ -30,3 +32,7 @@ def clinic(n=400, seed=0):
 
 def exclusions(flow):
     return {step.reason: step.removed for step in flow[1:]}
+
+
+def named_outcome(described, *words, **options):
+    return NamedOutcome(*words, **options).within(described, Population())

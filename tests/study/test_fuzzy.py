@@ -3,7 +3,8 @@ import pytest
 
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
-from diabcore.models.fcp.model import FcpModel, Group, Indicator
+from diabcore.models.fcp.model import FcpModel
+from diabcore.models.fcp.spec import Group, Indicator
 from diabcore.study import fuzzy
 from diabcore.study.analysis import open_sample
 from diabcore.views.fcp import tables as fuzzy_tables

@@ -1,29 +1,24 @@
 """What happened to each patient, by an outcome's definition."""
 
 import operator
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from diabcore.data.cohort.conditions import codes_of, is_level, matching, quoted, require_columns
+from diabcore.data.cohort.conditions import is_level
 from diabcore.data.cohort.follow_up import CENSORED, COMPETING, EVENT
 from diabcore.data.cohort.patients import VISIT, Patients, Selection
-from diabcore.data.cohort.roles import check_levels, evident_event, outcome_holds
+from diabcore.data.cohort.roles import outcome_holds
 from diabcore.data.cohort.settings import (
     BLANK_CELL,
-    DEFAULT_HORIZONS,
     ColumnOutcome,
     DatesOutcome,
     Outcome,
     RuleOutcome,
     TimeOutcome,
-    Unanswered,
 )
-from diabcore.data.meaning.described import Described
 from diabcore.data.meaning.variable import Variables, label_of
 from diabcore.errors import InputError
 from diabcore.formatting import listing, plural
@@ -232,62 +227,3 @@ def _event_text(outcome: Outcome, variables: Variables) -> str:
         return f"Time from “{start}” to {onset}, censored at “{end}”{competing}"
     joint = " and " if isinstance(outcome, RuleOutcome) and outcome.combine == "all" else " or "
     return joint.join(condition.text(variables) for condition in outcome.conditions) + twice
-
-
-def column_outcome(
-    described: Described,
-    column: str,
-    event: str | Sequence[str] | None = None,
-    non_event: Sequence[str] = (),
-    unknown: Sequence[str] = (),
-) -> ColumnOutcome:
-    """The outcome that one column holds. Raises Unanswered, naming the levels, rather than guess what one means."""
-    fields = _meanings(described, column, event, non_event=non_event, unknown=unknown)
-    outcome = ColumnOutcome.parse({"column": column, **fields})
-    check_levels(outcome, described)
-    return outcome
-
-
-def time_outcome(
-    described: Described,
-    column: str,
-    time: str,
-    unit: str,
-    event: str | Sequence[str] | None = None,
-    non_event: Sequence[str] = (),
-    unknown: Sequence[str] = (),
-    competing: Sequence[str] = (),
-    horizons: Sequence[float] = DEFAULT_HORIZONS,
-) -> TimeOutcome:
-    """As `column_outcome`, for a status beside its time."""
-    fields = _meanings(described, column, event, non_event=non_event, unknown=unknown, competing=competing)
-    outcome = TimeOutcome.parse({"status": column, "time": time, "time_unit": unit, "horizons": horizons, **fields})
-    check_levels(outcome, described)
-    return outcome
-
-
-def _meanings(
-    described: Described, name: str, event: str | Sequence[str] | None, **others: Sequence[str]
-) -> dict[str, Any]:
-    """An outcome's name, and its levels by role, as the column spells them."""
-    require_columns([name], described.variables)
-    column, variable = described.frame[name], described.variables[name]
-    label, codes = variable.label, codes_of(column, variable)
-    if not codes:
-        raise InputError(f"“{label}” is not a yes/no column: it is blank, or has too many different values.")
-
-    def spelled(levels: str | Sequence[str]) -> tuple[str, ...]:
-        found: list[str] = []
-        for level in [levels] if isinstance(levels, str) else levels:
-            if not (alike := matching([*codes, BLANK_CELL], (level,)) or matching(codes, (variable.code_of(level),))):
-                raise InputError(f"“{label}” has no level “{level}”. It has {quoted(codes)}.")
-            found += alike
-        return tuple(found)
-
-    given = {role: spelled(levels) for role, levels in others.items()}
-    chosen = spelled(event) if event else evident_event(column, variable, sum(given.values(), ()))
-    if not chosen and len(codes) == 1:
-        raise InputError(f"“{label}” has only one level, {quoted(codes)}, so there is nothing to predict.")
-    if not chosen:
-        raise Unanswered(f"It is not evident which level of “{label}” is the event: {quoted(codes, 'or')}.", ("event",))
-    return {"name": label, "event": chosen, **given}

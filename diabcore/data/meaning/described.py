@@ -13,7 +13,7 @@ from diabcore.data.meaning.identifiers import is_identifier
 from diabcore.data.meaning.names import with_names
 from diabcore.data.meaning.nominal import are_codes
 from diabcore.data.meaning.strays import strays
-from diabcore.data.meaning.units import evident_unit, in_one_unit
+from diabcore.data.meaning.units import evident_unit, in_one_unit, thinned
 from diabcore.data.meaning.variable import Variable
 from diabcore.data.meaning.vocabulary import Concept, concepts, words
 from diabcore.data.reading.findings import Changes, Findings, Note, Question, Topic, found
@@ -235,7 +235,7 @@ def _median(column: pd.Series) -> float:
     """Without zeros, which often stand for "not measured"."""
     values = column.to_numpy()
     values = values[np.abs(values) > 0]
-    return float(np.median(values)) if len(values) else np.nan
+    return float(np.median(thinned(values))) if len(values) else np.nan
 
 
 def _could_be(concept: Concept, column: pd.Series) -> bool:

@@ -97,10 +97,14 @@ def evident_unit(concept: Concept, median: float) -> str:
     return ""
 
 
+def thinned(values: np.ndarray) -> np.ndarray:
+    """A unit shows in a few thousand rows. The step is odd, since rows may come in pairs."""
+    return values[:: (len(values) // 5000) | 1]
+
+
 def _sample(values: np.ndarray, is_bare: np.ndarray) -> np.ndarray:
-    """Sorted, and without zeros, which are the same in any unit. A cluster shows in a few thousand rows."""
-    step = (len(values) // 5000) | 1
-    values = values[::step][is_bare[::step]]
+    """Sorted, and without zeros, which are the same in any unit."""
+    values = thinned(values)[thinned(is_bare)]
     return np.sort(values[values > 0])
 
 

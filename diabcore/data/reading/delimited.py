@@ -61,8 +61,6 @@ def _encoding_of(content: bytes) -> str:
 
 
 def _as_utf8(content: bytes, encoding: str) -> bytes:
-    if encoding == "utf-8" and content.isascii():
-        return content
     try:
         return content.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError:

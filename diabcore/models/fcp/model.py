@@ -9,11 +9,9 @@ import pandas as pd
 from pydantic import model_validator
 
 from diabcore.errors import InputError
-from diabcore.models.fcp.spec import Group, Indicator, Member, paper_spec
+from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.models.inputs import as_frame, as_numbers, level_codes
 from diabcore.record import Record
-
-__all__ = ["FcpAssessment", "FcpModel", "Group", "Indicator", "paper_spec"]
 
 Trapezoid = tuple[float, float, float, float]
 Scores = Callable[[Indicator], np.ndarray]
@@ -54,7 +52,7 @@ class FcpModel(Record):
 
     def scores(self, indicator: Indicator, X: pd.DataFrame) -> np.ndarray:
         """One indicator's normalised trapezoids, as corners by patients."""
-        return self._normalised(indicator, np.tile(values_of(indicator, X[indicator.column]), (4, 1)))
+        return self._normalised(indicator, values_of(indicator, X[indicator.column])[None])
 
     def trapezoids(self, X: pd.DataFrame) -> np.ndarray:
         """The composite trapezoids, as corners by patients."""
@@ -87,10 +85,11 @@ class FcpModel(Record):
         )
 
     def _normalised(self, indicator: Indicator, corners: np.ndarray) -> np.ndarray:
+        """`corners` has four rows, or one for exact values."""
         best, worst = indicator.ends
         unknown = self.if_missing.get(indicator.column, sorted((best, best, worst, worst)))
         scaled = corners + indicator.error * np.array([[-1.0], [0], [0], [1]])
-        scaled[:, np.isnan(corners[0])] = np.array(unknown)[:, None]
+        scaled[:, np.flatnonzero(np.isnan(corners[0]))] = np.array(unknown)[:, None]
         scaled -= best
         scaled /= worst - best
         return np.clip(scaled, 0, 1, out=scaled)[:: 1 if worst > best else -1]

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from diabcore.data.cohort.outcomes import column_outcome, history
+from diabcore.data.cohort.outcomes import history
 from diabcore.data.simulation import simulated_clinic
 from diabcore.errors import InputError
-from tests.data.cohorts import ILL, clinic, cohort_of, exclusions, study_of
+from tests.data.cohorts import ILL, clinic, cohort_of, exclusions, named_outcome, study_of
 
 DATES = {"kind": "dates", "name": "Eye", "first_visit": "start", "onset": "onset", "last_contact": "end"}
 VISITS = {"patient": "id", "visit_order": "seen"}
@@ -149,22 +149,22 @@ def test_copied_rows_are_named_even_without_an_identifier():
     ("cells", "event", "expected"),
     [
         (["0", "1", "1"], None, [0, 1, 1]),
-        (["0", "1", "1"], "0", [1, 0, 0]),
+        (["0", "1", "1"], ["0"], [1, 0, 0]),
         (["Yes", "no", "Y "], None, [1, 0, 1]),
-        (["1", "2", "2"], "2", [0, 1, 1]),
+        (["1", "2", "2"], ["2"], [0, 1, 1]),
         (["none", "mild", "severe"], ["mild", "Severe"], [0, 1, 1]),
     ],
 )
 def test_a_column_outcome_takes_the_evident_or_the_named_event(cells, event, expected):
     frame = pd.DataFrame({"x": [1, 2, 3], "ill": cells})
-    assert fates(frame, column_outcome(study_of(frame).described.get(), "ill", event)) == expected
+    assert fates(frame, named_outcome(study_of(frame).described.get(), "ill", event or ())) == expected
 
 
 @pytest.mark.parametrize(
     ("column", "event", "message"),
     [
         ("coded", None, "not evident which level of “Coded” is the event: “1” or “2”"),
-        ("ward", "east", "no level “east”"),
+        ("ward", ["east"], "no level “east”"),
         ("marker", None, "not a yes/no column"),
         ("same", None, "only one level"),
         ("absent", None, "no column “absent”"),
@@ -173,7 +173,7 @@ def test_a_column_outcome_takes_the_evident_or_the_named_event(cells, event, exp
 def test_an_event_is_never_guessed(column, event, message):
     described = study_of(clinic().assign(coded=[1, 2] * 200, same="a")).described.get()
     with pytest.raises(InputError, match=message):
-        column_outcome(described, column, event)
+        named_outcome(described, column, event or ())
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ from numpy.testing import assert_allclose
 
 from diabcore.errors import InputError
 from diabcore.models.fcp import editing
-from diabcore.models.fcp.model import FcpModel, Group, Indicator, paper_spec
+from diabcore.models.fcp.model import FcpModel
+from diabcore.models.fcp.spec import Group, Indicator, paper_spec
 
 PATIENTS = {
     "A": {"glucose": 105, "insulin": 90, "bmi": 26.8, "activity": 180},
