@@ -10,13 +10,15 @@ import pandas as pd
 from diabcore.clinic.assessment import point_of
 from diabcore.clinic.checks import contradictions
 from diabcore.clinic.goals import ASKED, PatientChoices, guidelines
-from diabcore.clinic.measure import SYSTEMS, Measure, Value, variable_for
+from diabcore.clinic.measure import SYSTEMS, Measure, Value, midpoint, variable_for
 from diabcore.clinic.model_file import ModelFile
 from diabcore.data.meaning.related import moved_with, names_both_sexes, worked_out
 from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
 
 _LABELS = {"glucose_any": "Glucose, not fasting"}
+_GLUCOSES = ("glucose", "glucose_any", "glucose_2h")
+_EITHER_GLUCOSE = 40  # below this, a number is about as likely to be a crisis in mmol/L as one in mg/dL
 
 
 class TypedValue(NamedTuple):
@@ -205,4 +207,16 @@ class Consultation:
         measure = Measure(self.form.variables[column], entry.unit)
         if measure.unit != entry.unit:
             raise InputError(f"The unit of {measure.variable.label} has changed. Type it again.")
-        return measure.read(entry.text)
+        value = measure.read(entry.text)
+        if self._unit_is_in_doubt(column, entry) and float(midpoint(value)) < _EITHER_GLUCOSE:
+            raise InputError(
+                f"{measure.variable.label} of {entry.text} needs attention today: it is too low in mg/dL, and too high "
+                f"in mmol/L. Choose mmol/L beside it, or type “{entry.text} mg/dL”."
+            )
+        return value
+
+    def _unit_is_in_doubt(self, column: str, entry: TypedValue) -> bool:
+        """A glucose left in the form's own mg/dL. The advice for a low would harm someone who meant mmol/L."""
+        variable = self.form.variables[column]
+        is_stated = entry.is_loaded or entry.unit in entry.text or column in self.units
+        return variable.concept in _GLUCOSES and variable.unit == "mg/dL" and not is_stated

@@ -83,6 +83,14 @@ def test_a_value_typed_before_its_unit_is_taken_in_that_unit(consultation, tryin
     assert consultation.read(real=True)[0][column] == pytest.approx(stored, rel=0.001)
 
 
+@pytest.mark.parametrize(("typed", "stored"), [("28", None), ("33.3", None), ("28 mg/dL", 28), ("45", 45)])
+def test_a_glucose_that_is_a_crisis_in_either_unit_waits_for_its_unit(consultation, typed, stored):
+    consultation.enter("+glucose", typed)
+    values, refusals = consultation.read()
+    assert values.get("+glucose") == stored
+    assert ("needs attention today" in refusals.get("+glucose", "")) == (stored is None)
+
+
 def test_the_laboratorys_other_values_follow_a_chosen_unit_there_and_back_and_stay_for_the_next_patient():
     consultation = Consultation(form_of(built_in("recode")))
     for column, typed in {"total_chol_mgdl": "5.4", "creatinine_mgdl": "168", "uacr_mg_g": "12"}.items():
