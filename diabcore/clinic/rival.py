@@ -42,9 +42,8 @@ def rival_outcome(analysis: Analysis, target: Target) -> str | None:
     settings, file = analysis.study.rival, rival_file(analysis)
     if settings is None or file is None:
         return None
-    names = file.outcome_names
-    name = settings.outcomes.get(target.id, names[0] if len(names) == len(analysis.study.outcomes) == 1 else None)
-    return name if name in names else None
+    name = settings.outcomes.get(target.id)
+    return name if name in file.outcome_names else None
 
 
 def rival_matching(study: Study) -> Matching:

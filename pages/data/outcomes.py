@@ -8,11 +8,12 @@ import streamlit as st
 
 from diabcore.data.cohort.outcomes import definition
 from diabcore.data.cohort.roles import check_levels
-from diabcore.data.cohort.settings import Design, Outcome, targets_of, years
+from diabcore.data.cohort.settings import DEFAULT_HORIZONS, Design, Outcome, targets_of, years
 from diabcore.data.cohort.suggestions import likely_outcomes, outcome_name, suggested_fields
 from diabcore.data.meaning.described import Described
 from diabcore.errors import InputError
 from diabcore.formatting import count, percent, plural
+from diabcore.study.analysis import Analysis
 from diabcore.views.direction import in_order
 from pages.data.fields import Fields
 from pages.data.outcome_form import outcome_form, outcome_from, values_of
@@ -22,6 +23,7 @@ from pages.shell.widgets import attempt, bound, literal, show_refusal
 
 DESIGNS = {"present": "Already there when measured", "follow-up": "Developed afterwards"}
 MOST_OFFERED = 16
+SHORT_HORIZONS = (0.5, 1.0, 2.0)  # for a follow-up that reaches none of the default ones
 
 
 def outcome_section(tab: Tab) -> None:
@@ -58,7 +60,19 @@ def _save(tab: Tab, outcome: Outcome, replacing: str | None = None) -> None:
     place = names.index(replacing) if replacing in names else len(names)
     if replacing in names:
         outcome = outcome.replace(id=outcomes[place].id)
-    tab.propose(tab.draft.changed(outcomes=(*outcomes[:place], outcome, *outcomes[place + 1 :])))
+
+    def draft_with(outcome: Outcome) -> Analysis:
+        return tab.draft.changed(outcomes=(*outcomes[:place], outcome, *outcomes[place + 1 :]))
+
+    def usable_horizons(outcome: Outcome) -> list[float | None]:
+        draft = draft_with(outcome)
+        return [each.horizon for each in draft.targets if each.outcome == outcome.name and not draft.refusal(each)]
+
+    is_as_offered = replacing is None and outcome.horizons == DEFAULT_HORIZONS
+    if is_as_offered and not usable_horizons(outcome):
+        shorter = usable_horizons(outcome.replace(horizons=SHORT_HORIZONS))
+        outcome = outcome.replace(horizons=shorter or DEFAULT_HORIZONS)
+    tab.propose(draft_with(outcome))
     if tab.problem is None and tab.target.outcome != outcome.name:
         usable = (target for target in targets_of([outcome]) if tab.analysis.refusal(target) is None)
         tab.target = next(usable, tab.target)

@@ -18,7 +18,6 @@ from diabcore.clinic.rival import (
 )
 from diabcore.errors import InputError
 from diabcore.evaluation.result import Validation
-from diabcore.study.comparison import balanced_as
 from diabcore.study.models import Entry
 from diabcore.study.study import Matches, RivalSettings
 from diabcore.views.comparison import tables
@@ -46,7 +45,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
     chosen.button("Remove the model", icon=":material/close:", type="tertiary", on_click=lambda: tab.change(rival=None))
     if rival is None:
         return
-    together = side_by_side(rival, {focus: results[focus], **balanced_as(focus, results)})
+    together = side_by_side(rival, {focus: results[focus]})
     answer.markdown(literal(rival_sentence(rival, focus, together)))
     answer.caption(literal(" ".join(rival.notes)))
     threshold = tab.study.comparison.threshold
@@ -54,8 +53,7 @@ def show_rival(tab: Tab, results: dict[Entry, Validation], focus: Entry) -> None
     with curves:
         show_figure(roc_figure(together, rival.name, threshold), "ROC curves on the same patients")
     with calibration:
-        pair = {key: together[key] for key in (focus, rival.name)}
-        show_figure(calibration_figure(pair), "Calibration on the same patients")
+        show_figure(calibration_figure(together), "Calibration on the same patients")
     show_sheet(tables.differences_sheet(together, rival.name))
     show_sheet(tables.calibration_sheet(together, threshold))
 
@@ -107,4 +105,5 @@ def _choose_model(tab: Tab) -> None:
 
 
 def _keep_model(tab: Tab, file: ModelFile) -> None:
-    tab.change(rival=RivalSettings(model=file.model_dump_json()))
+    only = file.outcome_names[0] if len(file.outcome_names) == 1 else None
+    tab.change(rival=RivalSettings(outcomes={tab.target.id: only}, model=file.model_dump_json()))

@@ -115,10 +115,14 @@ def test_a_model_of_earlier_years_is_validated_on_the_later_ones():
     assert updated(file, own, with_slope=True).targets[0].at.performance == file.targets[0].at.performance
 
 
+def as_rival(file, **settings):
+    return {"model": file.replace(name="Saved").to_json(), "outcomes": {"Retinopathy": "Retinopathy"}, **settings}
+
+
 def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_score(clinic_model):
     frame = clinic(400, seed=7).astype({"retinopathy": object})
     frame.loc[:19, "retinopathy"], frame.loc[15:24, "sbp"] = None, 0
-    analysis = analysis_of(frame, rival={"model": clinic_model.replace(name="Saved").to_json()})
+    analysis = analysis_of(frame, rival=as_rival(clinic_model))
     entry, both = clinic_entry(analysis), frame[25:]
     rival, results = beside_rival(analysis, analysis.targets[0])
     np.testing.assert_allclose(results["Saved"].risk, clinic_model.targets[0].equation.risk(both))
@@ -132,7 +136,7 @@ def test_a_saved_model_stands_beside_a_local_one_on_the_patients_whom_both_can_s
 def test_a_local_model_keeps_its_own_figures_beside_a_saved_one(clinic_model, scheme, patients):
     settings = {"resampling": {"scheme": scheme, "bootstrap_samples": 20}}
     analysis = analysis_of(clinic(400, seed=7), comparison=settings, clinic={"kind": "logistic"})
-    analysis = analysis.changed(rival={"model": clinic_model.to_json()})
+    analysis = analysis.changed(rival=as_rival(clinic_model))
     target, entry = analysis.targets[0], clinic_entry(analysis)
     local, (rival, results) = validation(analysis, target, entry).get(), beside_rival(analysis, target)
     assert (results[entry].auc, results[entry].event_rate) == (local.auc, local.event_rate)
@@ -143,7 +147,7 @@ def test_a_rerun_reports_the_rival_as_it_was_matched_or_says_why_it_cannot(clini
     frame = clinic(200, seed=7)
     coded = frame.assign(drug=frame.insulin.map({"No": "a", "Yes": "b"})).drop(columns="insulin")
     matches = {"columns": {"insulin": "drug"}, "levels": {"insulin": {"a": "No", "b": "Yes"}}}
-    rival = {"model": clinic_model.replace(name="Saved").to_json(), "matches": matches}
+    rival = as_rival(clinic_model, matches=matches)
     analysis = analysis_of(coded, rival=rival, comparison={"models": ["logistic"]}, clinic={"kind": "logistic"})
     saved = open_study(study_json(analysis).encode())
     rerun = reopen(saved, analysis.source)

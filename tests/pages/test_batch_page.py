@@ -59,7 +59,9 @@ def test_the_highest_risks_come_first_beside_their_identifiers(scoring, clinic_m
 
 def test_a_saved_model_is_set_beside_the_cohorts_own_on_the_models_page(app, clinic_model):
     analysis = analysis_of(clinic(200, seed=9), comparison={"models": ["logistic"]})
-    at = app("models", analysis.changed(rival={"model": clinic_model.to_json()}))
+    at = app("models", analysis)
+    at.session_state["models view"] = "Harder tests"
+    at.run().file_uploader[0].set_value(("model.json", clinic_model.to_json().encode(), "application/json"))
     at.session_state["models view"] = "Harder tests"
     assert any("On the same 200 patients" in each.value for each in at.run().markdown)
     assert "Difference in AUC" in said(at)

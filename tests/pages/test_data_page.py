@@ -155,3 +155,13 @@ def test_codes_can_be_given_names(app):
     assert at.text_input(key="column names sex").set_value("0 Female").run().error
     at.text_input(key="column names sex").set_value("0 = Female; 1=Male").run()
     assert tab.draft.described.get().frame["sex"].tolist() == ["Female", "Male", "Female"]
+
+
+def test_a_short_follow_up_starts_with_horizons_that_it_reaches(app):
+    rng = np.random.default_rng(0)
+    onset, leaves = rng.exponential(2, 300), rng.uniform(1, 1.8, 300)
+    columns = {"fu_years": np.minimum(onset, leaves), "event": 1 * (onset < leaves), "age": rng.integers(40, 80, 300)}
+    at = app("data")
+    tab = upload(at, pd.DataFrame(columns).round(2).to_csv(index=False).encode())
+    click(at, "Event")
+    assert [target.horizon for target in tab.analysis.targets] == [0.5, 1]

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from diabcore.formatting import decimals, interval, percent
@@ -17,7 +19,7 @@ def page(app):
 
 def text(at):
     assert not at.exception and not at.error
-    return " ".join(element.proto.body for element in at.get("html"))
+    return re.sub("</?span>", "", " ".join(element.proto.body for element in at.get("html")))
 
 
 def view(at, name):

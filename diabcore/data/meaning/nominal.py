@@ -12,7 +12,7 @@ _MOST_LEVELS = 12
 _NAMES_A_GROUP = re.compile(
     r"(?<![a-z])(race|raza|raca|razza|rasse|eth?ni\w*|ridreth\d|nationalit\w+|religion|language|marital|civil"
     r"|familienstand|occupation|beruf|insurance|payer|site|cent(er|re|ro)|zentrum|[ck]lini(c|k|que|ca)|hospital"
-    r"|practice|ward|region[e]?|country|strat(a|um)|arm|group|gruppe|groupe|grupo|type?|tipo|diag|diagnos[ei]s?|dx"
+    r"|inst(itution)?|practice|ward|region[e]?|country|strat(a|um)|arm|group|gruppe|groupe|grupo|type?|tipo|diag|diagnos[ei]s?|dx"
     r"|icd|code|codigo|kode|人種|种族|民族|施設|раса|национальность)( ?(\d+|status|cat|category|code|id))*$"
 )
 _NAMES_AN_AMOUNT = re.compile(
