@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 MISSING_MARKS = frozenset(
@@ -34,17 +35,16 @@ FIGURES = rf"[<>≤≥=( +−–-]*[.,]?\d[\d.,/:'’tz +-]*(?:e[+-]?\d+)?\)? ?(
 
 def tidy(texts: pd.Series) -> pd.Series:
     """One form of each accent, no invisible characters, and single spaces between words only."""
-    return _mend(texts, r"[^ -~]|  ", _tidy_one).str.strip()
+    return _mend(texts, texts.str.contains(r"[^ -~]|  ").to_numpy(), _tidy_one).str.strip()
 
 
 def fold(texts: pd.Series) -> pd.Series:
     """For comparing: lower case, with full-width letters and the digits of other scripts made plain."""
-    return _mend(texts, r"[^ -~]", _fold_one).str.lower()
+    return _mend(texts, (~texts.str.isascii() & texts.notna()).to_numpy(), _fold_one).str.lower()
 
 
-def _mend(texts: pd.Series, pattern: str, mend: Callable[[str], str]) -> pd.Series:
+def _mend(texts: pd.Series, odd: np.ndarray, mend: Callable[[str], str]) -> pd.Series:
     """Python sees only the few texts that need it."""
-    odd = texts.str.contains(pattern)
     return texts.mask(odd, texts[odd].map(mend)) if odd.any() else texts
 
 
