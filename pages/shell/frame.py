@@ -25,12 +25,12 @@ def show(page: st.Page) -> None:
         tab = current()
         if tab.model and page.url_path == "patient":
             show_model(tab, tab.model)
-        elif page.title == "Learn":
-            st.caption("The lessons use the diabetes screening sample and random numbers, whichever cohort is open.")
         elif page.title == "Data" and tab.draft.source.digest != tab.analysis.source.digest:
             show_new_file(tab)
         else:
             show_cohort(tab)
+        if page.title == "Learn":
+            st.caption("The lessons do not use this cohort, but the diabetes screening sample and random numbers.")
         show_undo_and_clear(tab)
     if page.title != "Data":  # which alone needs none of the heavy libraries
         import_module("pages.shell.warm_up")
