@@ -101,7 +101,8 @@ def choose_file(tab: Tab, table: Table | None = None) -> None:
             f"CSV, Excel, SPSS, Stata, SAS or Parquet, up to {st.get_option('server.maxUploadSize')} MB; "
             "or a saved study or model file. It goes only to the computer that runs diabcore."
         )
-        if st.button("No file? Assess a patient with RECODe", icon=":material/stethoscope:", help=_ABOUT_RECODE):
+        label = "No file? Assess a patient with RECODe"
+        if tab.draft.sample and st.button(label, icon=":material/stethoscope:", help=_ABOUT_RECODE):
             tab.open_model(built_in("recode").replace(example={}))  # on an empty form
             st.session_state[_MODEL_OPENED] = True
     show_refusal("upload")

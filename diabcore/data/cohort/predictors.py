@@ -182,4 +182,4 @@ def reasons_left_out(objections: Mapping[str, Objection], choice: PredictorChoic
     standing = {
         name: o.reason for name, o in objections.items() if o.final or (o.leaves_out and name not in choice.include)
     }
-    return dict.fromkeys(choice.exclude, "Left out by choice") | standing
+    return dict.fromkeys(choice.exclude, "Not chosen") | standing

@@ -106,7 +106,8 @@ def _summarise(values: np.ndarray, weight: np.ndarray, summary: Summary, show: F
     if len(values) < FEWEST_IN_A_LEVEL:
         return None
     if summary == "median":
-        return quartiles_cell(*quartiles(values, weight).tolist(), show=show)
+        low, middle, high = quartiles(values, weight).tolist()
+        return quartiles_cell(low, middle, high, show)
     if summary == "mean":
         mean, variance, _ = moments(values, weight)
         return Compound(f"{show(mean)} ({show(variance**0.5)})", mean, {"SD": variance**0.5})

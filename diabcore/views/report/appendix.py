@@ -174,7 +174,8 @@ def _rival(analysis: Analysis, targets: Targets) -> Iterator[Block]:
     if results:
         last = [*results][-1]
         yield across({target: tables.differences_sheet(each, rival.name) for target, each in results.items()})
-        yield across({target: tables.calibration_sheet(each, threshold) for target, each in results.items()})
+        sheets = {target: tables.calibration_sheet(each, threshold) for target, each in results.items()}
+        yield across(sheets, threshold_note(threshold))
         figures = [roc_figure(results[last]), calibration_figure(results[last])]
         yield Picture(f"{at('ROC curves and calibration on the same patients', last)}.", figures)
 

@@ -187,7 +187,7 @@ def test_an_event_is_never_guessed(column, event, message):
         (
             ["Yes", "No"] * 200,
             {"predictors": {"exclude": ["marker", "ward"]}},
-            "No column is left.* Left out by choice: 2 columns",
+            "No column is left.* Not chosen: 2 columns",
         ),
         (["Yes", "No"] * 200, {"population": {"patient": "gone"}}, "“gone”, which is not in the file"),
     ],
