@@ -7,7 +7,7 @@ from diabcore.clinic.consultation import Consultation, form_of
 from diabcore.clinic.model_file import open_model
 from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
-from diabcore.models.fcp.spec import paper_spec
+from diabcore.models.fcp.spec import PAPER_TABLE
 from diabcore.paths import DASHBOARD
 
 RECODE = built_in("recode")
@@ -53,7 +53,10 @@ def test_recode_gives_no_risk_outside_its_ranges_or_for_a_blank_but_the_form_sta
 
 
 def test_ghoshs_file_holds_the_fcp_model_that_a_study_can_start_from():
-    assert built_in("ghosh").targets[0].at.fcp.spec == paper_spec()
+    indicators = built_in("ghosh").targets[0].at.fcp.spec.children
+    assert {each.column: (each.weight, *each.ends) for each in indicators} == {
+        column: row[:3] for column, row in PAPER_TABLE.items()
+    }
 
 
 TEMPLATE = (DASHBOARD / "docs/model-file.md").read_text(encoding="utf-8").split("```json")[1].split("```")[0]

@@ -61,7 +61,7 @@ def events_timed_by_name(frame: pd.DataFrame, variables: Variables) -> dict[str,
         status: time
         for time, status in pairwise(variables)
         if (stem := re.fullmatch(r"(.+?) ?time", phrase(time)))
-        and phrase(status).startswith(stem[1])
+        and re.fullmatch(rf"{re.escape(stem[1])}\w*( status| event)?", phrase(status))
         and variables[time].kind == "number"
         and not variables[status].concept
         and frame[status].nunique() <= 4

@@ -136,10 +136,3 @@ PAPER_TABLE = {
     "serum_insulin": (0.14, 111.0, 540.0, "µU/mL"),
     "skinfold": (0.14, 23.0, 38.0, "mm"),
 }
-
-
-def paper_spec() -> Group:
-    """The published model, which predicts diabetes in Pima women."""
-    rows = PAPER_TABLE.items()
-    children = (Indicator(column=key, weight=w, best=best, worst=worst) for key, (w, best, worst, _) in rows)
-    return Group(children=tuple(children))

@@ -25,8 +25,8 @@ def test_dates_of_onset_are_offered_with_their_follow_up_and_a_plain_name():
 
 
 def test_each_status_takes_the_time_that_is_named_after_it():
-    names = ["protime", "ascites", "rtime", "recur", "dtime", "death"]
+    names = ["sleep_time", "sleep_apnoea", "protime", "ascites", "rtime", "recur", "dtime", "death"]
     columns = {name: RNG.integers(0, 4000 if "time" in name else 2, 200) for name in names}
     described = study_of(pd.DataFrame(columns)).described.get()
     times = {name: suggested_fields(described, name, Population()).get("time") for name in likely_outcomes(described)}
-    assert times == {"death": "dtime", "recur": "rtime", "ascites": None}
+    assert times == {"death": "dtime", "recur": "rtime", "ascites": None, "sleep_apnoea": None}

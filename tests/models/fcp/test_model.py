@@ -5,10 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
 from diabcore.models.fcp import editing
 from diabcore.models.fcp.model import FcpModel
-from diabcore.models.fcp.spec import Group, Indicator, paper_spec
+from diabcore.models.fcp.spec import Group, Indicator
 
 PATIENTS = {
     "A": {"glucose": 105, "insulin": 90, "bmi": 26.8, "activity": 180},
@@ -66,7 +67,7 @@ def test_group_trapezoids_equal_the_worked_example():
 
 
 def test_the_papers_model_gives_the_example_patient_0_3274():
-    model = FcpModel(spec=paper_spec())
+    model = built_in("ghosh").targets[0].at.fcp
     result = model.assess(dict(zip(model.columns, (2, 32, 0.5, 140, 45, 200, 30), strict=True)))
     assert (round(result.index, 4), result.percentile, result.assumed) == (0.3274, None, ())
 
