@@ -1,19 +1,11 @@
 // What Streamlit's own page lacks. It runs once, when a tab opens.
 
-// plotly takes seconds to load and is slow at its first charts, so both happen while the first page is being read.
-const whenIdle = (work) => (window.requestIdleCallback ?? setTimeout)(work);
-setTimeout(() => whenIdle(loadCharts), 1000);
+// plotly takes seconds to load, so that happens while the first page is being read.
+setTimeout(() => (window.requestIdleCallback ?? setTimeout)(loadCharts), 1000);
 
 async function loadCharts() {
   const parts = Object.values(await (await fetch("manifest.json")).json());
   await import(new URL(parts.find((part) => part.name === "PlotlyChart").file, location));
-  const traces = ["scatter", "scatter", "bar", "bar"].map((type) => ({ type, y: [1, 3, 2], text: "a", fill: "tonexty" }));
-  const axis = (text) => ({ title: { text }, automargin: true, showline: true, ticks: "outside" });
-  for (const title of ["One", "Two", "Three"]) {
-    await new Promise(whenIdle);
-    const layout = { template: { layout: { xaxis: axis(title), yaxis: axis(title), legend: { orientation: "h" } } } };
-    Plotly.purge(await Plotly.react(document.createElement("div"), structuredClone(traces), layout));
-  }
 }
 
 // plotly saves a chart by clicking a link. The file is given the font on its way.

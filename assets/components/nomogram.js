@@ -53,14 +53,10 @@ export default function ({ parentElement, data, setTriggerValue }) {
     const { equation, drawings, page } = root.nomogram;
     const { said, unseen, reading } = root.latest;
     const faces = await (await fetch("/fonts.css")).text();
-    root.querySelector("iframe")?.remove();
-    const frame = Object.assign(document.createElement("iframe"), { srcdoc: page.replace("<style>", `<style>${faces}`), tabIndex: -1 });
-    frame.onload = () => {
-      frame.contentDocument.querySelector(".said").innerHTML = said;
-      frame.contentDocument.querySelector(".unseen").textContent = unseen;
-      mountNomogram(frame.contentDocument.querySelector(".nomogram"), equation, drawings.wide).show(reading);
-      frame.contentWindow.print();
-    };
-    root.append(frame);
+    printIn(root, page.replace("<style>", `<style>${faces}`), (paper) => {
+      paper.querySelector(".said").innerHTML = said;
+      paper.querySelector(".unseen").textContent = unseen;
+      mountNomogram(paper.querySelector(".nomogram"), equation, drawings.wide).show(reading);
+    });
   }
 }

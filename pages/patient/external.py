@@ -24,6 +24,7 @@ from diabcore.views.cohort.tables import flow_sheet
 from diabcore.views.comparison.figures import calibration_figure, roc_figure
 from diabcore.views.comparison.tables import calibration_sheet, metrics_sheet
 from diabcore.views.external import case_mix_sheet, external_sentence
+from diabcore.views.report.external import external_report
 from pages.data.fields import Fields
 from pages.data.outcome_form import outcome_form, outcome_from, values_of
 from pages.patient.matching import show_questions
@@ -123,18 +124,13 @@ def _outcome(
 
 
 def _results(screen: Screen, file: ModelFile, batch: Batch, validated: ExternalValidation) -> None:
-    def report() -> str:
-        from diabcore.views.report.external import external_report
-
-        return external_report(file, batch, validated)
-
     same = (each for each in validated.results if each.model.at.horizon == screen.model.at.horizon)
     result = next(same, validated.results[-1])
     lead(external_sentence(result))
     if validated.notes:
         st.caption(literal(" ".join(validated.notes)))
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("Save the report", report, "external-validation.html")
+        download("Save the report", partial(external_report, file, batch, validated), "external-validation.html")
         _updating(screen, file, validated)
     show_refusal("update")
     alone = {file.name: result.validation}

@@ -50,7 +50,7 @@ def show_nomogram(screen: Screen, values: Values, refusals: Mapping[str, str], a
 
     to_print = {"said": answer, "unseen": in_order(unseen_values(model, consultation, values))}
     data = {"nomogram": drawn.json, "reading": reading, "adds_up": adds_up, "is_draft": screen.is_draft, **to_print}
-    show_editor("nomogram", ("lookup", "markers"), consultation, data, try_value)
+    show_editor("nomogram", ("lookup", "markers", "print"), consultation, data, try_value)
 
 
 def _drawn(screen: Screen) -> _Drawn:

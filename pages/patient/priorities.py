@@ -87,7 +87,8 @@ def _handout(screen: Screen, plan: Priorities) -> None:
             st.caption("Choose the goals above first." if plan.must_choose else literal(reason), width="content")
             return
         handout = handout_html(screen.file, screen.model, consultation, clinic_goals(screen.tab))
-        component("printer")(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)
+        printer = component("printer", "print")
+        printer(data={"label": "Print the handout", "html": handout}, key="print handout", width=160)
         download("Save the handout", lambda: handout, "handout.html")
         if any(model.risk_may_be_printed for model in targets):
             set_shown = partial(setattr, choices, "show_risk")

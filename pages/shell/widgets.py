@@ -5,8 +5,9 @@ import logging
 import re
 import secrets
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from diabcore.data.reading.source import Source
@@ -15,11 +16,9 @@ from diabcore.views.direction import in_order
 from diabcore.views.markup import render
 from diabcore.views.sheet import Sheet
 from diabcore.views.spreadsheet import csv_bytes
+from diabcore.views.style import CONFIG
 from diabcore.workers import WorkerLost
 from pages.shell.components import component
-
-if TYPE_CHECKING:
-    import plotly.graph_objects as go
 
 # Streamlit makes arrows, dashes, links and emoji of these even when escaped; a word joiner stops it.
 _LIGATURES = re.compile(r"(?<=[<>~-])(?=[=>-])|(?<=www)(?=\.)|(?<=[:@])(?=\S)", re.IGNORECASE)
@@ -147,13 +146,11 @@ def file_stem(title: str) -> str:
     return re.sub(r"\W+", "-", title.lower()).strip("-")
 
 
-def show_figure(figure: "go.Figure", name: str, **options: Any) -> Any:
+def show_figure(figure: go.Figure, name: str, **options: Any) -> None:
     """`name` is unique on the page, and names the SVG file, which is sized for a journal's column."""
-    from diabcore.views.style import CONFIG
-
     saved = {"format": "svg", "filename": file_stem(name), "width": 520, "height": figure.layout.height}
     config = {**CONFIG, "displayModeBar": True, "toImageButtonOptions": saved}
-    return st.plotly_chart(figure, theme=None, config=config, key=f"figure {name}", alt=name, **options)
+    st.plotly_chart(figure, theme=None, config=config, key=f"figure {name}", alt=name, **options)
 
 
 def show_sheet(sheet: Sheet, *, downloadable: bool = True) -> None:
