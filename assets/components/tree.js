@@ -5,7 +5,7 @@ const tallest = () => Math.max(600, innerHeight - 300); // what a projector has 
 
 export default function ({ parentElement, data, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
-  root.pick = (id) => setTriggerValue("picked", id);
+  root.pick = (id) => setTriggerValue("picked", (root.picked = id));
   if (root.drawn !== data.svg) draw(root, data);
 }
 
@@ -32,7 +32,10 @@ function draw(root, { svg: source, names, selected }) {
     node.setAttribute("role", "button");
     node.setAttribute("aria-label", names[idOf(node)]);
   }
-  mark(root, selected);
+  // A click can cross a new drawing on its way. As in `Tree.nearest`, a node that has gone gives way to its parent.
+  let picked = root.picked ?? selected;
+  while (!nodeOf(picked)) picked >>= 1;
+  mark(root, picked);
 
   // The view is the point of the drawing that lies at the centre, and a scale.
   let x = width / 2, y = height / 2, scale, smallest;

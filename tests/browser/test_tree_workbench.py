@@ -45,3 +45,11 @@ def test_the_keyboard_picks_nodes_and_the_drawing_zooms_and_pans(open_page):
     assert root.bounding_box()["y"] < zoomed["y"] - 50
     driver.settle(page)
     expect(heading).to_be_visible()  # a drag that starts on a node does not pick it
+
+    page.locator("#node-7").press("ArrowUp")
+    page.locator("#node-3").press("ArrowDown")
+    expect(page.get_by_role("heading", name="Node 6")).to_be_visible()
+    for _ in range(3):
+        page.get_by_role("slider", name="Depth").press("ArrowLeft")
+    expect(heading).to_be_visible()  # the leaf that took it in
+    expect(page.locator("#node-3")).to_have_attribute("aria-pressed", "true")
