@@ -30,6 +30,8 @@ _FOLLOW_UP_NAME = re.compile(
     r"|(n|num|number of|total) visits|visit count|latest|last (contact|seen|visit)"
     r"|death|died|dead|deceased|vital status)\b"
 )
+_TIME_NAME = re.compile(r"time\b|\b(days|months|years|follow ?up|fu|tte)\b")
+_ABOUT_AN_EVENT = re.compile(rf"{_TIME_NAME.pattern}|\b(to|until|in|for|status|event)\b")
 # Measurements, and the complications that they define.
 _KIN = {r"album|\bu?acr\b|\bu?aer\b|proteinuri|gfr|creat": r"n[e]?(ph|f)ropat|kidney|renal|albuminuri|\b[cd]kd\b"}
 TOO_RARE = f"Fewer than two of its levels have {FEWEST_IN_A_LEVEL} patients"
@@ -56,16 +58,28 @@ def names_follow_up(column: str) -> bool:
 
 
 def events_timed_by_name(frame: pd.DataFrame, variables: Variables) -> dict[str, str]:
-    """Each status, with the time before it that is named after it: `rtime` and `recur`, `stroke_time` and `stroke`."""
+    """Each status, with the time that is named after it: `Stroke` and `Years to stroke`, or `rtime` before `recur`."""
+    subjects = {name: " ".join(_ABOUT_AN_EVENT.sub(" ", phrase(name)).split()) for name in variables}
+    times = [name for name, each in variables.items() if each.kind == "number" and _TIME_NAME.search(phrase(name))]
+    time_of = {subjects[time]: time for time in times if subjects[time]}
+    pairs = [(time_of[subject], status) for status, subject in subjects.items() if subject in time_of]
+    shortened = [
+        (time, status)
+        for time, status in pairwise(variables)
+        if time in time_of.values() and re.fullmatch(rf"{re.escape(subjects[time])}\w+", subjects[status])
+    ]
     return {
         status: time
-        for time, status in pairwise(variables)
-        if (stem := re.fullmatch(r"(.+?) ?time", phrase(time)))
-        and re.fullmatch(rf"{re.escape(stem[1])}\w*( status| event)?", phrase(status))
-        and variables[time].kind == "number"
-        and not variables[status].concept
-        and frame[status].nunique() <= 4
+        for time, status in (*shortened, *pairs)
+        if not variables[status].concept and _times(frame[time], frame[status])
     }
+
+
+def _times(time: pd.Series, status: pd.Series) -> bool:
+    """Follow-up is known with or without the event, whereas only those with a condition have had it for some time."""
+    if not status.nunique() <= 4 < time.nunique():
+        return False
+    return bool(((time > 0).groupby(status, observed=True).mean() > 0.5).all())
 
 
 def review_columns(patients: Patients, outcomes: Sequence[Outcome], outcome: Outcome) -> dict[str, Objection]:

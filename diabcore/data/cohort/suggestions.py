@@ -146,14 +146,16 @@ def _named(columns: Iterable[str], pattern: str) -> str | None:
 
 
 def status_times(described: Described) -> dict[str, str]:
-    """For each column that could be a status: the follow-up time before it, or the only one if it is named as one."""
+    """For each column that could be a status: the time named after it, the one before it, or the only one."""
+    own = events_timed_by_name(described.frame, described.variables)
     times = [
         name
         for name in columns_of(described, "number")
         if names_follow_up(name)
+        and name not in own.values()
         and not described.variables[name].concept
         and not 0 < len(levels_of(described.frame[name])) <= 4
     ]
     named = {name: times[0] for name in described.variables if len(times) == 1 and _named([name], _STATUS_NAME)}
     beside = {status: time for time, status in pairwise(described.variables) if time in times}
-    return named | beside | events_timed_by_name(described.frame, described.variables)
+    return named | beside | own

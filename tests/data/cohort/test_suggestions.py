@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from diabcore.data.cohort.settings import Population
 from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
@@ -30,3 +31,19 @@ def test_each_status_takes_the_time_that_is_named_after_it():
     described = study_of(pd.DataFrame(columns)).described.get()
     times = {name: suggested_fields(described, name, Population()).get("time") for name in likely_outcomes(described)}
     assert times == {"death": "dtime", "recur": "rtime", "ascites": None, "sleep_apnoea": None}
+
+
+@pytest.mark.parametrize("heading", ["Time to {}", "{} time (years)", "{}_days", "Follow-up for {}", "months_to_{}"])
+def test_a_time_after_its_status_is_not_given_to_the_next_status(heading):
+    columns = {}
+    for name in ("nephropathy", "stroke"):
+        columns |= {name: RNG.integers(0, 2, 200), heading.format(name): RNG.uniform(1, 12, 200)}
+    described = study_of(pd.DataFrame(columns | {"ulcer": RNG.integers(0, 2, 200)})).described.get()
+    times = {name: suggested_fields(described, name, Population()).get("time") for name in likely_outcomes(described)}
+    assert times == {"nephropathy": heading.format("nephropathy"), "stroke": heading.format("stroke"), "ulcer": None}
+
+
+def test_the_years_for_which_a_condition_has_lasted_are_not_its_follow_up():
+    has_it = RNG.integers(0, 2, 200)
+    frame = pd.DataFrame({"Neuropathy years": has_it * RNG.uniform(1, 12, 200), "Neuropathy": has_it})
+    assert suggested_fields(study_of(frame).described.get(), "Neuropathy", Population())["kind"] == "column"
