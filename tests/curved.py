@@ -20,6 +20,7 @@ _NUMBERS = {
     "sbp": ("Systolic", "mmHg"),
     "dbp": ("Diastolic", "mmHg"),
     "cholesterol": ("Cholesterol", "mg/dL"),
+    "glucose": ("Glucose", "mg/dL"),
     "weight": ("Weight", "kg"),
     "height": ("Height", "cm"),
 }

@@ -17,13 +17,15 @@ let chosen, drawNomogram, beforeDrag;
 // The value in the variable's own unit, or the reason for refusing it.
 function read(input, text) {
   if (input.levels.length) return { value: text };
-  const typed = text.normalize("NFKC").replace("−", "-").trim();
+  const typed = text.normalize("NFKC").replace("−", "-").replace(input.unit, "").trim();
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(typed)) {
     return { refusal: `${input.label} of ${typed} could mean ${typed.replace(",", "")} or ${typed.replace(",", ".")}. Type one of those.` };
   }
   if (!/^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d\d?)?$/i.test(typed)) return { refusal: `${input.label} must be a number.` };
   const number = Number(typed.replace(",", "."));
-  const { low, high, refusal, factor, offset } = input.scales[input.unit];
+  const { low, high, refusal, factor, offset, doubt } = input.scales[input.unit];
+  const isStated = input.isChosen || text.includes(input.unit);
+  if (!isStated && number >= low && number < doubt?.below) return { refusal: doubt.text.replaceAll("…", typed) };
   if (number >= low && number <= high) return { value: number * factor + offset };
   return { refusal: `${input.label} cannot be ${typed}: ${refusal}.${input.units.length > 1 ? " Check the unit." : ""}` };
 }
@@ -52,7 +54,7 @@ function alertsOf({ entries, values }) {
   });
   return found
     .filter((alert) => alert === found.find(({ column }) => column === alert.column))
-    .map(({ column, band, text }) => ({ band, text: text.replace("…", `${entries.get(column).trim()} ${inputFor(column).unit}`.replace(" %", "%")) }));
+    .map(({ column, band, text }) => ({ band, text: text.replace("…", `${entries.get(column).replace(inputFor(column).unit, "").trim()} ${inputFor(column).unit}`.replace(" %", "%")) }));
 }
 
 function readingOf({ equation, ranges, isStrict }, { entries, values, refusals }) {

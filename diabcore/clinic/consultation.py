@@ -17,8 +17,6 @@ from diabcore.data.meaning.variable import Variable
 from diabcore.errors import InputError
 
 _LABELS = {"glucose_any": "Glucose, not fasting"}
-_GLUCOSES = ("glucose", "glucose_any", "glucose_2h")
-_EITHER_GLUCOSE = 40  # below this, a number is about as likely to be a crisis in mmol/L as one in mg/dL
 
 
 class TypedValue(NamedTuple):
@@ -122,9 +120,9 @@ class Consultation:
 
     def choose_unit(self, column: str, unit: str) -> None:
         """The other laboratory values follow, since 28 mmol/L of glucose left in mg/dL would read as too low."""
-        self.units_chosen.add(column)
         for each, its_unit in {**self._followers(column, unit), column: unit}.items():
             self._set_unit(each, its_unit)
+        self.units_chosen.add(column)
 
     def _followers(self, column: str, unit: str) -> dict[str, str]:
         """Their new units. There are none where an earlier choice or a typed value shows that systems are mixed."""
@@ -137,25 +135,30 @@ class Consultation:
         for name, its_unit in units.items():
             if name in self.units_chosen and others[name].sets_system:
                 return {}
-            entry = self.measured.get(name)
-            if entry and name in sound and not entry.is_loaded:
+            if name in sound and not self._is_settled(name):
                 try:
-                    self._value(name, TypedValue(entry.text, its_unit))
+                    self._value(name, TypedValue(self.measured[name].text, its_unit))
                 except InputError:
                     return {}
         return {name: its_unit for name, its_unit in units.items() if name not in self.units_chosen}
 
     def _set_unit(self, column: str, unit: str) -> None:
-        """A typed number keeps its digits, since people give the unit after it. A loaded one is converted."""
+        """A typed number keeps its digits, since people give the unit after it. A settled one is converted."""
         self.units[column] = unit
-        measured = self.measured.get(column)
-        if measured and measured.is_loaded:
-            return
-        for entries in (self.today or {}, self.entries):
-            if column in entries:
-                entries[column] = TypedValue(entries[column].text, unit)
+        if not self._is_settled(column):
+            for entries in (self.today or {}, self.entries):
+                if column in entries:
+                    entries[column] = TypedValue(entries[column].text, unit)
+        elif self.entries.get(column) != self.measured[column] and column in self._typed()[1]:
+            self.enter(column, self.entries[column].text)  # a tried value that was waiting for its unit
         if self.today is not None and self.entries.get(column) != self.today.get(column):
             self._move_relatives(column)
+
+    def _is_settled(self, column: str) -> bool:
+        """A measurement from a file, or one that a what-if has set aside: the new unit is for the value tried."""
+        if column in self.measured and self.measured[column].is_loaded:
+            return True
+        return self.today is not None and column not in self.form.for_priorities and column in self._typed(True)[0]
 
     def shown(self, column: str) -> str:
         entry, measure = self.entries.get(column), self.measure(column)
@@ -208,15 +211,7 @@ class Consultation:
         if measure.unit != entry.unit:
             raise InputError(f"The unit of {measure.variable.label} has changed. Type it again.")
         value = measure.read(entry.text)
-        if self._unit_is_in_doubt(column, entry) and float(midpoint(value)) < _EITHER_GLUCOSE:
-            raise InputError(
-                f"{measure.variable.label} of {entry.text} needs attention today: it is too low in mg/dL, and too high "
-                f"in mmol/L. Choose mmol/L beside it, or type “{entry.text} mg/dL”."
-            )
+        is_stated = entry.is_loaded or entry.unit in entry.text or column in self.units_chosen
+        if not is_stated and measure.doubted_below and measure.shown(midpoint(value)) < measure.doubted_below:
+            raise InputError(measure.doubt(entry.text))
         return value
-
-    def _unit_is_in_doubt(self, column: str, entry: TypedValue) -> bool:
-        """A glucose left in the form's own mg/dL. The advice for a low would harm someone who meant mmol/L."""
-        variable = self.form.variables[column]
-        is_stated = entry.is_loaded or entry.unit in entry.text or column in self.units
-        return variable.concept in _GLUCOSES and variable.unit == "mg/dL" and not is_stated

@@ -17,6 +17,7 @@ Value = float | str | tuple[float, float]  # a number, a level or a range, in th
 # A laboratory's units, by system. One that reports a value in a system nearly always reports the rest in it too.
 SYSTEMS = {"mmol/L": "molar", "µmol/L": "molar", "mg/mmol": "molar", "mg/dL": "mass", "mg/g": "mass"}
 
+_GLUCOSES = ("glucose", "glucose_any", "glucose_2h")
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d{1,2})?"
 _ENTRY = re.compile(rf"({_NUMBER})(?:\s*(?:-|–|to)\s*({_NUMBER}))?", re.IGNORECASE)
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -62,6 +63,17 @@ class Measure:
     def possible(self) -> tuple[float, float]:
         """In the chosen unit."""
         return self.concept.plausible(self.unit) if self.concept else (-math.inf, math.inf)
+
+    @property
+    def doubted_below(self) -> float | None:
+        """A glucose under this is as likely to be meant in mmol/L, and the advice for a low would then do harm."""
+        return 40 if self.variable.concept in _GLUCOSES and self.unit == "mg/dL" else None
+
+    def doubt(self, typed: str) -> str:
+        return (
+            f"{self.variable.label} of {typed} needs attention today: it is too low in mg/dL, and too high in mmol/L. "
+            f"Choose mmol/L beside it, or type “{typed} mg/dL”."
+        )
 
     def shown(self, value: Any) -> Any:
         return self._convert(value, self.variable.unit, self.unit)

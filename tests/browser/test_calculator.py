@@ -133,6 +133,19 @@ def test_laboratory_values_follow_a_chosen_unit_unless_a_typed_one_cannot(open_c
     expect(field(page, "Unit of Creatinine")).to_have_value("µmol/L")
 
 
+def test_a_glucose_that_is_a_crisis_in_either_unit_waits_for_its_unit(open_calculator):
+    page = open_calculator(curved_model(line("glucose", 70, 300, 0.004)))
+    alert = page.locator(".alert", has_text="Glucose")
+    field(page, "Glucose").fill("28")
+    expect(page.get_by_role("status")).to_contain_text("too low in mg/dL, and too high in mmol/L")
+    expect(alert).to_have_count(0)
+    field(page, "Glucose").fill("28 mg/dL")
+    expect(alert).to_contain_text("28 mg/dL is too low")
+    field(page, "Glucose").fill("28")
+    field(page, "Unit of Glucose").select_option("mmol/L")
+    expect(alert).to_contain_text("28 mmol/L is too high")
+
+
 def test_it_needs_every_input_and_a_drag_on_either_arm_keeps_the_measured_value(open_calculator):
     file = curved_model()
     page = open_calculator(file)

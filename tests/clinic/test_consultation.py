@@ -1,7 +1,8 @@
 import pytest
 
 from diabcore.clinic.assessment import risk_of
-from diabcore.clinic.consultation import Consultation, form_of
+from diabcore.clinic.consultation import Consultation, Form, form_of
+from diabcore.clinic.measure import variable_for
 from diabcore.clinic.model_building import model_file
 from diabcore.clinic.published import built_in
 from diabcore.errors import InputError
@@ -89,6 +90,36 @@ def test_a_glucose_that_is_a_crisis_in_either_unit_waits_for_its_unit(consultati
     values, refusals = consultation.read()
     assert values.get("+glucose") == stored
     assert ("needs attention today" in refusals.get("+glucose", "")) == (stored is None)
+
+
+@pytest.fixture
+def in_mmol():
+    """A model of glucose in mmol/L, and a patient at 28."""
+    glucose = variable_for("glucose", ["mmol/L"]).model_copy(update={"name": "glucose"})
+    variables = {"glucose": glucose, "+ldl": variable_for("ldl", ["mmol/L"])}
+    consultation = Consultation(Form(variables, ["glucose"], [], ["+ldl"], []))
+    consultation.enter("glucose", "28")
+    return consultation
+
+
+def test_another_values_unit_does_not_turn_a_high_glucose_into_a_low_one(in_mmol):
+    in_mmol.choose_unit("+ldl", "mg/dL")
+    assert in_mmol.read() == ({"glucose": 28}, {})
+
+
+def test_trying_a_value_in_another_unit_leaves_the_measured_one_alone(in_mmol):
+    in_mmol.try_others(True)
+    in_mmol.choose_unit("glucose", "mg/dL")
+    assert in_mmol.shown("glucose") == "504.4"
+    in_mmol.enter("glucose", "126")
+    assert [in_mmol.read(real)[0]["glucose"] for real in (True, False)] == pytest.approx([28, 7], abs=0.01)
+
+
+def test_a_value_tried_on_a_loaded_patient_may_come_before_its_unit(consultation):
+    consultation.try_others(True)
+    consultation.enter("hba1c", "53")
+    consultation.choose_unit("hba1c", "mmol/mol")
+    assert [consultation.read(real)[0]["hba1c"] for real in (True, False)] == pytest.approx([9, 7], abs=0.01)
 
 
 def test_the_laboratorys_other_values_follow_a_chosen_unit_there_and_back_and_stay_for_the_next_patient():

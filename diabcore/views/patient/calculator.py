@@ -88,6 +88,8 @@ def _input(measure: Measure, models: list[TargetModel]) -> dict[str, Any]:
             lows, highs = zip(*(reach_of(term, measure) for term in terms), strict=True)
             low, high, refusal = max(lows), min(highs), "that is far beyond any patient whom the model has seen"
         scales[unit] = {**conversion(shown), "low": low, "high": high, "refusal": refusal}
+        if shown.doubted_below:
+            scales[unit]["doubt"] = {"below": shown.doubted_below, "text": in_order(shown.doubt("…"))}
     return {
         "column": variable.name,
         "label": in_order(variable.label),
