@@ -16,12 +16,13 @@ from diabcore.executor import use_one_thread
 from diabcore.output import check_outputs, write_all
 from diabcore.paths import DASHBOARD
 from diabcore.terminal import libraries_silenced, working
-from diabcore.workers import POOL, WorkerLost, load
+from diabcore.workers import Pool, WorkerLost, load
 
 if TYPE_CHECKING:
     from diabcore.clinic.batch import Batch
     from diabcore.clinic.model_file import ModelFile
 
+_POOL = Pool()  # its own, as this process joins it
 _READING = ("sheet", "encoding")
 _VISITS = ("patient", "visit_order", "in_file_order", "rows_are_patients")
 _LEVELS = ("event", "non_event", "unknown", "competing")
@@ -171,7 +172,7 @@ def _describe(arguments: Namespace) -> None:
 
 def _run(arguments: Namespace) -> None:
     if not arguments.dask:
-        POOL.warm("diabcore.models.forest", with_this_process=True)  # all load their libraries at once
+        _POOL.warm("diabcore.models.forest", with_this_process=True)  # all load their libraries at once
     load("diabcore.views.report.bundle")
     from diabcore.data.cohort.named import NamedOutcome
     from diabcore.data.reading.table import as_source
@@ -202,7 +203,7 @@ def _run(arguments: Namespace) -> None:
     analysis = analysis.changed(report_extras=extras)
     require_answers(analysis)
     print(*whom_analysed(analysis), sep="\n", flush=True)
-    with working(arguments.dask):
+    with working(_POOL, arguments.dask):
         files = bundle(analysis).get()
     _write(files, arguments.out)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from diabcore.errors import InputError
 from diabcore.executor import Work, parallel
+from diabcore.workers import Pool, Share
 
 
 @contextmanager
@@ -27,9 +28,10 @@ def libraries_silenced() -> Iterator[None]:
 
 
 @contextmanager
-def working(dask_address: str | None = None) -> Iterator[None]:
+def working(pool: Pool, dask_address: str | None = None) -> Iterator[None]:
     """On this machine's cores or on a Dask cluster, with a progress bar if there is a terminal to show it."""
-    with _cluster(dask_address) if dask_address else parallel(Work()) as work, _progress_bar(work):
+    share = Share(pool)
+    with _cluster(dask_address) if dask_address else parallel(Work(lambda: share)) as work, _progress_bar(work):
         yield
 
 

@@ -34,10 +34,10 @@ def show_node(tab: Tab, study: Study, model: CartClassifier, variables: Variable
     inspection = wait_for(trees.inspection(tab.analysis, tab.target, node.id), "Searching the node")
     if inspection is None or not inspection.candidates:
         return
-    view = tabs(["Competing predictors", "Edit the split", "Surrogates", "Stability"], of="tree node")
+    view = tabs(["Competing predictors", "Cutoffs and edits", "Surrogates", "Stability"], of="tree node")
     if view == "Competing predictors":
         show_sheet(tree_tables.competitors_sheet(inspection, variables))
-    elif view == "Edit the split":
+    elif view == "Cutoffs and edits":
         _show_editor(tab, tree, node, inspection, variables)
     elif view == "Stability":
         _show_stability(tab, node, (node.fork or inspection.candidates[0]).split.column, variables)

@@ -9,7 +9,7 @@ def test_a_node_is_clicked_its_cutoff_moved_and_the_move_undone(open_page, tmp_p
     page.locator("#node-7").click()
     expect(page.get_by_role("heading", name="Node 7: Age > 54.5 years")).to_be_visible()
     driver.settle(page)
-    page.get_by_role("radio", name="Edit the split").click()
+    page.get_by_role("radio", name="Cutoffs and edits").click()
     page.get_by_role("spinbutton", name="Cutoff").fill("8")
     page.get_by_role("button", name="Split here").click()
     expect(drawing).to_contain_text("≤ 8%")

@@ -23,7 +23,7 @@ def labelled(widgets, label):
 
 
 def in_editor(at):
-    return at.segmented_control(key="tree node view").set_value("Edit the split").run()
+    return at.segmented_control(key="tree node view").set_value("Cutoffs and edits").run()
 
 
 def press(at, label):

@@ -40,7 +40,7 @@ def over_cutoffs(p: float, left_sizes: np.ndarray, n: int) -> float:
     Lausen & Schumacher (1992) suits many cutoffs, and Lausen, Sauerbrei & Schumacher (1994) few.
     """
     z = -float(ndtri(p / 2))
-    if len(left_sizes) == 1 or p == 0:
+    if len(left_sizes) == 1 or math.isinf(z):
         return p
     odds = left_sizes / (n - left_sizes)
     gap = np.sqrt(1 - odds[:-1] / odds[1:])
