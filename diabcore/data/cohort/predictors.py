@@ -71,13 +71,14 @@ def events_timed_by_name(frame: pd.DataFrame, variables: Variables) -> dict[str,
     return {
         status: time
         for time, status in (*shortened, *pairs)
-        if not variables[status].concept and _times(frame[time], frame[status])
+        if not (variables[status].concept or variables[time].concept) and _times(frame[time], frame[status])
     }
 
 
 def _times(time: pd.Series, status: pd.Series) -> bool:
     """Follow-up is known with or without the event, whereas only those with a condition have had it for some time."""
-    if not status.nunique() <= 4 < time.nunique():
+    most = 4 if re.search(r"time|\b(to|until|follow|fu|tte)", phrase(str(time.name))) else 2  # not `Education years`
+    if not status.nunique() <= most < time.nunique():
         return False
     return bool(((time > 0).groupby(status, observed=True).mean() > 0.5).all())
 

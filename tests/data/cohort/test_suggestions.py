@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from diabcore.data.cohort.settings import Population
-from diabcore.data.cohort.suggestions import likely_outcomes, suggested_fields
+from diabcore.data.cohort.suggestions import likely_outcomes, status_times, suggested_fields
 from tests.data.cohorts import study_of
 
 RNG = np.random.default_rng(0)
@@ -47,3 +47,8 @@ def test_the_years_for_which_a_condition_has_lasted_are_not_its_follow_up():
     has_it = RNG.integers(0, 2, 200)
     frame = pd.DataFrame({"Neuropathy years": has_it * RNG.uniform(1, 12, 200), "Neuropathy": has_it})
     assert suggested_fields(study_of(frame).described.get(), "Neuropathy", Population())["kind"] == "column"
+
+
+def test_a_grade_and_its_years_are_not_a_later_event():
+    frame = pd.DataFrame({"Education": RNG.integers(0, 4, 200), "Education years": RNG.integers(6, 20, 200)})
+    assert status_times(study_of(frame).described.get()) == {}
