@@ -76,6 +76,9 @@ def printed(browser, tmp_path):
             page.goto((tmp_path / "report.html").as_uri(), timeout=120_000)
             page.wait_for_function("[...document.querySelectorAll('.plotly-graph-div')].every(e => e._fullLayout)")
             found = page.evaluate(MEASURE)
+            page.emulate_media(media="screen")
+            page.set_viewport_size({"width": 390, "height": 844})
+            assert page.evaluate("document.documentElement.scrollWidth") == 390  # on a phone too
         assert found["smallest"] >= 7
         assert found["width"] <= A4["width"]  # or the browser would shrink every page to fit
         assert [fault for figure in found["figures"] for fault in faults(figure)] == []

@@ -22,7 +22,7 @@ def headline(found: Comparison, focus: Entry) -> str:
     if focus in found.skipped:
         return f"{_capital(name)} could not be validated with these settings."
     if focus not in results:
-        return f"{_capital(name)} is still being validated."
+        return f"{_capital(name)} has not been validated yet."
     result = results[focus]
     sentence = f"{ranking_sentence(result.auc, name)} {face_value_sentence(Performance.of(result))}"
     gaps = {entry: other.minus(result) for entry, other in results.items() if other.auc.low > 0.5}

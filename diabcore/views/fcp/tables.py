@@ -15,7 +15,7 @@ from diabcore.study.fuzzy import Ranked
 from diabcore.views.sheet import Compound, Sheet
 
 OPTIMISM = (
-    "This model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "
+    "The FCP model was set by hand, which validation cannot repeat. If it started from the data, or was tuned "
     "against these results, it has seen the outcome and its validation is optimistic."
 )
 _CORNERS = ("Lowest", "Likely from", "Likely to", "Highest")
