@@ -21,7 +21,7 @@ from pages.shell.jobs import wait_for
 from pages.shell.state import Tab
 from pages.shell.widgets import bound, literal, show_figure, show_sheet
 
-FIRST_DISTRIBUTIONS = 4
+FIRST_DISTRIBUTIONS = 2
 
 
 def _heading(tab: Tab, title: str, with_blanks: bool = False) -> None:
