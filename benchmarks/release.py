@@ -135,9 +135,13 @@ class Contest:
             typed = visits.typing_time(page)
             visits.load(page, registry(5000, self.folder))
             driver.go(page, "Tree")
-            return chart, typed, visits.node_time(page)
+            node = visits.node_time(page)
+            if (cutoffs := page.get_by_role("radio", name="Cutoffs and edits")).count():  # 0.1.0 always shows them
+                cutoffs.click()
+                driver.settle(page)
+            return chart, typed, node, visits.node_time(page)
 
-        chart, typed, node = zip(*self.on_pages(measure), strict=True)
+        chart, typed, node, with_chart = zip(*self.on_pages(measure), strict=True)
         bare = visits.bare_typing_time(self.browser, self.folder)
         report("The first page with a chart", *chart, f"after {_READING} s on the Data page")
         report(
@@ -146,6 +150,7 @@ class Contest:
             f"{typed[0] / bare:.1f}× and {typed[1] / bare:.1f}× a bare page's {shown(bare)}",
         )
         report("A click on a tree node, 5,000 × 20", *node)
+        report("The same, with its chart of cutoffs open", *with_chart)
 
     def cancel(self) -> None:
         def measure(page: Any) -> float:

@@ -50,7 +50,7 @@ def opening_time(page: Any, name: str) -> float:
     return answer_time(page, driver.link(page, name).click)
 
 
-def typing_time(page: Any, label: str = "Age", repeats: int = 11) -> float:
+def typing_time(page: Any, label: str = "Age", repeats: int = 41) -> float:
     box, times = page.get_by_role("textbox", name=label, exact=True).first, []
     for age in range(30, 30 + repeats):
         box.fill(str(age))

@@ -32,6 +32,7 @@ class Grid:
     entries: list[Entry]
     featured: Entry  # the model whose measures are given in full
     scenarios: list[Scenario]
+    fcp_is_by_hand: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def _run(request: _Request) -> Grid:
         else:
             work.append((filled, target, None))
     compared, clinic = entries(analysis), clinic_entry(analysis)
-    return Grid(compared, clinic, [_row(*each) for each in steps(work)])
+    return Grid(compared, clinic, [_row(*each) for each in steps(work)], analysis.study.fcp is not None)
 
 
 def _row(analysis: Analysis, target: Target, blanks: Method | None) -> Scenario:

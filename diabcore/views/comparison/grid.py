@@ -10,6 +10,7 @@ from diabcore.formatting import count, decimals, interval
 from diabcore.study.grid import Grid, Scenario
 from diabcore.study.models import Entry
 from diabcore.views.comparison.tables import FORMATS, measure_cells
+from diabcore.views.fcp.tables import OPTIMISM
 from diabcore.views.sheet import Sheet
 from diabcore.views.style import INK, SKY, figure, wrapped
 
@@ -28,6 +29,8 @@ def auc_sheet(grid: Grid) -> Sheet:
     for method in by_use[1:]:
         named = dict.fromkeys(str(entry) for entry, used in methods if used == method)
         notes.append(f"{method}, in some or all rows: {'; '.join(named)}.")
+    if grid.fcp_is_by_hand and Entry("fcp") in grid.entries:
+        notes.append(OPTIMISM)
     formats = dict.fromkeys(map(str, grid.entries), decimals(2)) | _SIZES
     return Sheet("AUC in every scenario", pd.DataFrame(rows), formats, " ".join(notes))
 
