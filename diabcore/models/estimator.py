@@ -1,16 +1,29 @@
 """What every model of a yes-or-no outcome has in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
+from threadpoolctl import ThreadpoolController
 
 from diabcore.data.alignment import common_index
 from diabcore.data.tabular import TableEstimator
 from diabcore.models.inputs import training_data
+
+_thread_pools = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For a fit that calls NumPy and SciPy in turn. Each has its own threads, which spin and slow the other's."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,13 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.utils import estimator_checks
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from diabcore.data.missing import missforest
 from diabcore.data.missing.missforest import MissForestImputer
 from diabcore.data.missing.typical import TypicalImputer
 from diabcore.errors import InputError
+from diabcore.models.estimator import one_thread
 from diabcore.models.kinds import KINDS
 from tests.cohorts import clinic
 
@@ -61,3 +63,11 @@ def test_a_fit_on_a_frame_reads_an_array_by_position_and_a_frame_by_name(estimat
     with pytest.raises(InputError, match="expecting 3 features"):
         answer(np.ones((2, 4)))
     assert not hasattr(fitted.fit(blanked.to_numpy(), Y), "feature_names_in_")
+
+
+def test_a_fit_on_one_thread_leaves_the_callers_threads_as_they_were():
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        with one_thread():
+            assert {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"} <= {1}
+        assert threadpool_info() == before

@@ -17,7 +17,7 @@ from diabcore.models.additive.likelihood import Likelihood, Timed, YesOrNo
 from diabcore.models.additive.selection import choose, expected_rises, lost_variance
 from diabcore.models.additive.shrinkage import Posterior, Shrinkage, fit_all, maximise
 from diabcore.models.blanks import Blanks
-from diabcore.models.estimator import RiskClassifier
+from diabcore.models.estimator import RiskClassifier, one_thread
 from diabcore.models.inputs import require_forced
 from diabcore.models.risk import RiskModel
 from diabcore.models.terms import RiskDirection, Term, rounded
@@ -75,6 +75,7 @@ class AdditiveModel(RiskClassifier):
         self.directions = directions
         self.straight = straight
 
+    @one_thread()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         frame, likelihood = self._likelihood(X, y, sample_weight)
         terms, codes = self._candidates(frame, likelihood)

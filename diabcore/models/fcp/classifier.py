@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 
 from diabcore.errors import CannotFit, InputError
 from diabcore.formatting import listing, rounded_outwards
-from diabcore.models.estimator import RiskClassifier
+from diabcore.models.estimator import RiskClassifier, one_thread
 from diabcore.models.fcp.model import FcpModel, rank_index, values_of
 from diabcore.models.fcp.spec import Group, Indicator, Member
 from diabcore.models.inputs import as_frame
@@ -54,6 +54,7 @@ class FcpClassifier(RiskClassifier):
     ) -> None:
         self.spec, self.directions, self.groups = spec, directions, groups
 
+    @one_thread()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y, weight = self._training_data(X, y, sample_weight)
         weight = weight / weight[weight > 0].mean()
