@@ -13,9 +13,9 @@ from diabcore.data.missing.imputation import METHOD_NAMES, ImputationSettings, i
 from diabcore.study.analysis import open_sample
 
 _MISSFOREST = """
-invisible(lapply(c("missForest", "ranger"), loadNamespace)); set.seed(1)
+library(missForest); invisible(loadNamespace("ranger")); set.seed(1)
 d <- read.csv("{folder}/holes.csv")
-cat(min(replicate({repeats}, system.time(filled <<- missForest::missForest(d)$ximp)[["elapsed"]])))
+cat(min(replicate({repeats}, system.time(filled <<- missForest(d, num.threads = 1)$ximp)[["elapsed"]])))
 write.csv(filled, "{folder}/filled.csv", row.names = FALSE)
 """
 
