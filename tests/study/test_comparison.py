@@ -174,6 +174,12 @@ def test_the_grid_has_every_scenario_and_one_without_a_cohort_does_not_sink_it()
     assert heat_map(found).data[0].z[1][1] == on_the_page.auc.value
 
 
+@pytest.mark.parametrize("spec", [None, {"children": [{"column": "age", "best": 40, "worst": 80}]}])
+def test_the_grid_says_that_an_fcp_model_set_by_hand_is_flattered(spec):
+    analysis = open_sample("retinopathy").changed(fcp=spec, comparison={**QUICK, "models": ("fcp",)})
+    assert ("optimistic" in grid_sheets(grid.scenario_grid(analysis).get())[0].note) == bool(spec)
+
+
 def test_the_clinic_model_is_fitted_once_in_a_fold_for_all_horizons_and_shares_its_folds():
     analysis = open_sample().changed(comparison={"resampling": {"folds": 3}})
     results = [validation(analysis, target, Entry("additive")).get() for target in analysis.targets[:3]]
