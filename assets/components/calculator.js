@@ -96,7 +96,7 @@ function update(typing) {
     const { column, field } = input;
     if (input !== typing) field.value.value = patient.entries.get(column) ?? "";
     field.value.classList.toggle("tried", tried.has(column));
-    field.value.ariaInvalid = String(patient.refusals.has(column));
+    markRefused(field.value, patient.refusals.has(column));
     field.refusal.textContent = patient.refusals.get(column) ?? "";
     field.remark.textContent = tried.has(column) ? `Measured: ${measured.get(column) ?? ""}` : "";
   }

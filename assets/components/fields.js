@@ -17,3 +17,9 @@ function addField(grid, id, { label, levels, units }, blank) {
   grid.append(make("label", { htmlFor: id }, label), value, ...(levels.length ? [] : [unit]), refusal, remark);
   return { value, unit, refusal, remark };
 }
+
+// A refusal may ask for a unit or a range, which a phone's keypad of digits cannot type.
+function markRefused(box, isRefused) {
+  box.ariaInvalid = String(isRefused);
+  box.onfocus = box.onpointerdown = () => (box.inputMode = isRefused ? "text" : "decimal");
+}

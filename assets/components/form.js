@@ -10,7 +10,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     if (value.value !== field.text) value.value = field.text;
     value.sent = value.value;
     value.placeholder = field.worked_out;
-    value.ariaInvalid = String(Boolean(field.refusal));
+    markRefused(value, Boolean(field.refusal));
     value.classList.toggle("tried", field.is_tried);
     if (unit.options) unit.value = field.unit;
     refusal.textContent = field.refusal;

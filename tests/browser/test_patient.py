@@ -100,8 +100,11 @@ def test_on_a_phone_a_swipe_scrolls_a_drag_can_be_undone_and_the_risk_stays_in_v
     strip.get_by_text("Back to measured").tap()
     expect(field(page, "HbA1c")).to_have_value("8.44")
 
-    fill(page, **{"Fasting glucose": 45})
-    expect(strip.get_by_text("Fasting glucose 45 mg/dL is too low")).to_be_in_viewport()
+    fill(page, Glucose=28)
+    field(page, "Glucose").tap()
+    expect(field(page, "Glucose")).to_have_attribute("inputmode", "text")  # to type its unit
+    fill(page, Glucose=45)
+    expect(strip.get_by_text("glucose 45 mg/dL is too low")).to_be_in_viewport()
 
     field(page, "Smoking").evaluate("box => box.scrollIntoView()")
     fill(page, Smoking="Current")
