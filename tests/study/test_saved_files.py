@@ -158,20 +158,12 @@ def test_a_released_study_still_runs_with_its_edits():
     assert model_file(analysis).get().targets[0].at.tree.edited
 
 
-def _holds(whole, part):
-    if isinstance(part, dict):
-        return all(key in whole and _holds(whole[key], value) for key, value in part.items())
-    if isinstance(part, list):
-        return len(whole) == len(part) and all(map(_holds, whole, part))
-    return whole == part
-
-
 def test_the_released_files_of_version_2_open_whole():
     model, study = ((RELEASED / f"{name}-2.json").read_bytes() for name in ("model", "study"))
     file = open_model(model)
-    assert _holds(json.loads(file.to_json()), json.loads(model))
+    assert holds_all_of(json.loads(file.to_json()), json.loads(model))
     analysis = reopen(open_study(study), samples()["simulated"].source())
-    assert _holds(json.loads(study_json(analysis))["study"], json.loads(study)["study"])
+    assert holds_all_of(json.loads(study_json(analysis))["study"], json.loads(study)["study"])
     assert [target.horizon for target in analysis.targets] == [target.at.horizon for target in file.targets]
 
 
