@@ -74,9 +74,10 @@ def incidence_figure(outcomes: list[OutcomeProfile], chosen: str) -> go.Figure:
         if name == chosen:
             add_band(drawing, curve.time, curve.low, curve.high, colour)
             ticks = curve[curve.is_round]
-            whose = f": {name}" if len(timed) > 1 else ""
+            whose = f" of {name}" if len(timed) > 1 else ""
             drawing.update_xaxes(
-                title_text=wrapped(f"Years from the first visit (at risk{whose})", 45),
+                title_text="Years from the first visit<br>" + wrapped(f"(patients at risk{whose})", 45),
+                title_standoff=12,
                 tickvals=ticks.time,
                 ticktext=[f"{exact(row.time)}<br>({count(row.at_risk)})" for row in ticks.itertuples()],
                 tickangle=0,
