@@ -175,3 +175,10 @@ def test_a_mean_and_its_sd_keep_the_same_decimals():
 def test_a_yes_or_no_takes_one_line_with_the_share_of_those_who_have_a_value():
     frame = pd.DataFrame({"insulin": ["Yes", "No", "No", "No", None] * 40, "ill": ["Yes", "No"] * 100})
     assert table_of(frame).iloc[:, :4].to_numpy().tolist() == [["40 (25.0%)", "20 (25.0%)", "20 (25.0%)", "40"]]
+
+
+def test_a_yes_or_no_column_takes_one_line_however_it_is_spelt():
+    frame = clinic()
+    answers = pd.Series(np.resize(["No", "Yes", "No"], len(frame)))
+    plain, lower = (table_of(frame.assign(aspirin=each)) for each in (answers, answers.str.lower()))
+    assert lower.equals(plain)

@@ -80,7 +80,7 @@ def _lines(cohort: CohortAt, name: str, groups: list[np.ndarray], settings: Base
     codes, levels = column.cat.codes.to_numpy(), column.cat.categories
     title, difference = f"{variable.title}, n (%)", compare_levels(codes[used], event, weight)
     tallies = [_tally(codes[rows], weights, len(levels)) for rows, weights in members]
-    if tuple(levels) == ("No", "Yes"):  # one line, as journals print it
+    if [str(level).casefold() for level in levels] == ["no", "yes"]:  # one line, as journals print it
         yield line(title, [yes for _, yes in tallies], difference)
         return
     sizes = [None if present.all() else Compound(f"n = {count(len(each))}", len(each)) for _, each in members]
